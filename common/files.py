@@ -1,0 +1,79 @@
+"""Reading files as people save them, and writing them so that a failure loses nothing."""
+
+import codecs
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from .errors import OutwitError
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+def existing(path: FilePath, what: str) -> Path:
+    """`path`, if it is a file with real content."""
+    path = Path(path)
+    if not path.is_file():
+        cause = "is a folder, not a file" if path.is_dir() else "does not exist"
+        raise FileNotFoundError(f"The {what} {path} {cause}. Check the path.")
+    with path.open("rb") as file:
+        start = file.read(32)
+    if not start:
+        raise OutwitError(f"The {what} {path} is empty. Save or copy it again.")
+    if start.startswith(b"version https://git-lfs"):
+        raise OutwitError(f"The {what} {path} is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
+    return path
+
+
+def read_text(path: FilePath, what: str) -> str:
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, without its byte order mark."""
+    path = existing(path, what)
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise OutwitError(f"The {what} {path} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+    data = path.read_bytes()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def parse_json(text: str, path: FilePath) -> Any:
+    """The value in a JSON file's text."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise OutwitError(
+            f"{path} is not valid JSON ({error}). It may be cut short: save or copy it again."
+        ) from None
+
+
+def check_version(found: object, supported: int, path: FilePath) -> None:
+    """Refuse a file of ours whose format version this release cannot read."""
+    if not isinstance(found, int) or not 1 <= found <= supported:
+        raise OutwitError(
+            f"{path} has format version {found}, and this Outwit reads up to {supported}. Upgrade Outwit."
+        )
+
+
+def write_whole(path: FilePath, data: bytes) -> Path:
+    """Replace the file in one move, so that a failed write leaves the earlier file as it was."""
+    path = Path(path)
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Give the name of a file to write.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return path

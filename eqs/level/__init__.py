@@ -1,0 +1,7 @@
+"""Level geometry: walls, sight, paths and the files that they come from."""
+
+from .level import Level
+from .parts import Marker, Overlay
+from .paths import Path
+
+__all__ = ["Level", "Marker", "Overlay", "Path"]

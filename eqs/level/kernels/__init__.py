@@ -1,0 +1,1 @@
+"""Compiled geometry over plain arrays. Each kernel has a slow, obvious twin in the tests."""

@@ -1,0 +1,250 @@
+"""The level: where the walls are, who sees whom, and the way from here to there."""
+
+import copy
+import functools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ...common.checks import Bools, Floats, Point, as_point, as_points, finite, number, one_of
+from ...common.errors import OutwitError, unknown
+from ...common.files import FilePath
+from . import loaders
+from .kernels import sight
+from .parts import Blocks, Marker, Overlay, Source
+from .paths import Path, Pathfinder
+from .shapes import MAX_COORDINATE, solid
+from .terrain import PreparedOverlay, Terrain
+from .walls import Walls
+
+
+class Level:
+    """A rectangle with walls in it. Everything outside the rectangle counts as wall.
+
+    A sight line or a path may touch a wall or run along it, but not cross its inside, nor slip through a
+    point where two walls meet. A level never changes: `with_obstacle` returns a new one.
+    """
+
+    def __init__(
+        self,
+        bounds: Sequence[float],
+        obstacles: Iterable[BaseGeometry] | BaseGeometry = (),
+        markers: Iterable[Marker] = (),
+    ) -> None:
+        self._terrain = Terrain(_checked_bounds(bounds), solid(obstacles))
+        self._markers = tuple(markers)
+        self._source: Source | None = None
+        self._overlays: dict[str, PreparedOverlay] = {}
+        self._opaque = self._solid = self._terrain.walls
+        self._pathfinders: dict[float, Pathfinder] = {}
+        _compile_kernels()
+
+    @classmethod
+    def load(
+        cls,
+        path: FilePath,
+        walls: str | Sequence[str] | None = None,
+        tiles: Literal["cells", "shapes"] = "cells",
+        values: int | str | Sequence[int | str] | None = None,
+        level: str | None = None,
+        line_width: float | None = None,
+    ) -> Self:
+        """Read a Tiled, LDtk, Moving AI, GeoJSON or ASCII file, in its own units.
+
+        Args:
+            walls: The layers that block, by name or `Group/Layer` path. By default, the obvious ones.
+            tiles: Whether tiles block their whole cell, or only the tileset's collision shapes.
+            values: The LDtk IntGrid values that block, by number or name.
+            level: The LDtk level, by name or `World/Level` path. By default, the first.
+            line_width: How thick polylines in the wall layers are. By default they do not block.
+        """
+        options = loaders.Options.of(walls, tiles, values, level, line_width)
+        with loaders.blaming(path):
+            return cls._from_document(loaders.read(path, options), options)
+
+    @classmethod
+    def from_tiles(cls, tiles: Any, walls: Iterable[Any] | None = None, size: float = 1.0) -> Self:
+        """A level from a 2D array or lines of text, indexed [y][x], with cells `size` wide.
+
+        `walls` lists the values that block: by default "#" in text, and anything but zero in an array.
+        Letters and digits in text that are not walls become markers.
+        """
+        return cls._from_document(loaders.from_tiles(tiles, walls, size), loaders.Options())
+
+    @classmethod
+    def _from_document(cls, document: loaders.Document, options: loaders.Options) -> Self:
+        walls = document.wall_layers(options)
+        level = cls(document.bounds, [shape for layer in walls for shape in layer.shapes()], document.markers)
+        level._source = document.summary(walls)
+        return level
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        return self._terrain.bounds
+
+    @property
+    def obstacles(self) -> BaseGeometry:
+        """The union of the fixed walls, not clipped to the bounds."""
+        return self._terrain.obstacles
+
+    @property
+    def markers(self) -> tuple[Marker, ...]:
+        return self._markers
+
+    @property
+    def source(self) -> Source | None:
+        """The format and layers of the file that the level was loaded from."""
+        return self._source
+
+    @property
+    def overlays(self) -> Mapping[str, Overlay]:
+        """The obstacles added by `with_obstacle`, oldest first."""
+        return {name: prepared.overlay for name, prepared in self._overlays.items()}
+
+    def sees(self, a: Any, b: Any) -> Any:
+        """Whether nothing hides b from a. Either may be an (n, 2) array, which gives an array of bools."""
+        if type(a) is tuple is type(b) and len(a) == 2 == len(b) and type(a[0]) is float is type(b[0]):
+            return self._sees_one(as_point(a), as_point(b))
+        a, b = as_points(a), as_points(b)
+        if b.ndim == 1:
+            a, b = b, a
+        if a.ndim > 1 and a.shape != b.shape:
+            try:
+                a, b = (np.array(each, order="C") for each in np.broadcast_arrays(a, b))
+            except ValueError:
+                raise OutwitError(
+                    f"Points of shapes {a.shape} and {b.shape} do not pair up. Give one point or as many."
+                ) from None
+        clear = self._sees_many(a.reshape(-1, 2), b.reshape(-1, 2))
+        return bool(clear[0]) if b.ndim == 1 else clear.reshape(b.shape[:-1])
+
+    def path(self, a: Any, b: Any, radius: float = 0) -> Path | None:
+        """The shortest way from a to b that stays `radius` clear of walls, or None if there is none."""
+        return self._pathfinder(radius).path(as_point(a, "A path's start"), as_point(b, "A path's goal"))
+
+    def path_lengths(self, a: Any, points: Any, radius: float = 0, limit: float = math.inf) -> Floats:
+        """The length of the shortest way to each point: `inf` if there is none, or none within `limit`."""
+        start, targets = as_point(a, "A path's start"), as_points(points).reshape(-1, 2)
+        return self._pathfinder(radius).lengths(start, targets, number(limit, "limit", 0))
+
+    def clearance(self, points: Any) -> Any:
+        """The distance from a point, or each of an array, to whatever blocks movement. Zero inside it."""
+        points = as_points(points)
+        room = self._clearance(points.reshape(-1, 2))
+        return float(room[0]) if points.ndim == 1 else room.reshape(points.shape[:-1])
+
+    def nearest_open(self, point: Any, radius: float = 0) -> Point | None:
+        """The nearest place where a body of this radius fits, or None if it fits nowhere."""
+        return self._pathfinder(radius).nearest(as_point(point))
+
+    def prepare(self, radius: float = 0) -> None:
+        """Build the mesh for a radius now, and not at its first path. `World.spawn` does this for you."""
+        self._pathfinder(radius)
+
+    def with_obstacle(self, name: str, shape: BaseGeometry, blocks: Blocks = "both") -> Self:
+        """This level plus a named obstacle, which replaces any other of that name.
+
+        `blocks` is "both" for a door, "sight" for smoke and "movement" for water.
+        """
+        overlay = Overlay(solid([shape]), one_of(blocks, "blocks", ("both", "sight", "movement")))
+        if overlay.shape.is_empty:
+            raise OutwitError(f'The obstacle "{name}" has no area. Give it a polygon.')
+        kept = {key: each for key, each in self._overlays.items() if key != name}
+        return self._with_overlays({**kept, name: PreparedOverlay(overlay, self._terrain)})
+
+    def without_obstacle(self, name: str) -> Self:
+        """This level less an obstacle that `with_obstacle` added."""
+        if name not in self._overlays:
+            raise unknown("The level", "obstacle", name, self._overlays)
+        return self._with_overlays({key: each for key, each in self._overlays.items() if key != name})
+
+    def __repr__(self) -> str:
+        walls = shapely.get_num_geometries(self.obstacles)
+        return f"<Level {self.bounds}: {walls} walls, {len(self.markers)} markers>"
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    # The rest is for the engine's own folders, which pass input that is already checked.
+
+    def _sees_one(self, a: Point, b: Point) -> bool:
+        fixed = self._terrain.walls
+        return sight.line_is_clear(fixed.edges, *a, *b) and (
+            self._opaque is fixed or sight.line_is_clear(self._opaque.edges, *a, *b)
+        )
+
+    def _sees_many(self, a: Floats, b: Floats) -> Bools:
+        clear = np.empty(len(b), np.bool_)
+        clear.fill(True)
+        for walls in self._layers(self._opaque):
+            sight.keep_clear_lines(walls.edges, a, b, clear)
+        return clear
+
+    def _clearance(self, points: Floats, limit: float = math.inf) -> Floats:
+        room = np.full(len(points), limit)
+        for walls in self._layers(self._solid):
+            sight.lower_to_clearance(walls.edges, points, room)
+        return room
+
+    def _layers(self, overlaid: Walls) -> tuple[Walls, ...]:
+        fixed = self._terrain.walls
+        return (fixed,) if overlaid is fixed else (fixed, overlaid)
+
+    @property
+    def _solid_edges(self) -> tuple[sight.Edges, sight.Edges]:
+        return self._terrain.walls.edges, self._solid.edges
+
+    def _pathfinder(self, radius: float) -> Pathfinder:
+        found = self._pathfinders.get(radius)
+        if found is None:
+            radius, terrain = finite(radius, "radius", 0), self._terrain
+            mesh = terrain.mesh(radius).without(each.cutter(radius) for each in self._blocking("movement"))
+            found = Pathfinder(mesh, self._solid_edges, radius, terrain.slack, terrain.workspace)
+            self._pathfinders[radius] = found
+        return found
+
+    def _blocking(self, what: Blocks) -> list[PreparedOverlay]:
+        return [each for each in self._overlays.values() if each.overlay.blocks in ("both", what)]
+
+    def _with_overlays(self, overlays: dict[str, PreparedOverlay]) -> Self:
+        changed = copy.copy(self)
+        changed._overlays = overlays
+        opaque, impassable = changed._blocking("sight"), changed._blocking("movement")
+        if opaque != self._blocking("sight"):
+            changed._opaque = self._terrain.walls_around(opaque)
+        if impassable != self._blocking("movement"):
+            changed._solid = changed._opaque if impassable == opaque else self._terrain.walls_around(impassable)
+            changed._pathfinders = {}
+            for radius in self._pathfinders:
+                changed.prepare(radius)
+        return changed
+
+
+def _checked_bounds(bounds: Sequence[float]) -> tuple[float, float, float, float]:
+    try:
+        x0, y0, x1, y1 = map(float, bounds)
+        if -MAX_COORDINATE <= x0 < x1 <= MAX_COORDINATE and -MAX_COORDINATE <= y0 < y1 <= MAX_COORDINATE:
+            return x0, y0, x1, y1
+    except (TypeError, ValueError):
+        pass
+    raise OutwitError(
+        f"bounds must be (x0, y0, x1, y1) with x0 < x1 and y0 < y1, all within {MAX_COORDINATE:g}, "
+        f"not {bounds!r:.80}."
+    )
+
+
+@functools.cache
+def _compile_kernels() -> None:
+    """Run each kernel once, so that no frame waits for the compiler."""
+    terrain = Terrain((0.0, 0.0, 1.0, 1.0), shapely.MultiPolygon())
+    edges, points = terrain.walls.edges, np.zeros((1, 2))
+    sight.line_is_clear(edges, 0.0, 0.0, 1.0, 1.0)
+    sight.keep_clear_lines(edges, points, points, np.ones(1, np.bool_))
+    sight.lower_to_clearance(edges, points, np.ones(1))
+    pathfinder = Pathfinder(terrain.mesh(0.0).arrays, (edges, edges), 0.0, terrain.slack, terrain.workspace)
+    pathfinder.path((0.0, 0.0), (1.0, 1.0))
+    pathfinder.nearest((0.0, 0.0))

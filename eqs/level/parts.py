@@ -1,0 +1,62 @@
+"""What a level holds besides its fixed walls."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from shapely.geometry.base import BaseGeometry
+
+from ...common.checks import Point, as_point
+
+Blocks: TypeAlias = Literal["both", "sight", "movement"]
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A thing that the designer placed: a Tiled object, an LDtk entity, a GeoJSON point or a letter."""
+
+    name: str
+    position: Point
+    kind: str = ""
+    """Tiled's class, or LDtk's entity identifier."""
+    layer: str = ""
+    heading: float = 0.0
+    shape: BaseGeometry | None = None
+    """Its outline in level coordinates, if it is more than a point."""
+    tags: frozenset[str] = frozenset()
+    properties: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    tile: int | None = None
+    """The global tile id of a Tiled tile object, without its flip bits."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "position", as_point(self.position, f'The position of marker "{self.name}"'))
+        object.__setattr__(self, "tags", frozenset(self.tags))
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """An obstacle that comes and goes: a door, a built wall, smoke or water."""
+
+    shape: BaseGeometry
+    blocks: Blocks
+
+
+@dataclass(frozen=True)
+class LayerSummary:
+    path: str
+    kind: Literal["tiles", "objects"]
+    count: int
+    """Cells that are not empty, or objects."""
+    is_wall: bool
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the file behind a level held."""
+
+    format: str
+    layers: tuple[LayerSummary, ...]
+    levels: tuple[str, ...] = ()
+    """All levels of an LDtk project."""
+    level: str = ""
+    """The one that was loaded."""

@@ -1,0 +1,98 @@
+"""Shortest paths for one radius: the Python side of the search kernel."""
+
+import math
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...common.checks import Floats, Point
+from .kernels import halfedges, polyanya
+from .kernels.polyanya import LENGTH, X, Y
+from .kernels.sight import Edges
+
+_MOST_TRIANGLES_AT_A_POINT = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    """A shortest way between two points."""
+
+    points: tuple[Point, ...]
+    """The start, each corner on the way, and the goal."""
+    length: float
+
+
+class Workspace(threading.local):
+    """Scratch arrays that the searches of one level reuse, so that none pays for the level's size."""
+
+    def __init__(self) -> None:
+        self.goal = np.empty((1, 5))
+        self.grow(0, 1024)
+
+    def grow(self, half_edges: int, nodes: int) -> None:
+        self.points = np.empty((half_edges // 3 + 4, 2))
+        self.memory: polyanya.Memory = (
+            np.zeros(1, polyanya.SEARCH),
+            np.zeros(half_edges, polyanya.VISIT),
+            np.empty(nodes, polyanya.NODE),
+            np.empty(nodes),
+            np.empty((nodes, 2), np.int32),
+            np.empty((2, _MOST_TRIANGLES_AT_A_POINT), np.int32),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Pathfinder:
+    mesh: halfedges.Triangles
+    walls: tuple[Edges, Edges]
+    radius: float
+    slack: float
+    """How far off the mesh rounding may leave a point that belongs on it."""
+    workspace: Workspace
+
+    def path(self, a: Point, b: Point) -> Path | None:
+        goals = self.workspace.goal
+        goals[0, X], goals[0, Y] = b
+        self._search(a, goals, math.inf)
+        return self._trace(a, b, goals, 0)
+
+    def paths(self, a: Point, targets: Floats) -> list[Path | None]:
+        goals = self._search_many(a, targets, math.inf)
+        return [self._trace(a, (x, y), goals, i) for i, (x, y) in enumerate(targets.tolist())]
+
+    def lengths(self, a: Point, targets: Floats, limit: float) -> Floats:
+        return self._search_many(a, targets, limit)[:, LENGTH].copy()
+
+    def nearest(self, point: Point) -> Point | None:
+        found = halfedges.closest_point(self.mesh, *point, math.inf)
+        return None if math.isnan(found[0]) else found
+
+    def _search_many(self, a: Point, targets: Floats, limit: float) -> Floats:
+        goals = np.empty((len(targets), 5))
+        goals[:, :2] = targets
+        self._search(a, goals, limit)
+        return goals
+
+    def _search(self, a: Point, goals: Floats, limit: float) -> None:
+        space, half_edges = self.workspace, len(self.mesh[0])
+        if len(space.memory[1]) < half_edges:
+            space.grow(half_edges * 5 // 4, len(space.memory[2]))
+        while not polyanya.find_paths(
+            self.mesh, self.walls, space.memory, self.radius, self.slack, a[0], a[1], goals, limit
+        ):
+            space.grow(len(space.memory[1]), 4 * len(space.memory[2]))
+
+    def _trace(self, a: Point, b: Point, goals: Floats, goal: int) -> Path | None:
+        length = goals.item(goal, LENGTH)
+        if length == math.inf:
+            return None
+        memory, buffer = self.workspace.memory, self.workspace.points
+        count = polyanya.trace_back(self.mesh[0], memory[0], memory[1], goals, goal, buffer)
+        points = list(map(tuple, buffer[count - 1 :: -1].tolist()))
+        # An end that was moved onto the mesh is joined by a short leg, unless the move was mere rounding.
+        if points[0] != a:
+            points[: math.dist(points[0], a) <= self.slack] = [a]
+        if points[-1] != b:
+            points[len(points) - (math.dist(points[-1], b) <= self.slack) :] = [b]
+        return Path(tuple(points), length)

@@ -1,0 +1,121 @@
+"""Operations on shapely geometry: repair, inflation, tiles and triangulation."""
+
+import itertools
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.errors import GEOSException
+from shapely.geometry.base import BaseGeometry
+
+from ...common.checks import Bools, Floats, Point, as_point
+from ...common.errors import OutwitError
+
+MAX_VERTICES = 500_000
+MAX_COORDINATE = 1e12
+
+# A corner sharper than about 28 degrees of turn is cut off at this multiple of the radius.
+_MITRE_LIMIT = 1.03
+
+
+def check_vertices(count: int) -> None:
+    if count > MAX_VERTICES:
+        raise OutwitError(
+            f"The walls have {count:,} vertices, over the limit of {MAX_VERTICES:,}. "
+            "Simplify them or split the level."
+        )
+
+
+def solid(shapes: Iterable[BaseGeometry] | BaseGeometry) -> BaseGeometry:
+    """The union of some obstacles, with self-crossing outlines repaired."""
+    given = [shapes] if isinstance(shapes, BaseGeometry) else list(shapes)
+    for shape in given:
+        if not isinstance(shape, BaseGeometry):
+            raise OutwitError(
+                f"An obstacle must be shapely geometry, such as shapely.box(0, 0, 1, 1), not {shape!r:.80}."
+            )
+    parts = simple_parts(given)
+    check_vertices(int(shapely.get_num_coordinates(parts).sum()))
+    if not (np.abs(shapely.get_coordinates(parts)) <= MAX_COORDINATE).all():
+        raise OutwitError(f"An obstacle has a coordinate that is NaN or beyond {MAX_COORDINATE:g}. Remove it.")
+    for part in parts[shapely.get_dimensions(parts) < 2][:1]:
+        raise OutwitError(f"A {part.geom_type} has no inside to block. Give it a width with .buffer(width / 2).")
+    if len(given) == 1 and given[0].geom_type.endswith("Polygon") and given[0].is_valid:
+        return shapely.force_2d(given[0])
+    broken = ~shapely.is_valid(parts)
+    parts[broken] = shapely.make_valid(parts[broken], method="structure", keep_collapsed=False)
+    return polygons(shapely.union_all(shapely.force_2d(parts)))
+
+
+def simple_parts(shapes: Any) -> Any:
+    """The points, lines and polygons in some geometries, as an array."""
+    parts = shapely.get_parts(np.array(shapes, dtype=object))
+    while (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
+        parts = shapely.get_parts(parts)
+    return parts[~shapely.is_empty(parts)]
+
+
+def polygons(shape: BaseGeometry) -> BaseGeometry:
+    """Only the parts of a geometry that have an area."""
+    if shape.geom_type.endswith("Polygon"):
+        return shape
+    parts = simple_parts([shape])
+    return shapely.MultiPolygon(list(parts[shapely.get_dimensions(parts) == 2]))
+
+
+def anchor_of(shape: BaseGeometry) -> Point:
+    """The one point that stands for a shape: the start of a line, and otherwise the middle of its box."""
+    if shape.geom_type == "LineString":
+        return as_point(shape.coords[0])
+    x0, y0, x1, y1 = shape.bounds
+    return (x0 + x1) / 2, (y0 + y1) / 2
+
+
+def grow(shape: BaseGeometry, distance: float) -> BaseGeometry:
+    """Move an outline outward, or inward if negative: exactly along flat sides, and never less at corners."""
+    return shape.buffer(distance, join_style="mitre", mitre_limit=_MITRE_LIMIT) if distance else shape
+
+
+def from_cells(blocked: Bools) -> BaseGeometry:
+    """The union of the unit squares (x, y) to (x + 1, y + 1) where `blocked[y, x]` is set."""
+    padded = np.pad(blocked, 1)
+    nw, ne, sw, se = padded[:-1, :-1], padded[:-1, 1:], padded[1:, :-1], padded[1:, 1:]
+    is_corner = (nw ^ ne ^ sw ^ se) | ((nw == se) & (ne == sw) & (nw != ne))
+    check_vertices(np.count_nonzero(is_corner))
+    # Every straight run of outline joins one corner to the next in its row or column.
+    y, x = np.nonzero(is_corner)
+    corners = np.column_stack([x, y]).astype(np.float64)
+    across = np.flatnonzero(ne[y, x] != se[y, x])
+    by_column = np.lexsort((y, x))
+    down = np.flatnonzero((sw[y, x] != se[y, x])[by_column])
+    ends = np.concatenate([[across, across + 1], [by_column[down], by_column[down + 1]]], axis=1)
+    if not ends.size:
+        return shapely.MultiPolygon()
+    faces = shapely.get_parts(shapely.polygonize(shapely.linestrings(corners[ends.T])))
+    inside = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(np.int64)
+    return shapely.MultiPolygon(list(faces[blocked[inside[:, 1], inside[:, 0]]]))
+
+
+def triangulate(space: BaseGeometry) -> Floats:
+    """(n, 3, 2) anticlockwise triangles that tile `space`, using only its own vertices."""
+    parts = [_triangulate_polygon(part) for part in shapely.get_parts(space) if part.area > 0]
+    return np.concatenate([np.empty((0, 3, 2)), *parts])
+
+
+def _triangulate_polygon(polygon: BaseGeometry) -> Floats:
+    # GEOS now and then fails where holes touch, depending on the direction from which it meets them.
+    # Mirroring changes that direction and no digit of any coordinate.
+    for axes, *signs in itertools.product(([0, 1], [1, 0]), (1, -1), (1, -1)):
+        mirror = np.diag(signs)[:, axes]
+        try:
+            tiles = shapely.constrained_delaunay_triangles(shapely.transform(polygon, mirror.T.__rmatmul__))
+        except GEOSException:
+            continue
+        triangles = shapely.get_coordinates(tiles).reshape(-1, 4, 2)[:, :3] @ mirror
+        u, v = (triangles[:, 1] - triangles[:, 0]).T, (triangles[:, 2] - triangles[:, 0]).T
+        areas = (u[0] * v[1] - u[1] * v[0]) / 2
+        if np.isclose(np.abs(areas).sum(), polygon.area, rtol=1e-9, atol=1e-14 * polygon.length**2):
+            return triangles if areas.sum() > 0 else triangles[:, ::-1]
+    # Shrinking by a hair joins the holes that touch.
+    return triangulate(grow(polygon, -1e-11 * float(np.abs(polygon.bounds).max())))

@@ -1,0 +1,66 @@
+"""The prepared geometry behind a level: the fixed part, which its variants share, and their overlays."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from .mesh import Cutter, Mesh
+from .parts import Overlay
+from .paths import Workspace
+from .shapes import grow, polygons
+from .walls import Walls
+
+# Radii shrink by this share, so that a gap exactly as wide as an agent stays open.
+_SQUEEZE = 1e-9
+
+
+class Terrain:
+    """Everything that is computed from the bounds and the fixed walls."""
+
+    def __init__(self, bounds: tuple[float, float, float, float], obstacles: BaseGeometry) -> None:
+        self.bounds = bounds
+        self.obstacles = obstacles
+        self.box = shapely.box(*bounds)
+        self.space = polygons(self.box.difference(obstacles))
+        self.walls = Walls(self.space, bounds)
+        self.slack = 1e-10 * float(np.abs(bounds).max())
+        self.workspace = Workspace()
+        self._meshes: dict[float, Mesh] = {}
+
+    def mesh(self, radius: float) -> Mesh:
+        if radius not in self._meshes:
+            self._meshes[radius] = Mesh(grow(self.space, -radius * (1 - _SQUEEZE)), self.bounds)
+        return self._meshes[radius]
+
+    @functools.cached_property
+    def wall_parts(self) -> shapely.STRtree:
+        return shapely.STRtree(shapely.get_parts(self.obstacles))
+
+    def walls_around(self, overlays: Sequence["PreparedOverlay"]) -> Walls:
+        """The edges of some overlays alone, or the fixed walls if there are none."""
+        if not overlays:
+            return self.walls
+        blocked = shapely.union_all([overlay.sealed for overlay in overlays])
+        return Walls(polygons(self.box.difference(blocked)), self.bounds)
+
+
+class PreparedOverlay:
+    """An overlay with the geometry derived from it, which outlives changes to other overlays."""
+
+    def __init__(self, overlay: Overlay, terrain: Terrain) -> None:
+        self.overlay = overlay
+        self._cutters: dict[float, Cutter] = {}
+        # A line along the seam between a door and its frame touches each and crosses neither. With the
+        # nearby fixed walls joined on, the seam is inside one solid.
+        surroundings = grow(overlay.shape.envelope, overlay.shape.length / 64)
+        touching = terrain.wall_parts.geometries[terrain.wall_parts.query(overlay.shape)]
+        stubs = shapely.intersection(touching, surroundings.envelope)
+        self.sealed = polygons(shapely.union_all([overlay.shape, *stubs]))
+
+    def cutter(self, radius: float) -> Cutter:
+        if radius not in self._cutters:
+            self._cutters[radius] = Cutter(grow(self.overlay.shape, radius * (1 - _SQUEEZE)))
+        return self._cutters[radius]
