@@ -105,6 +105,14 @@ class Level:
         """The obstacles added by `with_obstacle`, oldest first."""
         return {name: prepared.overlay for name, prepared in self._overlays.items()}
 
+    def find_markers(self, label: str) -> list[Marker]:
+        """The markers with this name, tag or layer. It is an error if there are none."""
+        found = [each for each in self._markers if label in (each.name, each.layer) or label in each.tags]
+        if not found:
+            labels = {word for each in self._markers for word in (each.name, each.layer, *each.tags)}
+            raise unknown("The level", "marker", label, sorted(labels - {""}))
+        return found
+
     def sees(self, a: Any, b: Any) -> Any:
         """Whether nothing hides b from a. Either may be an (n, 2) array, which gives an array of bools."""
         if type(a) is tuple is type(b) and len(a) == 2 == len(b) and type(a[0]) is float is type(b[0]):
@@ -247,4 +255,5 @@ def _compile_kernels() -> None:
     sight.lower_to_clearance(edges, points, np.ones(1))
     pathfinder = Pathfinder(terrain.mesh(0.0).arrays, (edges, edges), 0.0, terrain.slack, terrain.workspace)
     pathfinder.path((0.0, 0.0), (1.0, 1.0))
+    pathfinder.samples((0.0, 0.0), points, 1)
     pathfinder.nearest((0.0, 0.0))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...common.checks import Floats, Point
+from ...common.checks import Bools, Floats, Point
 from .kernels import halfedges, polyanya
 from .kernels.polyanya import LENGTH, X, Y
 from .kernels.sight import Edges
@@ -55,14 +55,21 @@ class Pathfinder:
         goals = self.workspace.goal
         goals[0, X], goals[0, Y] = b
         self._search(a, goals, math.inf)
-        return self._trace(a, b, goals, 0)
-
-    def paths(self, a: Point, targets: Floats) -> list[Path | None]:
-        goals = self._search_many(a, targets, math.inf)
-        return [self._trace(a, (x, y), goals, i) for i, (x, y) in enumerate(targets.tolist())]
+        return self._trace(a, b, goals)
 
     def lengths(self, a: Point, targets: Floats, limit: float) -> Floats:
         return self._search_many(a, targets, limit)[:, LENGTH].copy()
+
+    def connected(self, a: Point, targets: Floats) -> Bools:
+        """Which targets can be reached, found without a search."""
+        return self._search_many(a, targets, polyanya.ONLY_CONNECT)[:, LENGTH] == 0
+
+    def samples(self, a: Point, targets: Floats, count: int) -> tuple[Floats, Floats]:
+        """Each path's length, and (targets, count, 2) points spread evenly along those that exist."""
+        goals, spots = self._search_many(a, targets, math.inf), np.empty((len(targets), count, 2))
+        search, visits = self.workspace.memory[:2]
+        polyanya.sample_paths(self.mesh[0], search, visits, goals, spots)
+        return goals[:, LENGTH].copy(), spots
 
     def nearest(self, point: Point) -> Point | None:
         found = halfedges.closest_point(self.mesh, *point, math.inf)
@@ -83,12 +90,12 @@ class Pathfinder:
         ):
             space.grow(len(space.memory[1]), 4 * len(space.memory[2]))
 
-    def _trace(self, a: Point, b: Point, goals: Floats, goal: int) -> Path | None:
-        length = goals.item(goal, LENGTH)
+    def _trace(self, a: Point, b: Point, goals: Floats) -> Path | None:
+        length = goals.item(0, LENGTH)
         if length == math.inf:
             return None
         memory, buffer = self.workspace.memory, self.workspace.points
-        count = polyanya.trace_back(self.mesh[0], memory[0], memory[1], goals, goal, buffer)
+        count = polyanya.trace_back(self.mesh[0], memory[0], memory[1], goals, buffer)
         points = list(map(tuple, buffer[count - 1 :: -1].tolist()))
         # An end that was moved onto the mesh is joined by a short leg, unless the move was mere rounding.
         if points[0] != a:

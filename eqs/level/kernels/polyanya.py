@@ -20,6 +20,8 @@ from .sight import OPEN, Edges, classify, nearest_wall
 
 START = -1
 """The root that is the start point. Every other root is a corner, named by its outgoing wall half-edge."""
+ONLY_CONNECT = -1.0
+"""In place of a limit: give every target that can be reached a length of zero, and do not search."""
 _FAN = -1
 """In place of an edge: the node is a corner whose shadow has yet to be opened."""
 
@@ -340,7 +342,7 @@ def find_paths(
         goals[goal, LENGTH], goals[goal, MOVED] = math.inf, 0.0
         gx, gy = goals[goal, X], goals[goal, Y]
         direct = norm(gx - x, gy - y)
-        if not starts or direct > limit:
+        if not starts or 0 <= limit < direct:
             continue
         count, px, py = _place(mesh, walls, radius, slack, gx, gy, found[1])
         if _list_target(mesh, memory, goal, starts, count):
@@ -350,6 +352,10 @@ def find_paths(
             search.x1, search.y1 = max(search.x1, px), max(search.y1, py)
             search.certain = max(search.certain, direct)
             search.missing += 1
+            if limit == ONLY_CONNECT:
+                goals[goal, LENGTH] = 0.0
+    if limit == ONLY_CONNECT:
+        return not search.full
     search.single = search.missing == 1
     if search.missing:
         _open_start(mesh, memory, goals, starts)
@@ -368,10 +374,10 @@ def find_paths(
 
 
 @kernel
-def trace_back(xy: Floats, search: Records, visits: Records, goals: Floats, goal: int, points: Floats) -> int:
-    """Write the last search's path to a target into `points`, end first, and count its points."""
-    points[0, 0], points[0, 1] = goals[goal, X], goals[goal, Y]
-    count, root = 1, np.int64(goals[goal, ROOT])
+def trace_back(xy: Floats, search: Records, visits: Records, goals: Floats, points: Floats) -> int:
+    """Write the last search's path to its first target into `points`, end first, and count its points."""
+    points[0, 0], points[0, 1] = goals[0, X], goals[0, Y]
+    count, root = 1, np.int64(goals[0, ROOT])
     while root != START:
         x, y, root = xy[root, 0], xy[root, 1], np.int64(visits[root].parent)
         px, py = _root_point(xy, search[0], root)
@@ -380,3 +386,22 @@ def trace_back(xy: Floats, search: Records, visits: Records, goals: Floats, goal
             count += 1
     points[count, 0], points[count, 1] = search[0].x, search[0].y
     return count + 1
+
+
+@kernel
+def sample_paths(xy: Floats, search: Records, visits: Records, goals: Floats, spots: Floats) -> None:
+    """Put the middles of equal pieces of the last search's paths in `spots`, (targets, pieces, 2)."""
+    for goal in range(len(goals)):
+        if goals[goal, LENGTH] == math.inf:
+            continue
+        piece = (goals[goal, LENGTH] - goals[goal, MOVED]) / spots.shape[1]
+        x, y, root, ahead = goals[goal, X], goals[goal, Y], np.int64(goals[goal, ROOT]), piece / 2
+        for k in range(spots.shape[1]):
+            px, py = _root_point(xy, search[0], root)
+            while root != START and ahead > norm(px - x, py - y):
+                ahead -= norm(px - x, py - y)
+                x, y, root = px, py, np.int64(visits[root].parent)
+                px, py = _root_point(xy, search[0], root)
+            share = ahead / norm(px - x, py - y) if ahead > 0 else 0.0
+            spots[goal, k, 0], spots[goal, k, 1] = x + (px - x) * share, y + (py - y) * share
+            ahead += piece

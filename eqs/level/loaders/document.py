@@ -132,6 +132,13 @@ def check_cells(width: int, height: int) -> None:
         )
 
 
+def check_total_cells(cells: int) -> None:
+    if cells > MAX_CELLS_PER_FILE:
+        raise OutwitError(
+            f"The layers hold {cells:,} cells, over the limit of {MAX_CELLS_PER_FILE:,}. Split the level."
+        )
+
+
 def referenced(reference: str, beside: Path) -> Path:
     """The file that another names, as Windows would find it: with either slash, in any letter case."""
     written = Path(reference.replace("\\", "/"))

@@ -12,7 +12,7 @@ from ....common.errors import OutwitError, listing, unknown
 from ....common.files import parse_json, read_text
 from ..parts import Marker
 from ..shapes import from_cells
-from .document import Document, Layer, Options, check_cells, names_walls, referenced
+from .document import Document, Layer, Options, check_cells, check_total_cells, names_walls, referenced
 
 Json = dict[str, Any]
 
@@ -26,6 +26,7 @@ def read(project: Json, path: Path, options: Options) -> Document:
         level = parse_json(read_text(external, f"level of {path.name}"), external)
     definitions = project.get("defs") or {}
     instances = level["layerInstances"]
+    check_total_cells(sum(abs(int(each["__cWid"]) * int(each["__cHei"])) for each in instances))
     layers = [_layer(instance, definitions, options) for instance in instances]
     grids = [layer for layer, each in zip(layers, instances, strict=True) if each["__type"] == "IntGrid"]
     for grid in grids:

@@ -15,7 +15,7 @@ from ..parts import Marker
 from ..shapes import anchor_of, check_vertices, solid
 from . import tiled_files
 from .document import (
-    MAX_CELLS_PER_FILE,
+    check_total_cells,
     Document,
     Layer,
     Options,
@@ -48,8 +48,7 @@ class _Map:
         flat = list(_flatten(self.data.get("layers", []), "", np.zeros(2), False))
         spans = [_span(self._chunks(data)) for data, *_ in flat if data["type"] == "tilelayer"]
         cells = sum(width * height for _, _, width, height in spans)
-        if cells > MAX_CELLS_PER_FILE:
-            raise OutwitError(f"The layers hold {cells:,} cells, over the limit of {MAX_CELLS_PER_FILE:,}. Split it.")
+        check_total_cells(cells)
         layers = []
         for data, path, offset, marked_solid in flat:
             layer = (self._tile_layer if data["type"] == "tilelayer" else self._object_layer)(data, path, offset)

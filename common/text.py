@@ -1,0 +1,15 @@
+"""Showing users' text in a terminal."""
+
+from collections.abc import Sequence
+
+
+def printable(text: object) -> str:
+    """Text with its control characters spelt out, so that a name cannot move the cursor or break a line."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
+
+
+def table(rows: Sequence[Sequence[object]]) -> str:
+    """Rows of equal length, in aligned columns."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -1,0 +1,168 @@
+"""What a query refers to, and the frozen copy of it that the query runs on."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..common.checks import Floats, as_point, as_points
+from ..common.errors import OutwitError, unknown
+from .level import Level
+
+NO_DEFAULT: Any = ...
+
+
+@dataclass(frozen=True)
+class Param:
+    """Stands for a number in a query, or a difficulty, that is read each time the query runs."""
+
+    name: str
+    default: Any = NO_DEFAULT
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """A context: every entity with this tag, other than the one that asks."""
+
+    tag: str
+
+
+class Facts(NamedTuple):
+    """An entity's tags and properties at the moment of asking."""
+
+    tags: frozenset[str]
+    properties: Mapping[str, Any]
+
+
+class Context(NamedTuple):
+    """Zero or more places, as they were when a query was asked."""
+
+    points: Floats
+    """(n, 2)."""
+    headings: Floats
+    """(n,) radians; NaN for a bare point."""
+    members: tuple[Any, ...] = ()
+    """The entity or marker at each point, or None; empty if all are bare points."""
+    facts: tuple[Facts | None, ...] = ()
+
+    @classmethod
+    def of(cls, value: Any, name: object = "", with_facts: bool = False) -> Self:
+        """Freeze a point, anything with a `position`, a group of either, or None."""
+        if isinstance(value, cls):
+            return value
+        what = f'The context "{name}"'
+        if isinstance(value, np.ndarray):
+            points = as_points(value, what).reshape(-1, 2)
+            return cls(points, np.full(len(points), math.nan))
+        group = _as_group(value, what)
+        members = tuple([each if hasattr(each, "position") else None for each in group])
+        points = [as_point(each if member is None else each.position, what) for each, member in zip(group, members, strict=True)]
+        headings = np.array([getattr(each, "heading", math.nan) for each in members], dtype=np.float64)
+        if all(member is None for member in members):
+            members = ()
+        facts = tuple(map(_facts, members)) if with_facts else ()
+        return cls(np.array(points).reshape(-1, 2), headings, members, facts)
+
+    def take(self, indices: Any) -> Self:
+        """Some of the places, by an array of their positions."""
+        members, facts = (tuple([each[i] for i in indices]) if each else () for each in self[2:])
+        return type(self)(self.points.take(indices, axis=0), self.headings[indices], members, facts)
+
+    @classmethod
+    def join(cls, parts: Iterable[Self]) -> Self:
+        parts = list(parts)
+
+        def joined(field: int) -> tuple[Any, ...]:
+            if not any(part[field] for part in parts):
+                return ()
+            return tuple(each for part in parts for each in part[field] or [None] * len(part.points))  # pyright: ignore
+
+        points, headings = (np.concatenate([part[field] for part in parts]) for field in (0, 1))
+        return cls(points, headings, joined(2), joined(3))
+
+
+def _as_group(value: Any, what: str) -> list[Any]:
+    if value is None:
+        return []
+    if hasattr(value, "position"):
+        return [value]
+    try:
+        group = list(value.values() if isinstance(value, Mapping) else value)
+    except TypeError:
+        group = None
+    if group is None or isinstance(value, str):
+        raise OutwitError(f"{what} must be a point, something with a position, or a group, not {value!r:.80}.")
+    is_point = group and not hasattr(group[0], "position") and not hasattr(group[0], "__len__")
+    # A despawned entity stays in users' lists, but is no longer anywhere.
+    return [value] if is_point else [each for each in group if getattr(each, "alive", True)]
+
+
+def _facts(member: Any) -> Facts | None:
+    if member is None:
+        return None
+    return Facts(frozenset(getattr(member, "tags", ())), dict(getattr(member, "properties", {})))
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A context that was written into the query itself."""
+
+    value: Any
+
+    def __str__(self) -> str:
+        return f"{getattr(self.value, 'name', self.value)!s:.40}"
+
+
+class Scope:
+    """Where a query's names are looked up. This one reads two mappings; an agent's reads its boards."""
+
+    def __init__(self, contexts: Mapping[str, Any], params: Mapping[str, Any]) -> None:
+        self._contexts, self._params = contexts, params
+
+    def value(self, name: str) -> Any:
+        if name not in self._contexts:
+            raise unknown("The query's run", "context", name, self._contexts)
+        return self._contexts[name]
+
+    def param(self, param: Param) -> Any:
+        value = self._params.get(param.name, param.default)
+        if value is NO_DEFAULT:
+            raise unknown("The query's run", "parameter", param.name, self._params)
+        return value
+
+    def asker(self) -> Any:
+        return self._contexts.get("self")
+
+    def tagged(self, tag: str) -> Iterable[Any]:
+        return (each for each in self.value("entities") if tag in getattr(each, "tags", ()))
+
+    def freeze(self, spec: Any, with_facts: bool = False) -> Context:
+        """The present value of a name, a tag, a function or a given context."""
+        if isinstance(spec, str):
+            value = self.value(spec)
+        elif isinstance(spec, Tagged):
+            asker = self.asker()
+            value = [each for each in self.tagged(spec.tag) if each is not asker]
+        else:
+            value = spec.value if isinstance(spec, Given) else spec(self.asker())
+        return Context.of(value, getattr(spec, "__name__", spec), with_facts)
+
+
+class Situation(NamedTuple):
+    """Everything that one run of a query may look at."""
+
+    maybe_level: Level | None
+    radius: float
+    """The asker's, for paths."""
+    contexts: dict[Any, Context]
+    params: dict[Param, Any]
+    luck: float = 0.0
+    """The one random number, from 0 up to 1, that a random pick uses."""
+
+    @property
+    def level(self) -> Level:
+        if self.maybe_level is None:
+            raise OutwitError("This query looks at walls, and there is no level. Give the world or the run one.")
+        return self.maybe_level

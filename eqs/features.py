@@ -1,0 +1,63 @@
+"""Measures as a model's inputs: one code path for training and for play, and their form in a model file."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..common.checks import Floats
+from ..common.errors import OutwitError
+from . import measures
+from .contexts import NO_DEFAULT, Context, Situation, Tagged
+from .measure import Measure
+
+_STORABLE: dict[str, type[Measure]] = {
+    name: getattr(measures, name)
+    for name in (
+        *("Aim", "Clearance", "Distance", "Exposure", "Facing", "HasTag", "Inside"),
+        *("LineOfSight", "PathLength", "Property", "Reachable", "ViewCone"),
+    )
+}
+
+
+def feature_rows(features: Sequence[Measure], items: Context, situation: Situation, unit: float = 1.0) -> Floats:
+    """(candidates, features), with lengths divided by `unit`."""
+    rows = np.empty((len(items.points), len(features)))
+    for column, measure in enumerate(features):
+        raw = measure._raw(items, situation)
+        if not len(raw):
+            raise OutwitError(f"The feature {measure.name} has no value, because its context is empty.")
+        values = measure._combined(raw)
+        rows[:, column] = values / unit if unit != 1 and "value" in measure._lengths else values
+    return rows
+
+
+def to_json(measure: Measure) -> dict[str, Any] | None:
+    """None for a measure that holds code or geometry, which a model's user must pass in."""
+    if type(measure) not in _STORABLE.values():
+        return None
+    stored: dict[str, Any] = {"measure": type(measure).__name__}
+    settings = {name: getattr(measure, name) for name in measure._contexts} | dict(measure._settings())
+    for name, value in settings.items():
+        if name in ("_filter", "_preference", "_name") or value is None or value is NO_DEFAULT:
+            continue
+        if not isinstance(value, Tagged | str | int | float):
+            return None
+        if value != math.inf:
+            stored[name.lstrip("_")] = {"tag": value.tag} if isinstance(value, Tagged) else value
+    return stored
+
+
+def from_json(stored: dict[str, Any], unit: float) -> Measure:
+    """The measure that `to_json` stored, with its lengths multiplied by `unit`."""
+    try:
+        settings = {
+            f"_{name}" if name in ("at", "combine") else name: Tagged(**value) if isinstance(value, dict) else value
+            for name, value in stored.items()
+        }
+        measure = _STORABLE[settings.pop("measure")](**settings)
+        return replace(measure, **{name: settings[name] * unit for name in measure._lengths if name in settings})
+    except (KeyError, TypeError, AttributeError):
+        raise OutwitError(f"The model's feature {stored} is unknown to this Outwit. Upgrade Outwit.") from None

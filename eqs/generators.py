@@ -1,0 +1,279 @@
+"""Where a query's candidates come from. A pattern around a group is laid around each member."""
+
+import functools
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..common.checks import Floats, finite, number, positive, whole
+from ..common.errors import OutwitError
+from .contexts import Context, Situation, Tagged
+from .part import ContextSpec, Number, Part
+
+MAX_CANDIDATES = 250_000
+
+_length = functools.partial(finite, low=0)
+_count = functools.partial(whole, low=1)
+
+
+def check_size(count: float, what: object) -> None:
+    if count > MAX_CANDIDATES:
+        raise OutwitError(
+            f"{type(what).__name__} makes {count:,.0f} candidates, over the limit of {MAX_CANDIDATES:,}. "
+            "Use a wider spacing or a smaller radius."
+        )
+
+
+def _bare(points: Floats) -> Context:
+    headings = np.empty(len(points))
+    headings.fill(math.nan)
+    return Context(points, headings)
+
+
+class Generator(Part):
+    """The base of all generators."""
+
+    _cost: ClassVar[int] = 1
+    """Work per candidate."""
+
+    def _generate(self, situation: Situation) -> Context:
+        raise NotImplementedError
+
+    @property
+    def _reach(self) -> float:
+        """How near to a candidate an earlier choice must be to stand again, after the pattern has moved."""
+        return 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Pattern(Generator):
+    around: ContextSpec = "self"
+    _contexts: ClassVar = ("around",)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self._has_params:
+            check_size(self._size(), self)
+
+    def _size(self) -> float:
+        raise NotImplementedError
+
+    def _pattern(self) -> Floats:
+        raise NotImplementedError
+
+    @functools.cached_property
+    def _offsets(self) -> Floats:
+        """The pattern as complex numbers, which numpy shifts and turns several times faster than pairs."""
+        return np.ascontiguousarray(self._pattern()).view(np.complex128).T
+
+    def _turned(self, situation: Situation) -> Floats:
+        return self._offsets
+
+    def _generate(self, situation: Situation) -> Context:
+        centres = situation.contexts[self.around].points
+        check_size(len(centres) * self._offsets.size, self)
+        return _bare((centres.view(np.complex128) + self._turned(situation)).view(np.float64).reshape(-1, 2))
+
+
+def _steps(length: float, spacing: float) -> float:
+    return np.floor(length / spacing + 1e-9)
+
+
+def _arc(radius: float, angles: Floats) -> Floats:
+    return np.column_stack([np.cos(angles), np.sin(angles)]).round(15) * radius
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Grid(_Pattern):
+    """A square grid, row by row, reaching `radius` each way. It includes points inside walls."""
+
+    radius: Number
+    spacing: Number
+    _checks: ClassVar = {"radius": _length, "spacing": positive}
+
+    def _size(self) -> float:
+        return min(2 * _steps(self.radius, self.spacing) + 1, 1e100) ** 2
+
+    def _pattern(self) -> Floats:
+        half = _steps(self.radius, self.spacing)
+        line = np.arange(-half, half + 1) * self.spacing
+        return np.stack(np.meshgrid(line, line), axis=-1).reshape(-1, 2)
+
+    @property
+    def _reach(self) -> float:
+        return self.spacing
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ReachableGrid(Grid):
+    """The points of a grid that can be walked to from its centre, by a path of at most `max_path`."""
+
+    max_path: Number = math.inf
+    _checks: ClassVar = {**Grid._checks, "max_path": functools.partial(number, low=0)}
+    _cost = 5
+
+    def _generate(self, situation: Situation) -> Context:
+        finder, centres = situation.level._pathfinder(situation.radius), situation.contexts[self.around].points
+        points = super()._generate(situation).points
+        keep = [
+            finder.connected(centre, grid)
+            if self.max_path == math.inf
+            else np.isfinite(finder.lengths(centre, grid, self.max_path))
+            for centre, grid in zip(centres.tolist(), points.reshape(-1, self._offsets.size, 2), strict=True)
+        ]
+        return _bare(points.compress(np.concatenate(keep), axis=0) if keep else points)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ring(_Pattern):
+    """`count` points on a circle, starting toward +x."""
+
+    radius: Number
+    count: Number = 16
+    _checks: ClassVar = {"radius": _length, "count": _count}
+
+    def _size(self) -> float:
+        return self.count
+
+    def _pattern(self) -> Floats:
+        return _arc(self.radius, np.arange(self.count) * math.tau / self.count)
+
+    @property
+    def _reach(self) -> float:
+        return self.radius * math.pi / self.count
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Donut(_Pattern):
+    """`rings` circles from `inner` to `outer`, of `count` points each."""
+
+    inner: Number
+    outer: Number
+    rings: Number = 3
+    count: Number = 16
+    _checks: ClassVar = {"inner": _length, "outer": _length, "rings": _count, "count": _count}
+
+    def _size(self) -> float:
+        return self.rings * self.count
+
+    def _pattern(self) -> Floats:
+        angles = np.arange(self.count) * math.tau / self.count
+        return np.concatenate([_arc(radius, angles) for radius in np.linspace(self.inner, self.outer, self.rings)])
+
+    @property
+    def _reach(self) -> float:
+        return math.hypot(self.outer * math.pi / self.count, (self.outer - self.inner) / self.rings)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cone(_Pattern):
+    """Arcs `spacing` apart, `angle` radians wide, along the context's heading or `toward` another context."""
+
+    radius: Number
+    spacing: Number
+    angle: Number = math.pi / 2
+    toward: ContextSpec = None
+    _contexts: ClassVar = ("around", "toward")
+    _checks: ClassVar = {**Grid._checks, "angle": functools.partial(number, low=0, high=math.tau)}
+
+    def _size(self) -> float:
+        arcs = min(_steps(self.radius, self.spacing), 1e100)
+        return arcs * (1 + (arcs + 1) * self.angle / 2)
+
+    def _pattern(self) -> Floats:
+        arcs = [np.empty((0, 2))]
+        for arc in range(1, int(_steps(self.radius, self.spacing)) + 1):
+            half = math.floor(arc * self.angle / 2)
+            arcs.append(_arc(arc * self.spacing, np.arange(-half, half + 1) / arc))
+        return np.concatenate(arcs)
+
+    def _turned(self, situation: Situation) -> Floats:
+        centres = situation.contexts[self.around]
+        headings = centres.headings
+        if self.toward is not None and len(aims := situation.contexts[self.toward].points):
+            headings = np.arctan2(*(aims.mean(axis=0) - centres.points).T[::-1])
+        if np.isnan(headings).any():
+            raise OutwitError("A Cone around a bare point has no direction. Give it toward=, or use an entity.")
+        return self._offsets * np.exp(1j * headings)[:, None]
+
+    @property
+    def _reach(self) -> float:
+        return self.spacing
+
+
+@dataclass(frozen=True, eq=False)
+class CoverPoints(Generator):
+    """Points about `spacing` apart along the walls within `radius`, standing `offset` out from them.
+
+    The default offset is a quarter of the spacing, or more if the asker's body needs it.
+    """
+
+    around: ContextSpec = "self"
+    _: KW_ONLY
+    radius: Number
+    spacing: Number
+    offset: Number = None
+    _contexts: ClassVar = ("around",)
+    _checks: ClassVar = {**Grid._checks, "offset": positive}
+    _cost = 5
+
+    def _generate(self, situation: Situation) -> Context:
+        level, offset = situation.level, self.offset or max(1.1 * situation.radius, self.spacing / 4)
+        found = [np.empty((0, 2))]
+        for walls in level._layers(level._opaque):
+            found.append(walls.points_beside(situation.contexts[self.around].points, self.radius, self.spacing, offset))
+        points = np.concatenate(found)
+        check_size(len(points), self)
+        return _bare(points[level._clearance(points, offset) >= 0.999 * offset])
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Generator):
+    """The places of any context: given points, a group on a board, or another query's picks."""
+
+    context: ContextSpec
+    _contexts: ClassVar = ("context",)
+
+    def _generate(self, situation: Situation) -> Context:
+        return situation.contexts[self.context]
+
+
+class Entities(Points):
+    """Every entity with a tag, other than the one that asks."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.context, str):
+            object.__setattr__(self, "context", Tagged(self.context))
+        super().__post_init__()
+
+
+@dataclass(frozen=True, eq=False)
+class Markers(Generator):
+    """The level's markers with this name, tag or layer, or all of them."""
+
+    label: str | None = None
+
+    def _generate(self, situation: Situation) -> Context:
+        level = situation.level
+        return Context.of(level.markers if self.label is None else level.find_markers(self.label), with_facts=True)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Union(Generator):
+    """The candidates of several generators, in order."""
+
+    generators: tuple[Generator, ...]
+
+    def __init__(self, *parts: Generator, generators: tuple[Generator, ...] = ()) -> None:
+        object.__setattr__(self, "generators", (*parts, *generators))
+        if not self.generators or not all(isinstance(each, Generator) for each in self.generators):
+            raise OutwitError("A Union takes one or more generators, such as eqs.Grid(...).")
+
+    def _generate(self, situation: Situation) -> Context:
+        return Context.join(each._generate(situation) for each in self.generators)
+
+    @property
+    def _reach(self) -> float:
+        return max(each._reach for each in self.generators)

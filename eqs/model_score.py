@@ -1,0 +1,121 @@
+"""A trained model as a measure."""
+
+import functools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ..common.checks import Floats, positive
+from ..common.errors import OutwitError, listing, unknown
+from ..models import Model
+from . import arithmetic
+from .contexts import Context, Param, Situation
+from .curves import Curve
+from .features import feature_rows, from_json
+from .measure import Measure, Preference
+from .part import Number
+
+
+@dataclass(frozen=True, eq=False)
+class ModelScore(Measure):
+    """What an ONNX model predicts if the asker stood at the candidate.
+
+    Args:
+        path: The model's file, or a `Model`.
+        features: The inputs that the file does not describe, in order or by name.
+        output: The prediction to use, if the model makes several.
+        unit: How long one of the model's length units is in this level: 32 for metres at 32 pixels each.
+    """
+
+    path: Any
+    features: Any = ()
+    output: str | int | None = None
+    unit: Number = 1.0
+    _difficulty: Any = field(default=None, kw_only=True, repr=False)
+
+    _checks: ClassVar = {"unit": positive}
+    _cost = 30
+    _infinite_means = "a feature is infinite"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        model = self.path if isinstance(self.path, Model) else Model.load(self.path)
+        object.__setattr__(self, "path", model)
+        object.__setattr__(self, "features", _passed_features(model, self.features))
+        model.column(self.output)
+        if self._preference and self._difficulty is not None and not isinstance(self._difficulty, Param):
+            reference = model.info.reference(self._difficulty)
+            mode = arithmetic.HIGH if reference is None else arithmetic.NEAR
+            object.__setattr__(self, "_preference", replace(self._preference, mode=mode, target=reference or 0.0))
+            object.__setattr__(self, "_difficulty", None)
+
+    def at_difficulty(self, difficulty: str | Number, weight: Number = 1.0, curve: Curve = "linear") -> Self:
+        """Prefer the prediction that a difficulty calls for: "easy", "medium", "hard" or a reference value."""
+        if difficulty is None:
+            raise OutwitError('A difficulty is a name such as "hard", or a number, not None.')
+        return replace(self, _difficulty=difficulty, _preference=Preference(arithmetic.HIGH, 0.0, weight, curve))
+
+    @functools.cached_property
+    def _all_features(self) -> tuple[Measure, ...]:
+        info, passed = self.path.info, {each._name: each for each in self.features}
+        unit = 1.0 if isinstance(self.unit, Param) else self.unit
+        named = (passed.get(name) or from_json(info.measures[name], unit) for name in info.features)
+        return tuple(named) or self.features
+
+    def _own_specs(self) -> Iterator[Any]:
+        yield from super()._own_specs()
+        for measure in self._all_features:
+            yield from measure._inputs
+
+    def _subjects(self) -> list[str]:
+        return [self.path.path.stem if self.output is None else str(self.output)]
+
+    def _measure(self, items: Context, situation: Situation) -> Floats:
+        rows = feature_rows(self._all_features, items, situation, self.unit)
+        column = self.path.column(self.output)
+        if not any(measure._infinite_means for measure in self._all_features):
+            return self._predict(rows)[:, column].copy()[None]
+        raw, usable = np.full((1, len(rows)), math.inf), ~np.isinf(rows).any(axis=1)
+        raw[0, usable] = self._predict(rows[usable])[:, column]
+        return raw
+
+    def _predict(self, rows: Floats) -> Floats:
+        try:
+            return self.path.predict(rows)
+        except OutwitError as error:
+            raise OutwitError(f"{self.name}: {error}") from None
+
+
+def _passed_features(model: Model, given: Any) -> tuple[Measure, ...]:
+    """The features that the caller supplies, each under the name that the model knows it by."""
+    info = model.info
+    missing = [name for name in info.features if name not in info.measures]
+    if isinstance(given, Mapping):
+        given = [measure.named(name) for name, measure in given.items()]
+        for measure in given:
+            if info.features and measure.name not in info.features:
+                raise unknown(str(model.path), "feature", measure.name, info.features)
+    given = tuple(given or ())
+    for measure in given:
+        if not isinstance(measure, Measure):
+            raise OutwitError(f'A feature must be a measure, such as eqs.Distance("player"), not {measure!r:.80}.')
+    if not info.features:
+        if not given or len(given) != (model.width or len(given)):
+            raise OutwitError(
+                f"{model.path} takes {model.width or 'some'} features that it does not describe, and got "
+                f"{len(given)}. Pass them in order, as features=[measure, ...]."
+            )
+        return given
+    names = [measure._name for measure in given]
+    if set(missing) <= set(names) <= set(info.features):
+        return given
+    for slots in (info.features, missing):
+        if len(given) == len(slots) and not any(names):
+            return tuple(measure.named(name) for name, measure in zip(slots, given, strict=True))
+    raise OutwitError(
+        f"{model.path} has the features {listing(info.features)}, and cannot compute {listing(missing)}. "
+        "Pass those as features={name: measure}."
+    )

@@ -1,0 +1,50 @@
+"""Writing a torch module as one self-contained ONNX file."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import Any
+
+from ..common.errors import OutwitError
+from ..common.extras import require_extra
+from ..common.files import FilePath, write_whole
+from .info import ModelInfo
+
+# Pinned, because the defaults of torch and onnx can be newer than a game's runtime accepts.
+OPSET = 17
+IR_VERSION = 8
+
+
+def export(module: Any, path: FilePath, info: ModelInfo) -> Path:
+    """Write a module that maps (rows, features) to (rows, outputs), for any number of rows."""
+    require_extra("train", "torch", "onnx")
+    import onnx
+    import torch
+
+    if not info.features or not info.outputs:
+        raise OutwitError("Name the model's features and outputs: ModelInfo(features=[...], outputs=[...]).")
+    example = torch.zeros(2, len(info.features), dtype=next(module.parameters(), torch.zeros(0)).dtype)
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        # torch marks its tracing exporter as old. The new one needs onnxscript and writes local paths.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        torch.onnx.export(
+            module,
+            (example,),
+            buffer,  # pyright: ignore[reportArgumentType]
+            input_names=["features"],
+            output_names=["predictions"],
+            dynamic_axes={"features": {0: "rows"}, "predictions": {0: "rows"}},
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    shape = model.graph.output[0].type.tensor_type.shape.dim
+    if (columns := shape[1].dim_value if len(shape) > 1 else 1) not in (0, len(info.outputs)):
+        raise OutwitError(f"The module has {columns} outputs, but {len(info.outputs)} are named. Name each.")
+    model.ir_version = IR_VERSION
+    for node in model.graph.node:
+        node.doc_string = ""
+    onnx.helper.set_model_props(model, info.to_metadata())
+    onnx.checker.check_model(model)
+    return write_whole(path, model.SerializeToString())
