@@ -56,7 +56,7 @@ class Context(NamedTuple):
         if isinstance(value, np.ndarray):
             points = as_points(value, what).reshape(-1, 2)
             return cls(points, np.full(len(points), math.nan))
-        group = _as_group(value, what)
+        group = as_group(value, what)
         members = tuple([each if hasattr(each, "position") else None for each in group])
         points = [as_point(each if member is None else each.position, what) for each, member in zip(group, members, strict=True)]
         headings = np.array([getattr(each, "heading", math.nan) for each in members], dtype=np.float64)
@@ -83,7 +83,8 @@ class Context(NamedTuple):
         return cls(points, headings, joined(2), joined(3))
 
 
-def _as_group(value: Any, what: str) -> list[Any]:
+def as_group(value: Any, what: str) -> list[Any]:
+    """None, one place or several, as a list."""
     if value is None:
         return []
     if hasattr(value, "position"):

@@ -32,6 +32,9 @@ class Marker:
         object.__setattr__(self, "position", as_point(self.position, f'The position of marker "{self.name}"'))
         object.__setattr__(self, "tags", frozenset(self.tags))
 
+    def __deepcopy__(self, memo: Any) -> "Marker":
+        return self
+
 
 @dataclass(frozen=True)
 class Overlay:

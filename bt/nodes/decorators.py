@@ -1,0 +1,193 @@
+"""Nodes that decide whether, when and how often their one child runs."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from py_trees import decorators
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+
+from ...common.checks import number, positive, whole
+from ...common.errors import OutwitError
+from ..board import Board, ScopedBoard
+from ..clock import next_beat
+from ..trees.running import FAILURE, INVALID, RUNNING, SUCCESS
+from .base import Branch, Node, label_of
+
+
+class Decorator(Branch, decorators.Decorator):
+    """The base of these. `update` ticks the child, if it wants to, with `self.run(self.decorated)`."""
+
+    def __init__(self, name: str, child: Behaviour) -> None:
+        if not isinstance(child, Behaviour):
+            raise OutwitError(f"{name} takes one node as its child, not {child!r:.80}.")
+        Node.__init__(self, name)
+        self.children, self.decorated, child.parent = [child], child, self
+
+    def update(self) -> Status:
+        return self.run(self.decorated)
+
+
+class _Gate(Decorator):
+    """Fails without ticking its child unless `_opens`. A child that has started may finish."""
+
+    def _opens(self) -> bool:
+        raise NotImplementedError
+
+    def update(self) -> Status:
+        if self.status is RUNNING or self._opens():
+            return self.run(self.decorated)
+        if self.decorated.status is not INVALID:
+            self.decorated.stop(INVALID)
+        return FAILURE
+
+
+class Cooldown(_Gate):
+    """Fails for some seconds after its child has succeeded or been interrupted."""
+
+    saved = ("_ready_at",)
+
+    def __init__(self, seconds: float, child: Behaviour, name: str | None = None) -> None:
+        self.seconds = number(seconds, "A cooldown", 0)
+        super().__init__(name or f"Cooldown {seconds:g} s", child)
+        self._ready_at = -math.inf
+
+    def _opens(self) -> bool:
+        return self._reached(self._ready_at)
+
+    def terminate(self, new_status: Status) -> None:
+        if new_status is SUCCESS or (new_status is INVALID and self.status is RUNNING):
+            self._ready_at = self.world.time + self.seconds
+
+
+class RunLimit(_Gate):
+    """Lets its child start only so many times, ever."""
+
+    saved = ("_runs",)
+
+    def __init__(self, times: int, child: Behaviour, name: str | None = None) -> None:
+        self.times = whole(times, "A run limit")
+        super().__init__(name or f"At most {times} times", child)
+        self._runs = 0
+
+    def _opens(self) -> bool:
+        self._runs += 1
+        return self._runs <= self.times
+
+
+class Probability(_Gate):
+    """Lets its child start with a chance from 0 to 1, drawn at each try."""
+
+    saved = ()
+
+    def __init__(self, chance: float, child: Behaviour, name: str | None = None) -> None:
+        self.chance = number(chance, "A chance", 0, 1)
+        super().__init__(name or f"Chance {chance:.0%}", child)
+
+    def _opens(self) -> bool:
+        return self.world.rng.random() < self.chance
+
+
+class _Timed(Decorator):
+    saved = ("_until",)
+    _label = ""
+
+    def __init__(self, seconds: float, child: Behaviour, name: str | None = None) -> None:
+        self.seconds = number(seconds, f"A {self._label.lower()}", 0)
+        super().__init__(name or f"{self._label} {seconds:g} s", child)
+        self._until = 0.0
+
+    def initialise(self) -> None:
+        self._until = self.world.time + self.seconds
+
+
+class TimeLimit(_Timed):
+    """Fails if its child is still running when the time is up. Finishing on that very tick counts."""
+
+    saved = ()
+    _label = "Time limit"
+
+    def update(self) -> Status:
+        status = self.run(self.decorated)
+        return FAILURE if status is RUNNING and self._reached(self._until) else status
+
+
+class Delay(_Timed):
+    """Waits, and then runs its child."""
+
+    saved = ()
+    _label = "Delay"
+
+    def update(self) -> Status:
+        return self.run(self.decorated) if self._reached(self._until) else RUNNING
+
+
+class Repeat(Decorator):
+    """Runs its child again after each success, `times` in all or, with None, until it fails."""
+
+    saved = ("_done",)
+
+    def __init__(self, times: int | None, child: Behaviour, name: str | None = None) -> None:
+        self.times = math.inf if times is None else whole(times, "A number of repeats", 1)
+        super().__init__(name or ("Repeat" if times is None else f"Repeat {times} times"), child)
+        self._done = 0
+
+    def initialise(self) -> None:
+        self._done = 0
+
+    def update(self) -> Status:
+        status = self.run(self.decorated)
+        self._done += status is SUCCESS
+        return RUNNING if status is SUCCESS and self._done < self.times else status
+
+
+class Service(Decorator):
+    """Calls a function of this node every `interval` seconds while the branch is active, before the child."""
+
+    saved = ("_due",)
+
+    def __init__(self, function: Callable[[Node], object], interval: float, child: Behaviour, name: str | None = None) -> None:
+        self.function, self.interval = function, positive(interval, "A service's interval")
+        super().__init__(name or f"{label_of(function)} every {interval:g} s", child)
+        self._due = -math.inf
+
+    def update(self) -> Status:
+        # A branch that finishes and restarts on every tick keeps its rhythm; one that was left starts afresh.
+        if self._reached(self._due):
+            now = self.world.time
+            self._due = next_beat(self._due if self._due > -math.inf else now, self.interval, now)
+            self.function(self)
+        return self.run(self.decorated)
+
+    def terminate(self, new_status: Status) -> None:
+        if new_status is INVALID and self.status is RUNNING:
+            self._due = -math.inf
+
+
+class Subtree(Decorator):
+    """Gives a branch a board of its own. It reads outer keys too, but its writes stay inside.
+
+    `ports` maps inner names to outer keys that the branch reads and writes as its own.
+    """
+
+    saved = ("_values",)
+    _opens_scope = True
+    scope: Board
+
+    def __init__(self, child: Behaviour, ports: Mapping[str, str] | None = None, name: str | None = None) -> None:
+        super().__init__(name or f"Subtree {getattr(child, 'name', '')}", child)
+        self.ports = dict(ports or {})
+
+    def _open_scope(self) -> Board:
+        if getattr(self, "scope", None) is None or self.scope._parent is not self.board:
+            self.scope = ScopedBoard(self.board, self.ports)
+        return self.scope
+
+    @property
+    def _values(self) -> dict[str, Any]:
+        return dict(self.scope.items())
+
+    @_values.setter
+    def _values(self, values: dict[str, Any]) -> None:
+        self.scope._restore(values)

@@ -1,0 +1,206 @@
+"""Nodes that move and turn the agent. A target is whatever `Node.lookup` takes."""
+
+import functools
+import math
+from typing import Any, Literal
+
+from py_trees.common import Status
+
+from ... import eqs
+from ...common.checks import Point, as_point, finite, number, one_of, positive
+from ...eqs.contexts import as_group
+from ..entity import Entity
+from ..systems.movement import Order, walking_radius
+from ..trees.running import FAILURE, RUNNING, SUCCESS
+from .base import Node, label_of
+
+
+class _Mover(Node):
+    saved = ("_order",)
+
+    def __init__(self, name: str, speed: float | None, turn: bool = True) -> None:
+        super().__init__(name)
+        self.speed = None if speed is None else finite(speed, "speed", 0)
+        self.turn = turn
+        self._order: Order | None = None
+
+    def _head_for(self, goal: Point, within: float) -> Status:
+        order = self._order
+        if order is not None and order.status == "moving":
+            if goal != order.goal:
+                order.retarget(goal)
+        elif order is None or order.status == "cancelled" or (order.status == "arrived" and goal != order.goal):
+            order = self._order = self.agent.move_to(goal, within, self.speed, self.turn)
+        if order.status == "moving":
+            return RUNNING
+        self._order = None
+        return SUCCESS if order.status == "arrived" else FAILURE
+
+    def terminate(self, new_status: Status) -> None:
+        # py_trees starts the new branch before it stops the old one, so each cancels only its own order.
+        if self._order is not None:
+            self._order.cancel()
+            self._order = None
+
+
+class MoveTo(_Mover):
+    """Walks to a target, following it if it moves. Fails if there is no target or no path, or if stuck.
+
+    Args:
+        within: How far from the target to stop. By default on a point, or touching an entity.
+        speed: By default, the agent's.
+        turn: Whether to face the direction of travel.
+    """
+
+    saved = ()
+
+    def __init__(
+        self, target: Any, within: float | None = None, speed: float | None = None, turn: bool = True, name: str | None = None
+    ) -> None:
+        super().__init__(name or f"Move to {label_of(target)}", speed, turn)
+        self.target = target
+        self.within = None if within is None else finite(within, "within", 0)
+
+    def update(self) -> Status:
+        found, within = self.lookup(self.target), self.within
+        goal = self.position_of(found)
+        if within is None:
+            within = 1.02 * (self.agent.radius + found.radius) if isinstance(found, Entity) and found.radius else 0.0
+        return FAILURE if goal is None else self._head_for(goal, within)
+
+
+class Follow(MoveTo):
+    """Stays within `distance` of a target, and keeps running until the target is gone or out of reach."""
+
+    saved = ()
+
+    def __init__(self, target: Any, distance: float, speed: float | None = None, name: str | None = None) -> None:
+        super().__init__(target, distance, speed, name=name or f"Follow {label_of(target)}")
+
+    def update(self) -> Status:
+        return FAILURE if super().update() is FAILURE else RUNNING
+
+
+class Flee(_Mover):
+    """Runs from a threat, or a group, until `distance` away from it. Fails when cornered."""
+
+    saved = ("_look_again_at",)
+
+    def __init__(self, threat: Any, distance: float, speed: float | None = None, name: str | None = None) -> None:
+        super().__init__(name or f"Flee {label_of(threat)}", speed)
+        self.threat, self.distance = threat, positive(distance, "distance")
+        self._look_again_at = 0.0
+        # Building a query compiles its kernels, which must not wait for the first flight.
+        _escape(self.distance, True)
+
+    def update(self) -> Status:
+        threats = as_group(self.lookup(self.threat), f"The threat of {self.name}")
+        gap = min(map(self.agent.distance_to, threats), default=math.inf)
+        if gap >= self.distance:
+            return SUCCESS
+        if self._order is not None and self._order.status == "stuck":
+            return FAILURE
+        if self._order is None or self._order.status != "moving" or self._reached(self._look_again_at):
+            self._look_again_at = self.world.time + 0.5
+            refuge = self._refuge(threats)
+            if refuge is None or min(math.dist(refuge, getattr(each, "position", each)) for each in threats) <= gap:
+                return FAILURE
+            return FAILURE if self._head_for(refuge, 0.0) is FAILURE else RUNNING
+        return RUNNING
+
+    def _refuge(self, threats: list[Any]) -> Point | None:
+        level, far = self.world.level, self.distance
+        contexts = {"self": self.agent, "threats": threats}
+        return _escape(far, level is not None).run(level, contexts, radius=walking_radius(self.agent)).best
+
+
+@functools.lru_cache(maxsize=64)
+def _escape(distance: float, has_walls: bool) -> eqs.Query:
+    return eqs.Query(
+        eqs.Donut(inner=distance / 4, outer=distance, rings=3, count=16),
+        eqs.Distance("threats").prefer_high(),
+        eqs.Facing("self", toward="threats").prefer_low(weight=0.3),
+        *[eqs.PathLength("self").within(0, 1.5 * distance)] * has_walls,
+        name="escape",
+    )
+
+
+class Face(Node):
+    """Turns toward a target, at once or at `rate` radians per second."""
+
+    saved = ("_last_turn",)
+
+    def __init__(self, target: Any, rate: float | None = None, name: str | None = None) -> None:
+        super().__init__(name or f"Face {label_of(target)}")
+        self.target = target
+        self.rate = None if rate is None else positive(rate, "rate")
+        self._last_turn = 0.0
+
+    def initialise(self) -> None:
+        self._last_turn = self.world.time
+
+    def update(self) -> Status:
+        place, agent = self.position_of(self.target), self.agent
+        if place is None:
+            return FAILURE
+        x, y = agent.position
+        wanted = agent.heading if place == (x, y) else math.atan2(place[1] - y, place[0] - x)
+        turn = math.remainder(wanted - agent.heading, math.tau)
+        allowed = math.inf if self.rate is None else self.rate * (self.world.time - self._last_turn)
+        self._last_turn = self.world.time
+        if abs(turn) <= allowed + 1e-9:
+            agent.heading = wanted
+            return SUCCESS
+        agent.heading = math.remainder(agent.heading + math.copysign(allowed, turn), math.tau)
+        return RUNNING
+
+
+class Patrol(_Mover):
+    """Walks a route, pausing at each stop, and picks it up again after an interruption.
+
+    The route is a list of points or markers, a polyline marker, or a key that holds one. `mode` is "loop",
+    "bounce" for there and back, or "once", which succeeds at the end. A stop that cannot be reached fails the
+    node, and the next start heads for the stop after it.
+    """
+
+    saved = ("_leg", "_rest_until")
+
+    def __init__(
+        self,
+        route: Any,
+        pause: float = 0.0,
+        mode: Literal["loop", "bounce", "once"] = "loop",
+        speed: float | None = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(name or "Patrol", speed)
+        self.route, self.pause = route, number(pause, "pause", 0)
+        self.mode = one_of(mode, "mode", ("loop", "bounce", "once"))
+        self._leg, self._rest_until = 0, 0.0
+
+    def update(self) -> Status:
+        if not self._reached(self._rest_until):
+            return RUNNING
+        stops = self._stops()
+        if not stops:
+            return FAILURE
+        # After arriving with no pause, the next leg starts on the same tick.
+        for _ in range(1 if self.pause else 2):
+            self._leg %= len(stops)
+            stop = stops[self._leg]
+            status = self._head_for(as_point(getattr(stop, "position", stop), "A stop"), 0.0)
+            if status is RUNNING:
+                break
+            self._leg += 1
+            if status is FAILURE or (self.mode == "once" and self._leg == len(stops)):
+                return status
+            self._rest_until = self.world.time + self.pause
+        return RUNNING
+
+    def _stops(self) -> list[Any]:
+        route = self.lookup(self.route)
+        if isinstance(route, eqs.Marker) and route.shape is not None:
+            outline: Any = getattr(route.shape, "exterior", route.shape)
+            route = list(outline.coords)[: -1 if outline.is_closed else None]
+        stops = as_group(route, f"The route of {self.name}")
+        return stops + stops[-2:0:-1] if self.mode == "bounce" else stops

@@ -1,0 +1,105 @@
+"""Agents look around just before they think."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...common.checks import Floats, Ints
+from ...common.errors import OutwitError
+from ...common.jit import kernel
+from ...eqs.level.kernels.sight import Edges, line_is_clear
+from ..bodies import HEADING, HEARING, NO_TEAM, TEAM, WIDTH, X, Y
+from ..clock import TOLERANCE
+from ..entity import Agent, Entity
+from ..perception import Senses, cone_cosine
+from .steering import edges_of, no_walls
+
+if TYPE_CHECKING:
+    from ..world import World
+
+
+class Sensing:
+    name = "sense"
+
+    def __init__(self) -> None:
+        self._lookers: dict[Agent, tuple[float, ...]] = {}
+        self._room = 256
+
+    def equip(self, agent: Agent, senses: Senses) -> None:
+        if not isinstance(senses, Senses):
+            raise OutwitError(f"senses must be bt.Senses(...), not {senses!r:.80}.")
+        agent._perception.senses = senses
+        agent._bodies.flat[agent._at + HEARING] = senses.hearing
+        if senses.scans and agent.alive:
+            allies, enemies = (senses.notices in ("all", side) for side in ("allies", "enemies"))
+            self._lookers[agent] = (float(senses.sight), cone_cosine(senses), float(allies), float(enemies))
+            if not _look.signatures:  # pyright: ignore[reportFunctionMemberAccess]
+                self._see(agent.world, [])
+        elif self._lookers.pop(agent, None):
+            agent._perception.scan(agent, [], agent.world.time)
+
+    def step(self, world: "World", dt: float) -> None:
+        if not self._lookers:
+            return
+        now, owners = world.time, world._bodies.owners
+        due = [agent for agent in self._lookers if agent._due <= now + TOLERANCE and agent.enabled]
+        rows, ends = self._see(world, due)
+        seen = [owners[row] for row in rows]
+        for agent, first, last in zip(due, ends, ends[1:], strict=False):
+            if first < last or agent._perception.scanned:
+                agent._perception.scan(agent, seen[first:last], now)
+
+    def _see(self, world: "World", agents: list[Agent]) -> tuple[list[int], list[int]]:
+        rows, level = world._bodies.rows, world.level
+        eyes = np.array([(agent._at // WIDTH, *self._lookers[agent]) for agent in agents]).reshape(-1, 5)
+        walls = no_walls() if level is None else edges_of(level, level._opaque)
+        by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(agents) + 1, np.int32)
+        while not _look(rows, by_x, eyes, *walls, found := np.empty(self._room, np.int32), ends):
+            self._room *= 4
+        return found[: ends[-1]].tolist(), ends.tolist()
+
+    def forget(self, entity: Entity) -> None:
+        self._lookers.pop(entity, None)  # pyright: ignore[reportArgumentType, reportCallIssue]
+
+    def get_state(self) -> list[Agent]:
+        return list(self._lookers)
+
+    def set_state(self, state: list[Agent]) -> None:
+        self._lookers = {}
+        for agent in state:
+            self.equip(agent, agent.senses)
+
+
+@kernel
+def _look(
+    rows: Floats, by_x: Any, eyes: Floats, walls: tuple[Edges, Edges], layers: int, found: Ints, ends: Ints
+) -> bool:
+    """List the rows in view of each eye: (row, range, cone cosine, allies, enemies). False if out of room."""
+    count = 0
+    for k in range(len(eyes)):
+        me, reach = rows[int(eyes[k, 0])], eyes[k, 1]
+        x, y, ahead_x, ahead_y = me[X], me[Y], math.cos(me[HEADING]), math.sin(me[HEADING])
+        low, high = 0, len(rows)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if rows[by_x[middle], X] - x < -reach else (low, middle)
+        for place in range(low, len(rows)):
+            other = by_x[place]
+            dx, dy = rows[other, X] - x, rows[other, Y] - y
+            if dx > reach:
+                break
+            allied = me[TEAM] != NO_TEAM and me[TEAM] == rows[other, TEAM]
+            if abs(dy) > reach or other == eyes[k, 0] or not eyes[k, 3 if allied else 4]:
+                continue
+            distance = math.sqrt(dx * dx + dy * dy)
+            clear = distance <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]
+            for layer in range(layers):
+                clear = clear and line_is_clear(walls[layer], x, y, rows[other, X], rows[other, Y])
+            if clear:
+                if count == len(found):
+                    return False
+                found[count] = other
+                count += 1
+        ends[k + 1] = count
+    return True

@@ -1,0 +1,313 @@
+"""The movement kernel: follow routes, step around others, never enter a wall.
+
+A body on its route follows it exactly, and needs no wall tests. Once something moves it off the route it is
+ADRIFT, and slides along walls until it lands on a waypoint again.
+
+A route is a run of rows (x, y, length left from there) in one shared array, from NEXT up to END. PACE is the
+order's speed, or negative for the body's own. CLOSEST is the least length that has been left, and STALLED the
+time since that last fell.
+"""
+
+import functools
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ...common.checks import Floats, Ints, Point
+from ...common.jit import kernel, step
+from ...eqs import Level
+from ...eqs.level.kernels.predicates import norm
+from ...eqs.level.kernels.sight import Edges, line_is_clear, nearest_wall
+from ...eqs.level.walls import Walls
+from ..bodies import (
+    ADRIFT,
+    CLOSEST,
+    DRIVER,
+    END,
+    HEADING,
+    HOST,
+    NEXT,
+    NOBODY,
+    PACE,
+    RADIUS,
+    SPEED,
+    STALLED,
+    TURNS,
+    VX,
+    VY,
+    WITHIN,
+    WORLD,
+    X,
+    Y,
+)
+
+GOING, ARRIVED, STUCK, LOST = range(4)
+
+OUT_OF_DATE = 2
+"""In ADRIFT: the level has changed, so not even the route itself can be trusted until it is replanned."""
+
+PATIENCE = 2.0
+"""Seconds without progress after which a move fails."""
+_SEPARATION_PASSES = 3
+
+Layers: TypeAlias = tuple[Edges, Edges]
+
+
+def edges_of(level: Level, overlaid: Walls) -> tuple[Layers, int]:
+    """A level's fixed walls and its overlays, and how many of the two count."""
+    layers = level._layers(overlaid)
+    return (layers[0].edges, layers[-1].edges), len(layers)
+
+
+@functools.cache
+def no_walls() -> tuple[Layers, int]:
+    edges = (np.zeros(5), np.zeros(1, np.int32), np.zeros((0, 7)), np.zeros(0, np.bool_))
+    return (edges, edges), 0
+
+
+@step
+def _clear(walls: Layers, layers: int, ax: float, ay: float, bx: float, by: float) -> bool:
+    clear = True
+    for layer in range(layers):
+        clear = clear and line_is_clear(walls[layer], ax, ay, bx, by)
+    return clear
+
+
+@step
+def _push_out(walls: Layers, layers: int, x: float, y: float, radius: float) -> tuple[float, float, bool]:
+    """Move a circle out of the walls that it overlaps. False if it does not fit there."""
+    for _ in range(4):
+        fits = True
+        for layer in range(layers):
+            distance, wx, wy = nearest_wall(walls[layer], x, y, radius)
+            if distance == 0:
+                return x, y, False
+            if distance < radius * (1 - 1e-9):
+                x, y, fits = wx + (x - wx) * radius / distance, wy + (y - wy) * radius / distance, False
+        if fits:
+            return x, y, True
+    return x, y, False
+
+
+@step
+def _slide(walls: Layers, layers: int, x: float, y: float, dx: float, dy: float, radius: float) -> Point:
+    """Where a circle ends up that tries to move by (dx, dy), in hops too short to pass through a gap."""
+    hops = int(min(2 * norm(dx, dy) / radius, 16.0)) + 1 if layers else 1
+    for _ in range(hops):
+        nx, ny, fits = _push_out(walls, layers, x + dx / hops, y + dy / hops, radius)
+        if not (fits and _clear(walls, layers, x, y, nx, ny)):
+            break
+        x, y = nx, ny
+    return x, y
+
+
+@step
+def _pace(body: Floats) -> float:
+    return body[PACE] if body[PACE] >= 0 else body[SPEED]
+
+
+@step
+def _length_left(body: Floats, routes: Floats) -> float:
+    at = int(body[NEXT])
+    return norm(routes[at, 0] - body[X], routes[at, 1] - body[Y]) + routes[at, 2]
+
+
+@step
+def _in_the_way(rows: Floats, routes: Floats, i: int, j: int, dt: float) -> float:
+    """The gap to body j if body i is about to walk into it, and otherwise infinity."""
+    me, other = rows[i], rows[j]
+    if me[NEXT] == me[END]:
+        return math.inf
+    dx, dy, contact = other[X] - me[X], other[Y] - me[Y], me[RADIUS] + other[RADIUS]
+    gap = norm(dx, dy) - contact
+    if gap > me[RADIUS] + _pace(me) * dt or gap >= _length_left(me, routes) - me[WITHIN]:
+        return math.inf
+    ux, uy = routes[int(me[NEXT]), 0] - me[X], routes[int(me[NEXT]), 1] - me[Y]
+    ux, uy = ux / norm(ux, uy), uy / norm(ux, uy)
+    closing = (ux * _pace(me) - other[VX]) * dx + (uy * _pace(me) - other[VY]) * dy > 0
+    return gap if closing and ux * dx + uy * dy > 0 and abs(ux * dy - uy * dx) < contact else math.inf
+
+
+@step
+def _find_blockers(rows: Floats, by_x: Any, routes: Floats, dt: float, reach: float, scratch: Floats) -> None:
+    """Leave in `scratch` each body's least gap and the row that it is to."""
+    scratch[:, 0] = math.inf
+    for place in range(len(by_x)):
+        i = by_x[place]
+        for j in by_x[place + 1 :]:
+            if rows[j, X] - rows[i, X] > reach:
+                break
+            if abs(rows[j, Y] - rows[i, Y]) <= reach and rows[i, RADIUS] > 0 and rows[j, RADIUS] > 0:
+                for a, b in ((i, j), (j, i)):
+                    gap = _in_the_way(rows, routes, a, b, dt)
+                    if gap < scratch[a, 0]:
+                        scratch[a, 0], scratch[a, 1] = gap, b
+
+
+@step
+def _around(me: Floats, other: Floats, ux: float, uy: float) -> Point:
+    """The direction that just misses another body, on the side nearer to (ux, uy)."""
+    dx, dy = other[X] - me[X], other[Y] - me[Y]
+    distance = norm(dx, dy)
+    sin = min(1.05 * (me[RADIUS] + other[RADIUS]) / distance, 1.0)
+    cos = math.sqrt(1 - sin * sin)
+    # Two that meet head on both turn the same way, and so pass each other.
+    if dx * uy - dy * ux < -0.05 * distance:
+        sin = -sin
+    return (dx * cos - dy * sin) / distance, (dx * sin + dy * cos) / distance
+
+
+@step
+def _skip_waypoints(body: Floats, routes: Floats, walls: Layers, layers: int, near: float) -> None:
+    """In a crowd not everyone can stand on a corner: it is passed once the next one is in sight."""
+    while body[NEXT] + 1 < body[END]:
+        at = int(body[NEXT])
+        if norm(routes[at, 0] - body[X], routes[at, 1] - body[Y]) > near:
+            return
+        if not _clear(walls, layers, body[X], body[Y], routes[at + 1, 0], routes[at + 1, 1]):
+            return
+        body[NEXT] += 1
+
+
+@step
+def _walk(body: Floats, routes: Floats, walls: Layers, layers: int, distance: float, radius: float) -> None:
+    """Move a body along its route, turning at waypoints."""
+    while distance > 0:
+        at = int(body[NEXT])
+        dx, dy = routes[at, 0] - body[X], routes[at, 1] - body[Y]
+        leg = norm(dx, dy)
+        share = min(distance / leg, 1.0) if leg else 1.0
+        x, y = (routes[at, 0], routes[at, 1]) if share == 1 else (body[X] + dx * share, body[Y] + dy * share)
+        if body[ADRIFT]:
+            sx, sy = _slide(walls, layers, body[X], body[Y], dx * share, dy * share, radius)
+            if norm(sx - x, sy - y) > 1e-3 * radius:
+                x, y, share = sx, sy, 0.0
+        body[X], body[Y] = x, y
+        if leg:
+            body[VX], body[VY] = dx / leg * _pace(body), dy / leg * _pace(body)
+        if share < 1 or at + 1 == body[END]:
+            return
+        distance -= leg
+        body[NEXT] += 1
+        if body[ADRIFT] != OUT_OF_DATE:
+            body[ADRIFT] = 0
+
+
+@step
+def _advance(
+    rows: Floats, i: int, blocker: int, routes: Floats, walls: Layers, layers: int, dt: float, least: float, host: bool
+) -> int:
+    body = rows[i]
+    radius, stride = max(body[RADIUS], least), _pace(body) * dt
+    if body[ADRIFT] or host:
+        _skip_waypoints(body, routes, walls, layers, 3 * radius + stride)
+    at = int(body[NEXT])
+    if body[ADRIFT] and not _clear(walls, layers, body[X], body[Y], routes[at, 0], routes[at, 1]):
+        return _watch_progress(body, routes, dt) or LOST
+    dx, dy = routes[at, 0] - body[X], routes[at, 1] - body[Y]
+    leg, to_go = norm(dx, dy), _length_left(body, routes) - body[WITHIN]
+    if leg and (host or blocker >= 0):
+        ux, uy = _around(body, rows[blocker], dx / leg, dy / leg) if blocker >= 0 else (dx / leg, dy / leg)
+        pace = min(_pace(body), max(to_go, 0.0) / dt) if dt else _pace(body)
+        body[VX], body[VY] = ux * pace, uy * pace
+        if not host:
+            sidestep = min(pace * dt, 2 * (radius + rows[blocker, RADIUS]))
+            body[X], body[Y] = _slide(walls, layers, body[X], body[Y], ux * sidestep, uy * sidestep, radius)
+            body[ADRIFT] = max(body[ADRIFT], 1.0)
+    elif not host:
+        _walk(body, routes, walls, layers, min(stride, to_go * (1 + 1e-12)), radius)
+    if body[TURNS] and (body[VX] or body[VY]):
+        body[HEADING] = math.atan2(body[VY], body[VX])
+    # A host's physics never lands exactly on the goal.
+    if _length_left(body, routes) - body[WITHIN] <= (max(radius, stride) / 4 if host else 1e-3 * least):
+        return ARRIVED
+    return _watch_progress(body, routes, dt)
+
+
+@step
+def _watch_progress(body: Floats, routes: Floats, dt: float) -> int:
+    left = _length_left(body, routes)
+    if left < body[CLOSEST] - 0.05 * PATIENCE * _pace(body):
+        body[CLOSEST], body[STALLED] = left, 0.0
+    else:
+        # One long step, after a pause, proves nothing.
+        body[STALLED] += min(dt, PATIENCE / 8)
+    return STUCK if body[STALLED] > PATIENCE else GOING
+
+
+@step
+def _separate(rows: Floats, by_x: Any, walls: Layers, layers: int, reach: float, hosted: bool, push: Floats) -> bool:
+    """Push overlapping bodies apart, and say whether there were any."""
+    push[:, :] = 0.0
+    for place in range(len(by_x)):
+        i = by_x[place]
+        for j in by_x[place + 1 :]:
+            dx, dy = rows[j, X] - rows[i, X], rows[j, Y] - rows[i, Y]
+            if dx > reach:
+                break
+            contact = rows[i, RADIUS] + rows[j, RADIUS]
+            if abs(dy) >= contact or norm(dx, dy) >= contact * 0.999 or not rows[i, RADIUS] * rows[j, RADIUS]:
+                continue
+            overlap = contact - norm(dx, dy)
+            if not (dx or dy):
+                dx, dy = math.cos(i + 2.4 * j), math.sin(i + 2.4 * j)
+            i_yields, j_yields = _yields(rows[i], hosted), _yields(rows[j], hosted)
+            scale = overlap / norm(dx, dy) / max(i_yields + j_yields, 1.0)
+            push[i, 0], push[i, 1] = push[i, 0] - dx * scale * i_yields, push[i, 1] - dy * scale * i_yields
+            push[j, 0], push[j, 1] = push[j, 0] + dx * scale * j_yields, push[j, 1] + dy * scale * j_yields
+    pushed = False
+    for i in range(len(rows)):
+        if push[i, 0] or push[i, 1]:
+            body, share = rows[i], min(rows[i, RADIUS] / norm(push[i, 0], push[i, 1]), 1.0)
+            body[X], body[Y] = _slide(walls, layers, body[X], body[Y], push[i, 0] * share, push[i, 1] * share, body[RADIUS])
+            body[ADRIFT], pushed = max(body[ADRIFT], 1.0), True
+    return pushed
+
+
+@step
+def _yields(body: Floats, hosted: bool) -> float:
+    return 1.0 if body[DRIVER] == WORLD or (body[DRIVER] != NOBODY and not hosted) else 0.0
+
+
+@kernel
+def move_all(
+    rows: Floats, by_x: Any, routes: Floats, walls: Layers, layers: int, dt: float, least: float, hosted: bool,
+    scratch: Floats, news: Ints,
+) -> int:  # fmt: skip
+    """Move every body. Lists (row, outcome) in `news` for those that are no longer GOING, and counts them.
+
+    `least` is the radius that bodies without one keep from walls. `hosted` is False in a fork, which has no
+    host to move anything.
+    """
+    widest = longest = 0.0
+    for i in range(len(rows)):
+        widest = max(widest, rows[i, RADIUS])
+        if rows[i, NEXT] < rows[i, END]:
+            longest = max(longest, _pace(rows[i]) * dt)
+    if widest:
+        _find_blockers(rows, by_x, routes, dt, 3 * widest + min(longest, 4 * widest), scratch)
+    count = 0
+    for i in range(len(rows)):
+        if rows[i, NEXT] < rows[i, END]:
+            blocker = int(scratch[i, 1]) if widest and scratch[i, 0] < math.inf else -1
+            outcome = _advance(rows, i, blocker, routes, walls, layers, dt, least, hosted and rows[i, DRIVER] == HOST)
+            if outcome != GOING:
+                news[count, 0], news[count, 1] = i, outcome
+                count += 1
+    for _ in range(_SEPARATION_PASSES if widest and dt else 0):
+        _sort_by_x(rows, by_x)
+        if not _separate(rows, by_x, walls, layers, 2 * widest, hosted, scratch):
+            break
+    return count
+
+
+@step
+def _sort_by_x(rows: Floats, by_x: Any) -> None:
+    """Insertion sort, since one step leaves the order nearly right."""
+    for place in range(1, len(by_x)):
+        row, slot = by_x[place], place
+        while slot and rows[by_x[slot - 1], X] > rows[row, X]:
+            by_x[slot] = by_x[slot - 1]
+            slot -= 1
+        by_x[slot] = row
