@@ -23,7 +23,7 @@ class Sampler:
     """A system that notes some features of one entity at a fixed interval, and the events in between.
 
     A feature is a measure, which is taken where the entity stands by the same code that later scores a query's
-    candidates, or a function of the entity.
+    candidates, or a function of the entity. Lengths are divided by `unit`, the size of one `length_unit` in this level.
     """
 
     def __init__(
@@ -33,11 +33,13 @@ class Sampler:
         events: Iterable[str],
         interval: float = 0.3,
         length_unit: str = "",
+        unit: float = 1.0,
         name: str = "sample",
     ) -> None:
         self.name = name
         self._entity, self._features, self._events = entity, dict(features), list(events)
         self._interval, self._length_unit = positive(interval, "interval"), length_unit
+        self._unit = positive(unit, "unit")
         self._measures = {key: each for key, each in features.items() if isinstance(each, eqs.Measure)}
         self._specs = list(dict.fromkeys(spec for each in self._measures.values() for spec in each._inputs))
         if any(isinstance(spec, eqs.Param | eqs.Query) for spec in self._specs):
@@ -64,7 +66,7 @@ class Sampler:
         count = len(self._rows)
         features = np.reshape(self._rows, (count, len(self._features)))
         episode = models.Episode(features, np.reshape(self._counts, (count, len(self._events))), ended)
-        measures = {key: stored for key, each in self._measures.items() if (stored := to_json(each))}
+        measures = {key: stored for key, each in self._measures.items() if (stored := to_json(each, self._unit))}
         names = tuple(self._features), tuple(self._events)
         return models.Dataset(*names, self._interval, (episode,), measures, self._length_unit)
 
@@ -72,7 +74,7 @@ class Sampler:
         entity = self._entity
         scope = BoardScope(entity, entity.board)
         situation = Situation(world.level, walking_radius(entity), {spec: scope.freeze(spec) for spec in self._specs}, {})
-        row = feature_rows(list(self._measures.values()), scope.freeze("self", with_facts=True), situation)[0]
+        row = feature_rows(list(self._measures.values()), scope.freeze("self", with_facts=True), situation, self._unit)[0]
         measured: dict[str, Any] = dict(zip(self._measures, row.tolist(), strict=True))
         return [
             finite(each(entity) if callable(each) else measured[key], f'The feature "{key}"')

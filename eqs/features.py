@@ -34,8 +34,8 @@ def feature_rows(features: Sequence[Measure], items: Context, situation: Situati
     return rows
 
 
-def to_json(measure: Measure) -> dict[str, Any] | None:
-    """None for a measure that holds code or geometry, which a model's user must pass in."""
+def to_json(measure: Measure, unit: float) -> dict[str, Any] | None:
+    """With its lengths divided by `unit`. None if it holds code or geometry, which a model's user must pass in."""
     if type(measure) not in _STORABLE.values():
         return None
     stored: dict[str, Any] = {"measure": type(measure).__name__}
@@ -45,8 +45,10 @@ def to_json(measure: Measure) -> dict[str, Any] | None:
             continue
         if not isinstance(value, Tagged | str | int | float):
             return None
-        if value != math.inf:
-            stored[name.lstrip("_")] = {"tag": value.tag} if isinstance(value, Tagged) else value
+        if isinstance(value, Tagged):
+            stored[name.lstrip("_")] = {"tag": value.tag}
+        elif value != math.inf:
+            stored[name.lstrip("_")] = float(value) / unit if name in measure._lengths else value
     return stored
 
 

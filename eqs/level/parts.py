@@ -59,6 +59,8 @@ class Source:
 
     format: str
     layers: tuple[LayerSummary, ...]
+    cell: float = 1.0
+    """The height of one tile or cell, in the level's units."""
     levels: tuple[str, ...] = ()
     """All levels of an LDtk project."""
     level: str = ""

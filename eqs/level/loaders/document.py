@@ -77,6 +77,7 @@ class Document:
     format: str
     bounds: Sequence[float]
     layers: list[Layer]
+    cell: float = 1.0
     levels: tuple[str, ...] = ()
     level: str = ""
 
@@ -110,7 +111,7 @@ class Document:
     def summary(self, walls: list[Layer]) -> Source:
         chosen = set(map(id, walls))
         layers = (LayerSummary(each.path, each.kind, each.count, id(each) in chosen) for each in self.layers)
-        return Source(self.format, tuple(layers), self.levels, self.level)
+        return Source(self.format, tuple(layers), self.cell, self.levels, self.level)
 
 
 def _words(name: str) -> str:

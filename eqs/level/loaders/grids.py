@@ -82,4 +82,4 @@ def _document(format: str, blocked: Bools, size: float, markers: list[Marker]) -
 
     height, width = blocked.shape
     layer = Layer("walls", "tiles", int(blocked.sum()), shapes, markers, marked_solid=True)
-    return Document(format, (0, 0, width * size, height * size), [layer])
+    return Document(format, (0, 0, width * size, height * size), [layer], size)

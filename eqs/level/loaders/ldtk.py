@@ -31,7 +31,8 @@ def read(project: Json, path: Path, options: Options) -> Document:
     grids = [layer for layer, each in zip(layers, instances, strict=True) if each["__type"] == "IntGrid"]
     for grid in grids:
         grid.marked_solid |= len(grids) == 1 or names_walls(grid.path)
-    return Document("LDtk", (0, 0, level["pxWid"], level["pxHei"]), layers, tuple(levels), name)
+    cell = float(project.get("defaultGridSize") or max((each["__gridSize"] for each in instances), default=1))
+    return Document("LDtk", (0, 0, level["pxWid"], level["pxHei"]), layers, cell, tuple(levels), name)
 
 
 def _levels(project: Json) -> dict[str, Json]:

@@ -54,7 +54,7 @@ class _Map:
             layer = (self._tile_layer if data["type"] == "tilelayer" else self._object_layer)(data, path, offset)
             layer.marked_solid = marked_solid or names_walls(path)
             layers.append(layer)
-        return Document("Tiled", self._bounds(has_tiles=cells > 0), layers)
+        return Document("Tiled", self._bounds(has_tiles=cells > 0), layers, float(self.grid.tile[1]))
 
     def _bounds(self, has_tiles: bool) -> tuple[float, ...]:
         """The map's rectangle. That of an infinite map means little, so there it is whatever was drawn."""

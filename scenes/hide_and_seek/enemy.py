@@ -1,0 +1,65 @@
+"""The enemy: it chases on sight, and otherwise patrols where a query says."""
+
+import functools
+import math
+
+from ... import bt, eqs, models
+
+CHASE_SPEED, PATROL_SPEED = 4.4, 3.0
+SIGHT = 20.0
+PAUSE = 0.5
+SHORTEST_MOVE = 4.0
+VISITS_REMEMBERED = 4
+RECENT = 0.3
+WITHIN = 0.02
+
+FEATURES = {
+    "distance": eqs.Distance("player"),
+    "in_sight": eqs.LineOfSight("player"),
+    "enemy_faces_player": eqs.Aim("player"),
+    "player_faces_enemy": eqs.Facing("player"),
+    "enemy_to_item": eqs.Distance(eqs.Tagged("item")),
+    "player_to_item": eqs.Distance(eqs.Tagged("item")).at("player"),
+    "enemy_to_wall": eqs.Clearance(),
+    "player_to_wall": eqs.Clearance().at("player"),
+}
+"""All are relative, so that a model carries over to other layouts."""
+
+
+def senses(metre: float) -> bt.Senses:
+    return bt.Senses(sight=SIGHT * metre, fov=math.pi, scans=False)
+
+
+@functools.lru_cache(maxsize=16)
+def patrol_query(patrol: str, model: models.Model | None, metre: float) -> eqs.Query:
+    grid = eqs.Grid(around="self", radius=10 * metre, spacing=metre)
+    walk = eqs.PathLength("self").within(SHORTEST_MOVE * metre, 20 * metre)
+    anywhere = eqs.Query(grid, eqs.Reachable("self").require(True), pick=eqs.RandomBest(), name="anywhere")
+    fresh = eqs.Distance("visited").prefer_high(RECENT, bounds=(0, 8 * metre))
+    if patrol == "random":
+        return eqs.Query(grid, walk, fresh, pick=eqs.RandomBest(0.3), fallback=anywhere, name="random patrol")
+    if patrol == "sight":
+        tests = eqs.LineOfSight("player").prefer_high(), eqs.Distance("player").prefer_low()
+        return eqs.Query(grid, walk, *tests, fallback=anywhere, name="sight patrol")
+    threat = eqs.ModelScore(model, output="capture", unit=metre).at_difficulty(eqs.Param("difficulty"))
+    return eqs.Query(grid, walk, threat, fresh, pick=eqs.RandomBest(WITHIN), fallback=anywhere, name="learned patrol")
+
+
+def remember_visit(node: bt.Node) -> None:
+    node.board["visited"] = [*node.board["visited"], node.agent.position][-VISITS_REMEMBERED:]
+
+
+def tree(query: eqs.Query, metre: float, turns_to_player: bool) -> bt.Node:
+    chase = [bt.Sees("player", into="last_seen", forget_after=1), bt.MoveTo("last_seen", speed=CHASE_SPEED * metre)]
+    patrol = [
+        bt.Do(remember_visit),
+        bt.RunQuery(query, into="goal"),
+        bt.MoveTo("goal"),
+        *([bt.Face("player")] if turns_to_player else []),
+        bt.Wait(PAUSE),
+    ]
+    return bt.Selector(
+        "enemy",
+        memory=False,
+        children=[bt.Sequence("chase", memory=False, children=chase), bt.Sequence("patrol", memory=True, children=patrol)],
+    )

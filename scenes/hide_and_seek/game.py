@@ -1,0 +1,144 @@
+"""The rules, and the settings."""
+
+import functools
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from ... import bt, models
+from ...common import OutwitError
+from .. import read_settings
+from . import arena, enemy, player
+
+STEP = 0.1
+TIME_LIMIT = 180.0
+CATCH_RANGE = PICKUP_RANGE = 1.0
+SHIPPED_MODEL = Path(__file__).with_name("threat.onnx")
+
+# A patrol move that turns back by more than 120 degrees from the one before is a reversal.
+_REVERSAL_COSINE = -0.5
+
+
+@dataclass(frozen=True)
+class Settings:
+    patrol: Literal["random", "sight", "model"] = "model"
+    difficulty: float | str = "medium"
+    player: Literal["novice", "regular", "expert", "idle"] = "regular"
+    model: str | None = None
+    layout: int = 0
+    """The seed of the pillars and items."""
+    level: str | None = None
+    walls: str | None = None
+    """The level's wall layer, if it is not obvious."""
+    metre: float | None = None
+    """The length of a metre in the level's units. By default, one cell."""
+
+    def __post_init__(self) -> None:
+        if self.layout < 0 or (self.metre is not None and self.metre <= 0):
+            raise OutwitError("The setting layout must be 0 or more, and metre above 0.")
+
+    def ground(self) -> arena.Arena:
+        if self.level is None:
+            return arena.pillar_field(self.layout)
+        file = Path(self.level)
+        return arena.from_file(self.level, file.exists() and file.stat().st_mtime_ns, self.walls, self.metre, self.layout)
+
+
+class HideAndSeek:
+    def __init__(self, seed: int, settings: Settings) -> None:
+        ground = settings.ground()
+        metre = self._metre = ground.metre
+        model = None
+        if settings.patrol == "model" or settings.model:
+            model = models.Model.load(settings.model or SHIPPED_MODEL)
+        (model.info if model else models.ModelInfo()).reference(settings.difficulty)
+
+        world = self.world = bt.World(ground.level, seed)
+        world.board["difficulty"] = settings.difficulty
+        self._items = {at: world.add(at=at, tags=["item"]) for at in ground.items}
+        player_at, enemy_at = ground.spawns(world.rng)
+        player_heading, enemy_heading = world.rng.uniform(-math.pi, math.pi, 2)
+        radius = arena.BODY_RADIUS * metre
+        if settings.player == "idle":
+            self.player = world.add("player", player_at, heading=player_heading, radius=radius)
+        else:
+            skill = player.SKILLS[settings.player]
+            self.player = world.spawn(
+                functools.partial(player.tree, skill, metre),
+                player_at,
+                name="player",
+                heading=player_heading,
+                speed=player.SPEED * metre,
+                radius=radius,
+                senses=player.senses(skill, metre),
+            )
+        query = enemy.patrol_query(settings.patrol, model, metre)
+        self.enemy = world.spawn(
+            functools.partial(enemy.tree, query, metre, turns_to_player=settings.patrol != "random"),
+            enemy_at,
+            name="enemy",
+            heading=enemy_heading,
+            speed=enemy.PATROL_SPEED * metre,
+            radius=radius,
+            senses=enemy.senses(metre),
+            board={"visited": []},
+        )
+        self.enemy.board.observe("visited", lambda key, old, new: self._stops.append(new[-1]))
+        self._stops: list[arena.Point] = []
+        self._still_steps = 0
+        self._outcome = ""
+        self.sampler: bt.Sampler | None = None
+
+    @property
+    def done(self) -> bool:
+        return bool(self._outcome)
+
+    def step(self) -> None:
+        before = self.enemy.position
+        self.world.step(STEP)
+        player_at, enemy_at = self.player.position, self.enemy.position
+        self._still_steps += enemy_at == before
+        reach = PICKUP_RANGE * self._metre
+        for at in [at for at in self._items if math.dist(at, player_at) <= reach]:
+            self.world.despawn(self._items.pop(at))
+            self._count("pickup")
+        if not self._items:
+            self._outcome = "cleared"
+        elif math.dist(player_at, enemy_at) <= CATCH_RANGE * self._metre:
+            self._outcome = "caught"
+            self._count("capture")
+        elif self.world.steps >= round(TIME_LIMIT / STEP):
+            self._outcome = "timeout"
+
+    def result(self) -> dict[str, Any]:
+        moves = [complex(*b) - complex(*a) for a, b in itertools.pairwise(self._stops) if a != b]
+        turns = [(b / a).real / abs(b / a) for a, b in itertools.pairwise(moves)]
+        return {
+            "score": arena.ITEMS - len(self._items),
+            "duration": round(self.world.time, 6),
+            "outcome": self._outcome or "unfinished",
+            "enemy_still": self._still_steps / max(self.world.steps, 1),
+            "enemy_moves": len(moves),
+            "enemy_reversals": sum(cosine < _REVERSAL_COSINE for cosine in turns),
+        }
+
+    def _count(self, event: str) -> None:
+        if self.sampler:
+            self.sampler.count(event)
+
+
+def make(seed: int, settings: Mapping[str, Any] | None = None) -> HideAndSeek:
+    return HideAndSeek(seed, read_settings(Settings, settings))
+
+
+def record(seed: int, settings: Mapping[str, Any] | None = None) -> models.Dataset:
+    """Play one game, against random patrol unless told otherwise, and sample it for training."""
+    game = make(seed, {"patrol": "random", **(settings or {})})
+    game.sampler = bt.Sampler(game.enemy, enemy.FEATURES, ["capture", "pickup"], length_unit="m", unit=game._metre)
+    game.world.add_system(game.sampler)
+    while not game.done:
+        game.step()
+    return game.sampler.dataset(ended=game.result()["outcome"] != "timeout")

@@ -1,0 +1,55 @@
+"""What a scene is, and how one is found by name."""
+
+import importlib
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, Protocol
+
+from ..common.errors import OutwitError, unknown
+
+BUNDLED = {"hide-and-seek": "hide_and_seek"}
+
+
+class Game(Protocol):
+    @property
+    def done(self) -> bool: ...
+
+    def step(self) -> None: ...
+
+    def result(self) -> Mapping[str, Any]:
+        """`score`, `duration` in seconds, `outcome`, and any other numbers or words worth reporting."""
+        ...
+
+
+class Scene(Protocol):
+    """A module or an object. To be trainable it also has `record(seed, settings)`, returning a `Dataset`."""
+
+    def make(self, seed: int, settings: Mapping[str, Any]) -> Game:
+        """The same seed and settings give the same game. From the command line, every value is text."""
+        ...
+
+
+def find_scene(name: str) -> Scene:
+    """A bundled scene, or `package.module:name`, where the name is a scene or just its `make` function."""
+    if name in BUNDLED:
+        return importlib.import_module(f".{BUNDLED[name]}", __package__)  # pyright: ignore[reportReturnType]
+    module_name, colon, attribute = name.partition(":")
+    if not (colon and module_name.replace(".", "_").isidentifier()):
+        raise unknown("Outwit", "scene", name, [*BUNDLED, "or yours as package.module:name"])
+    # An installed command, unlike `python`, does not look in the current folder.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        module = importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise OutwitError(f"The scene {name} cannot be imported: {error}. Run from the folder that holds it.") from None
+    if not hasattr(module, attribute):
+        raise unknown(module_name, "name", attribute, (each for each in vars(module) if not each.startswith("_")))
+    found = getattr(module, attribute)
+    if hasattr(found, "make"):
+        return found
+    if not callable(found):
+        raise OutwitError(f"{name} is not a scene. Give it a method make(seed, settings).")
+    return SimpleNamespace(make=found)  # pyright: ignore[reportReturnType]

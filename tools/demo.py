@@ -1,0 +1,73 @@
+"""The main job: five enemies hunt a scripted player."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .. import eqs
+from ..common.files import FilePath
+from ..scenes import hide_and_seek
+from . import plots
+from .batch import Progress, Simulation, game_seeds, simulate
+
+DIFFICULTIES = ("easy", "medium", "hard")
+ENEMIES = {
+    "random": {"patrol": "random"},
+    "sight": {"patrol": "sight"},
+    **{name: {"patrol": "model", "difficulty": name} for name in DIFFICULTIES},
+}
+
+
+@dataclass(frozen=True)
+class Demo:
+    runs: dict[str, Simulation]
+    """By enemy. All play the same seeds."""
+    pictures: tuple[Path, ...]
+
+
+def demo(
+    out: FilePath,
+    level: FilePath | None = None,
+    walls: str | None = None,
+    games: int = 100,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Demo:
+    """Play each enemy, and write pictures of the score maps and the scores into the folder `out`."""
+    ground = {"level": level, "walls": walls}
+    Path(out).mkdir(parents=True, exist_ok=True)
+    runs: dict[str, Simulation] = {}
+
+    def report(share: float) -> None:
+        if progress:
+            progress((len(runs) + share) / len(ENEMIES))
+
+    for name, settings in ENEMIES.items():
+        runs[name] = simulate("hide-and-seek", games, seed, settings | ground, progress=report)
+    maps = plots.score_maps(_one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty")
+    scores = plots.score_distributions(runs, "items that the player collected")
+    pictures = plots.save(maps, Path(out, "score-maps.png")), plots.save(scores, Path(out, "scores.png"))
+    return Demo(runs, pictures)
+
+
+def _one_moment(ground: dict[str, Any], seed: int) -> dict[str, eqs.Result]:
+    """The same query at each difficulty, preferably at a moment when the player is hidden among its points."""
+    moment = {}
+    for game_seed in game_seeds(seed, 20):
+        game = hide_and_seek.make(game_seed, ENEMIES["easy"] | ground)
+        while not game.done:
+            before, last = game.world.fork(), game.enemy.results.get("goal")
+            game.step()
+            if (result := game.enemy.results.get("goal")) is not last and result is not None:
+                moment = {name: _asked_at(before, name, game.world.time) for name in DIFFICULTIES}
+                reach = max(map(game.enemy.distance_to, result.items), default=0)
+                if len(result.items) > 150 and 0.35 < game.enemy.distance_to(game.player) / reach < 0.7:
+                    return moment
+    return moment
+
+
+def _asked_at(world: Any, difficulty: str, time: float) -> eqs.Result:
+    fork = world.fork()
+    fork.board["difficulty"] = difficulty
+    fork.step(time - fork.time)
+    return fork.board["enemy"].results["goal"]
