@@ -28,9 +28,9 @@ class Training:
     hidden: int = 64
     steps: int = 4000
     batch: int = 512
-    learning_rate: float = 3e-3
+    learning_rate: float = 1e-2
     """At the start; it falls to zero by the last step."""
-    lookahead: int = 1
+    lookahead: int = 3
     """How many samples of real events a target holds before it falls back on the network's estimate."""
     priority: float = 0.6
     """From 0, where all samples are drawn alike, to 1, where they are drawn in proportion to their error."""

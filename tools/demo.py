@@ -61,7 +61,7 @@ def _one_moment(ground: dict[str, Any], seed: int) -> dict[str, eqs.Result]:
             if (result := game.enemy.results.get("goal")) is not last and result is not None:
                 moment = {name: _asked_at(before, name, game.world.time) for name in DIFFICULTIES}
                 reach = max(map(game.enemy.distance_to, result.items), default=0)
-                if len(result.items) > 150 and 0.35 < game.enemy.distance_to(game.player) / reach < 0.7:
+                if len(result.items) > 280 and 0.5 < game.enemy.distance_to(game.player) / reach < 0.9:
                     return moment
     return moment
 

@@ -138,7 +138,7 @@ def draw_result(axes: Any, result: eqs.Result) -> Any:
     for index, (name, context) in enumerate(result.contexts.items()):
         colour, shape = _CONTEXT_COLOURS[index % 5], "DsvP^"[index % 5]
         style = {"s": 90 if len(context.points) == 1 else 35, "marker": shape, "color": colour, "edgecolors": "white"}
-        axes.scatter(*context.points.T, **style, zorder=4, label=f" {_literal(name)}")
+        axes.scatter(*context.points.T, **style, zorder=4, label=_literal(name).lstrip("_"))
     if picks := [getattr(pick, "position", pick) for pick in result.picks[:1]]:
         axes.scatter(*np.transpose(picks), s=300, marker="*", color="white", edgecolors=_INK, zorder=5, label="picked")
     axes.set_title(_literal(result.name))

@@ -123,6 +123,10 @@ def _in_the_way(rows: Floats, routes: Floats, i: int, j: int, dt: float) -> floa
     gap = norm(dx, dy) - contact
     if gap > me[RADIUS] + _pace(me) * dt or gap >= _length_left(me, routes) - me[WITHIN]:
         return math.inf
+    # Whoever is at the goal, or was a moment ago, is being chased and not to be avoided.
+    goal = int(me[END]) - 1
+    if norm(routes[goal, 0] - other[X], routes[goal, 1] - other[Y]) <= contact + 0.2 * norm(other[VX], other[VY]):
+        return math.inf
     ux, uy = routes[int(me[NEXT]), 0] - me[X], routes[int(me[NEXT]), 1] - me[Y]
     ux, uy = ux / norm(ux, uy), uy / norm(ux, uy)
     closing = (ux * _pace(me) - other[VX]) * dx + (uy * _pace(me) - other[VY]) * dy > 0

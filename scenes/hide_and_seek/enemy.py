@@ -10,8 +10,8 @@ SIGHT = 20.0
 PAUSE = 0.5
 SHORTEST_MOVE = 4.0
 VISITS_REMEMBERED = 4
-RECENT = 0.3
-WITHIN = 0.02
+LEASH = 28.0
+"""Farther than this from the player the model has seen little play, and its predictions are flat noise."""
 
 FEATURES = {
     "distance": eqs.Distance("player"),
@@ -35,14 +35,23 @@ def patrol_query(patrol: str, model: models.Model | None, metre: float) -> eqs.Q
     grid = eqs.Grid(around="self", radius=10 * metre, spacing=metre)
     walk = eqs.PathLength("self").within(SHORTEST_MOVE * metre, 20 * metre)
     anywhere = eqs.Query(grid, eqs.Reachable("self").require(True), pick=eqs.RandomBest(), name="anywhere")
-    fresh = eqs.Distance("visited").prefer_high(RECENT, bounds=(0, 8 * metre))
+    # Without this, a player who stands still makes the enemy pace between the same two points.
+    somewhere_new = eqs.Distance("visited").prefer_high(weight=0.5, bounds=(0, 8 * metre))
     if patrol == "random":
-        return eqs.Query(grid, walk, fresh, pick=eqs.RandomBest(0.3), fallback=anywhere, name="random patrol")
+        return eqs.Query(grid, walk, somewhere_new, pick=eqs.RandomBest(0.3), fallback=anywhere, name="random patrol")
     if patrol == "sight":
         tests = eqs.LineOfSight("player").prefer_high(), eqs.Distance("player").prefer_low()
         return eqs.Query(grid, walk, *tests, fallback=anywhere, name="sight patrol")
-    threat = eqs.ModelScore(model, output="capture", unit=metre).at_difficulty(eqs.Param("difficulty"))
-    return eqs.Query(grid, walk, threat, fresh, pick=eqs.RandomBest(WITHIN), fallback=anywhere, name="learned patrol")
+    return eqs.Query(
+        grid,
+        walk,
+        eqs.Distance("player").within(0, LEASH * metre),
+        eqs.ModelScore(model, output="capture", unit=metre).at_difficulty(eqs.Param("difficulty")),
+        somewhere_new,
+        pick=eqs.RandomBest(0.03),
+        fallback=eqs.Query(grid, walk, eqs.PathLength("player").prefer_low(), fallback=anywhere, name="close in"),
+        name="learned patrol",
+    )
 
 
 def remember_visit(node: bt.Node) -> None:

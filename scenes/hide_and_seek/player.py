@@ -1,6 +1,7 @@
 """Scripted players: they fetch the nearest item, and break sight behind cover when the enemy comes near."""
 
 import functools
+import math
 from dataclasses import dataclass
 
 from ... import bt, eqs
@@ -12,20 +13,21 @@ SPEED = 4.0
 class Skill:
     alert: float
     """How near the enemy must be for the player to hide."""
+    fov: float
     reaction: tuple[float, float]
     wariness: float
     """How much an item's distance from a known enemy counts, against its distance from the player."""
 
 
 SKILLS = {
-    "novice": Skill(alert=4, reaction=(0.4, 0.9), wariness=0),
-    "regular": Skill(alert=9, reaction=(0.2, 0.4), wariness=0),
-    "expert": Skill(alert=14, reaction=(0.1, 0.2), wariness=0.7),
+    "novice": Skill(alert=5, fov=math.radians(120), reaction=(0.4, 0.9), wariness=0),
+    "regular": Skill(alert=12, fov=math.pi, reaction=(0.2, 0.4), wariness=0),
+    "expert": Skill(alert=14, fov=math.tau, reaction=(0.1, 0.2), wariness=0.7),
 }
 
 
 def senses(skill: Skill, metre: float) -> bt.Senses:
-    return bt.Senses(sight=skill.alert * metre, reaction=skill.reaction, memory=5, scans=False)
+    return bt.Senses(sight=skill.alert * metre, fov=skill.fov, reaction=skill.reaction, memory=5, scans=False)
 
 
 @functools.lru_cache(maxsize=16)
