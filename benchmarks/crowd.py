@@ -14,6 +14,8 @@ from scripts import ShapelyLevel, grid, scaled
 from outwit import bt, eqs
 
 AGENTS, FRAME = 500, 1 / 60
+BUDGET = 50_000
+"""A little over the work of 500 such queries a second, so that it evens out bunches and delays none for long."""
 SPEED, SIGHT, FOV = 3.0, 10.0, math.radians(120)
 LEVEL, SHAPES = pillars(180)
 STARTS = open_points(LEVEL, AGENTS)
@@ -35,7 +37,7 @@ def soldier() -> bt.Node:
 
 
 def outwit_crowd() -> Callable[[], None]:
-    world, senses = bt.World(LEVEL), bt.Senses(sight=SIGHT, fov=FOV)
+    world, senses = bt.World(LEVEL, query_budget=BUDGET), bt.Senses(sight=SIGHT, fov=FOV)
     for i, at in enumerate(STARTS):
         board = {"threat": (50, 50), "goal": None}
         world.spawn(soldier, at, speed=SPEED, radius=0.4, team="ab"[i % 2], senses=senses, think_rate=10, board=board)

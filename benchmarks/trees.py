@@ -113,15 +113,15 @@ def behaviortree_cpp() -> Peer:
     xml = f'<root BTCPP_format="4"><BehaviorTree ID="a"><Fallback>{branches}</Fallback></BehaviorTree></root>'
 
     def build(board: dict[str, int]) -> Any:
-        def act() -> Any:
+        def act(node: Any) -> Any:
             board["acts"] += 1
             return yes
 
         factory = behaviortreepy.BehaviorTreeFactory()
         factory.register_simple_action("Act", act)
         for b in range(BRANCHES):
-            factory.register_simple_condition(f"Healthy{b}", lambda b=b: yes if board["health"] > b else no)
-            factory.register_simple_condition(f"InMood{b}", lambda b=b: yes if board["mood"] == b else no)
+            factory.register_simple_condition(f"Healthy{b}", lambda _, b=b: yes if board["health"] > b else no)
+            factory.register_simple_condition(f"InMood{b}", lambda _, b=b: yes if board["mood"] == b else no)
         return factory.create_tree_from_text(xml)
 
     boards = [first_values(agent) for agent in range(AGENTS)]

@@ -9,10 +9,10 @@ from ..common.checks import Floats
 if TYPE_CHECKING:
     from .entity import Entity
 
-X, Y, HEADING, RADIUS, TEAM, SPEED, VX, VY, DRIVER, HEARING = range(10)
-NEXT, END, PACE, WITHIN, TURNS, ADRIFT, CLOSEST, STALLED = range(10, 18)
+X, Y, HEADING, RADIUS, TEAM, SPEED, VX, VY, DRIVER, HEARING, DUE = range(11)
+NEXT, END, PACE, WITHIN, TURNS, ADRIFT, CLOSEST, STALLED = range(11, 19)
 """The movement system's columns: see `systems/steering.py`."""
-WIDTH = 18
+WIDTH = 19
 
 NOBODY, WORLD, HOST = range(3)
 """DRIVER: who moves the entity along its paths."""

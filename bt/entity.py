@@ -104,7 +104,6 @@ class Agent(Entity):
         self.order: Order | None = None
         """The move that is under way."""
         self._period = 0.0
-        self._due = 0.0
         self._perception = Perception()
 
     @property
@@ -146,7 +145,7 @@ class Agent(Entity):
     @property
     def visible(self) -> list[Entity]:
         """Those that the agent noticed on its last look around, nearest first."""
-        return sorted((each for each in self._perception.noticed if each.alive), key=self.distance_to)
+        return [each for each in self._perception.noticed if each.alive]
 
     @property
     def memories(self) -> list[Memory]:
@@ -162,16 +161,11 @@ class Agent(Entity):
         return self._perception.take(kind, self.world.time)
 
     def _get_state(self) -> dict[str, Any]:
-        return {
-            "enabled": self.enabled,
-            "period": self._period,
-            "due": self._due,
-            "order": self.order,
-            "perception": self._perception.get_state(),
-            "tree": self._tree.get_state(),
-        }
+        state = self._tree.get_state()
+        state.update(self._perception.get_state(), enabled=self.enabled, period=self._period, order=self.order)
+        return state
 
     def _set_state(self, state: dict[str, Any]) -> None:
-        self.enabled, self._period, self._due, self.order = state["enabled"], state["period"], state["due"], state["order"]
-        self._perception.set_state(state["perception"])
-        self._tree.set_state(state["tree"])
+        self.enabled, self._period, self.order = state["enabled"], state["period"], state["order"]
+        self._perception.set_state(state)
+        self._tree.set_state(state)

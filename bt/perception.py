@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ..common.checks import Point, finite, number, one_of, positive
@@ -79,6 +80,9 @@ class Memory(NamedTuple):
     """The kind of event that it came from."""
 
 
+Trace = tuple[Point, float, str]
+"""Where and when an entity was last sensed, and how."""
+
 DEFAULT_SENSES = Senses(scans=False)
 _MOST_EVENTS = 256
 
@@ -92,7 +96,7 @@ class Perception:
         """For each entity in view, when the agent has reacted to it; -inf once it has."""
         self.scanned: list[Entity] = []
         self.noticed: list[Entity] = []
-        self.traces: dict[Entity, tuple[Point, float, str]] = {}
+        self.traces: dict[Entity, Trace] = {}
         self.events: list[tuple[float, Event]] = []
 
     def in_view(self, agent: "Agent", point: Point) -> bool:
@@ -115,12 +119,17 @@ class Perception:
         self.aware_at.pop(entity, None)
         return False
 
-    def scan(self, agent: "Agent", in_view: list["Entity"], now: float) -> None:
+    def scan(self, agent: "Agent", in_view: list["Entity"], traces: list[Trace]) -> None:
+        aware_at = self.aware_at
         if in_view != self.scanned:
             for entity in set(self.scanned).difference(in_view):
-                self.aware_at.pop(entity, None)
-            self.scanned = in_view
-        self.noticed = [each for each in in_view if self._behold(agent, each, each.position, now)]
+                aware_at.pop(entity, None)
+        self.scanned = self.noticed = in_view
+        if max(map(aware_at.get, in_view, repeat(math.inf)), default=-math.inf) == -math.inf:
+            self.traces.update(zip(in_view, traces, strict=True))
+        else:
+            pairs = zip(in_view, traces, strict=True)
+            self.noticed = [each for each, (position, now, _) in pairs if self._behold(agent, each, position, now)]
 
     def _behold(self, agent: "Agent", entity: "Entity", position: Point, now: float) -> bool:
         aware_at = self.aware_at.get(entity)
@@ -159,11 +168,13 @@ class Perception:
         return Memory(entity, position, now - time, strength, sense) if strength > TOLERANCE else None
 
     def get_state(self) -> dict[str, Any]:
-        return {name: value for name in self.__slots__ if (value := getattr(self, name)) and value is not DEFAULT_SENSES}
+        """Only what differs from a new agent's."""
+        if self.senses is DEFAULT_SENSES and not (self.aware_at or self.traces or self.events):
+            return {}
+        return {"perception": {name: getattr(self, name) for name in self.__slots__}}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self.__init__()
-        for name, value in state.items():
+        for name, value in state.get("perception", {}).items():
             setattr(self, name, value)
 
 

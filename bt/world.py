@@ -157,11 +157,11 @@ class World:
         agent = Agent(self, self._next_id, name or saving.name_of(tree_factory), team, _as_tags(tags))
         if think_rate is not None:
             agent._period = 1 / positive(think_rate, "think_rate")
-            # Multiples of the golden ratio stay evenly spread however many there are.
-            agent._due = self.time + agent._period * (agent.id * _GOLDEN % 1)
         self._place(agent, at, heading, radius, board)
         try:
             agent._bodies.flat[agent._at + bodies.DRIVER] = driver
+            # Multiples of the golden ratio stay evenly spread however many there are.
+            agent._bodies.flat[agent._at + bodies.DUE] = self.time + agent._period * (agent.id * _GOLDEN % 1)
             agent.speed, agent.senses = speed, senses
             agent._tree = Tree(tree_factory, agent)
             agent.root = agent._tree.root

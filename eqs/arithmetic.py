@@ -2,10 +2,11 @@
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 
-from ..common.checks import Floats, Ints
+from ..common.checks import Floats
 from ..common.jit import kernel
 
 # Shares of a total are rounded to multiples of 2 ** -52. Such sums are exact, so their order cannot matter.
@@ -24,7 +25,16 @@ def distances(origins: Floats, points: Floats, out: Floats) -> None:
 
 
 @kernel
-def passing(raw: Floats, low: float, high: float, needed: int, out: Ints) -> int:
+def has_nan(raw: Floats) -> bool:
+    found = False
+    for k in range(raw.shape[0]):
+        for i in range(raw.shape[1]):
+            found |= math.isnan(raw[k, i])
+    return found
+
+
+@kernel
+def passing(raw: Floats, low: float, high: float, needed: int, out: Any) -> int:
     """List the columns in which at least `needed` values are within bounds, and count them."""
     count = 0
     for i in range(raw.shape[1]):
@@ -40,22 +50,27 @@ def passing(raw: Floats, low: float, high: float, needed: int, out: Ints) -> int
 def scale(values: Floats, mode: int, target: float, low: float, high: float, out: Floats) -> None:
     """Scores from 0 to 1, between fixed bounds or, if `low` is NaN, between the worst and best value."""
     sign = -1.0 if mode == LOW else 1.0
-    worst, best, size = math.inf, -math.inf, 0.0
+    worst, best = math.inf, -math.inf
     for i in range(len(values)):
-        out[i] = -abs(values[i] - target) if mode == NEAR else sign * values[i]
-        if math.isfinite(values[i]):
-            worst, best, size = min(worst, out[i]), max(best, out[i]), max(size, abs(values[i]))
+        merit = out[i] = -abs(values[i] - target) if mode == NEAR else sign * values[i]
+        worst = merit if -math.inf < merit < worst else worst
+        best = merit if best < merit < math.inf else best
+    size = max(abs(worst), abs(best)) + abs(target)
     if not math.isnan(low):
         size = 0.0
         if mode == NEAR:
             worst, best = -max(abs(high - target), abs(target - low)), 0.0
         else:
             worst, best = min(sign * low, sign * high), max(sign * low, sign * high)
-    for i in range(len(values)):
-        if best - worst > _TIE * size:
+    if best - worst > _TIE * size:
+        for i in range(len(values)):
             out[i] = min(max((out[i] - worst) / (best - worst), 0.0), 1.0)
-        else:
-            out[i] = 0.0 if out[i] == -math.inf else 1.0
+    else:
+        tied = 1.0
+        for merit in out:
+            tied = 0.5 if merit == math.inf else tied
+        for i in range(len(values)):
+            out[i] = 0.0 if out[i] == -math.inf else 1.0 if out[i] == math.inf else tied
 
 
 @kernel
@@ -69,6 +84,7 @@ def compile_kernels() -> None:
     """Run each kernel once, so that no frame waits for the compiler."""
     row, table = np.zeros(1), np.zeros((1, 2))
     distances(table, table, table)
-    passing(table, 0.0, 1.0, 1, np.empty(2, np.int32))
+    passing(table, 0.0, 1.0, 1, np.empty(2, np.int64))
+    has_nan(table)
     scale(row, HIGH, 0.0, 0.0, 1.0, row)
     add_share(row, 1.0, row)

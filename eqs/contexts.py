@@ -12,6 +12,8 @@ from ..common.errors import OutwitError, unknown
 from .level import Level
 
 NO_DEFAULT: Any = ...
+_NO_HEADING = np.array([math.nan])
+_NO_HEADING.flags.writeable = False
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,18 @@ class Context(NamedTuple):
     @classmethod
     def of(cls, value: Any, name: object = "", with_facts: bool = False) -> Self:
         """Freeze a point, anything with a `position`, a group of either, or None."""
+        if type(value) is tuple and len(value) == 2 and type(value[0]) is float:
+            return cls(np.array([as_point(value, f'The context "{name}"')]), _NO_HEADING)
         if isinstance(value, cls):
             return value
         what = f'The context "{name}"'
         if isinstance(value, np.ndarray):
             points = as_points(value, what).reshape(-1, 2)
             return cls(points, np.full(len(points), math.nan))
+        if hasattr(value, "position") and getattr(value, "alive", True):
+            facts = (_facts(value),) if with_facts else ()
+            heading = np.array([getattr(value, "heading", math.nan)], np.float64)
+            return cls(np.array([as_point(value.position, what)]), heading, (value,), facts)
         group = as_group(value, what)
         members = tuple([each if hasattr(each, "position") else None for each in group])
         points = [as_point(each if member is None else each.position, what) for each, member in zip(group, members, strict=True)]
@@ -67,8 +75,9 @@ class Context(NamedTuple):
 
     def take(self, indices: Any) -> Self:
         """Some of the places, by an array of their positions."""
-        members, facts = (tuple([each[i] for i in indices]) if each else () for each in self[2:])
-        return type(self)(self.points.take(indices, axis=0), self.headings[indices], members, facts)
+        points, headings, members, facts = self
+        members, facts = members and tuple([members[i] for i in indices]), facts and tuple([facts[i] for i in indices])
+        return type(self)(points.take(indices, 0), headings.take(indices), members, facts)
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
@@ -88,7 +97,7 @@ def as_group(value: Any, what: str) -> list[Any]:
     if value is None:
         return []
     if hasattr(value, "position"):
-        return [value]
+        return [value] if getattr(value, "alive", True) else []
     try:
         group = list(value.values() if isinstance(value, Mapping) else value)
     except TypeError:
@@ -161,6 +170,8 @@ class Situation(NamedTuple):
     params: dict[Param, Any]
     luck: float = 0.0
     """The one random number, from 0 up to 1, that a random pick uses."""
+    memo: dict[Any, tuple[Context, Floats]] | None = None
+    """While a query runs: the latest values of measures, which a model's features often repeat."""
 
     @property
     def level(self) -> Level:

@@ -60,9 +60,11 @@ class Run:
             return 0
 
     def finish(self) -> Result:
-        while self.result is None:
-            self.advance()
-        return self.result
+        try:
+            while True:
+                next(self._slices)
+        except StopIteration as end:
+            return end.value
 
 
 def _evaluate(
@@ -82,8 +84,13 @@ def _evaluate(
 
     items, alive = candidates, np.arange(len(candidates.points))
     readings: list[Any] = [None] * len(plan.tests)
+    working = Situation(*situation[:-1], {})
     for position, test in plan.order:
-        raw = yield from _measure(test, items, situation)
+        if len(alive) * test._cost <= _SLICE_WORK:
+            raw = _measure(test, items, working)
+            yield raw.size * test._cost
+        else:
+            raw = yield from _measure_in_slices(test, items, working)
         readings[position] = Reading(test, alive, test._combined(raw))
         if test._can_drop and len(keep := test._passing(raw)) < len(alive):
             items, alive = items.take(keep), alive.take(keep)
@@ -97,20 +104,22 @@ def _evaluate(
     return result
 
 
-def _measure(test: Measure, items: Context, situation: Situation) -> Slices[int, None, Floats]:
-    count, size = len(items.points), _SLICE_WORK // test._cost
-    if not count:
+def _measure(test: Measure, items: Context, situation: Situation) -> Floats:
+    if not len(items.points):
         return np.empty((1, 0))
-    parts = []
+    raw = test._raw(items, situation)
+    if arithmetic.has_nan(raw):
+        x, y = items.points[np.isnan(raw).any(axis=0).argmax()]
+        raise OutwitError(f"{test.name} is NaN at ({x:g}, {y:g}). A measure must be a number everywhere.")
+    return raw
+
+
+def _measure_in_slices(test: Measure, items: Context, situation: Situation) -> Slices[int, None, Floats]:
+    count, size, parts = len(items.points), _SLICE_WORK // test._cost, []
     for first in range(0, count, size):
-        batch = items if count <= size else items.take(np.arange(first, min(first + size, count)))
-        raw = test._raw(batch, situation)
-        if raw.size and math.isnan(raw.max()):
-            x, y = batch.points[np.isnan(raw).any(axis=0).argmax()]
-            raise OutwitError(f"{test.name} is NaN at ({x:g}, {y:g}). A measure must be a number everywhere.")
-        parts.append(raw)
-        yield raw.size * test._cost
-    return parts[0] if len(parts) == 1 else np.hstack(parts)
+        parts.append(_measure(test, items.take(np.arange(first, min(first + size, count))), situation))
+        yield parts[-1].size * test._cost
+    return np.hstack(parts)
 
 
 def _totals(plan: Plan, readings: list[Reading], alive: Any) -> Floats:
@@ -122,8 +131,8 @@ def _totals(plan: Plan, readings: list[Reading], alive: Any) -> Floats:
             values = reading.values
             if len(values) > len(alive):
                 values = values.take(reading.measured.searchsorted(alive))
-            reading.scores, reading.share = reading.test._scores(values, preference), preference.weight / plan.weight
-            arithmetic.add_share(reading.scores, reading.share, totals)
+            reading.share = preference.weight / plan.weight
+            reading.scores = reading.test._score(values, preference, reading.share, totals)
     return totals
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 
-from ..common.checks import Floats, Ints, finite, number, one_of, positive
+from ..common.checks import Floats, finite, number, one_of, positive
 from ..common.errors import OutwitError
 from . import arithmetic
 from .contexts import Context, Situation
@@ -126,13 +126,24 @@ class Measure(Part):
         """(members of the context, candidates) raw values."""
         raise NotImplementedError
 
+    @functools.cached_property
+    def _identity(self) -> Any:
+        """Equal for measures that always give the same raw values."""
+        return self
+
     def _raw(self, items: Context, situation: Situation) -> Floats:
-        if self._at is None:
+        if self._at is not None:
+            place = situation.contexts[self._at]
+            if len(place.points) != 1:
+                raise OutwitError(f"{self.name} needs one place to measure at, and got {len(place.points)}.")
+            return self._measure(place, situation).repeat(len(items.points), axis=1)
+        memo = situation.memo
+        if memo is None:
             return self._measure(items, situation)
-        place = situation.contexts[self._at]
-        if len(place.points) != 1:
-            raise OutwitError(f"{self.name} needs one place to measure at, and got {len(place.points)}.")
-        return np.repeat(self._measure(place, situation), len(items.points), axis=1)
+        known = memo.get(self._identity)
+        if known is None or known[0] is not items:
+            known = memo[self._identity] = items, self._measure(items, situation)
+        return known[1]
 
     def _combined(self, raw: Floats) -> Floats:
         if len(raw) == 1:
@@ -146,10 +157,10 @@ class Measure(Part):
     def _can_drop(self) -> bool:
         return self._filter is not None or bool(self._infinite_means)
 
-    def _passing(self, raw: Floats) -> Ints:
+    def _passing(self, raw: Floats) -> Any:
         """The columns of `raw` that stay in the query."""
         ceiling = sys.float_info.max if self._infinite_means else math.inf
-        keep, rule = np.empty(raw.shape[1], np.int32), self._filter
+        keep, rule = np.empty(raw.shape[1], np.int64), self._filter
         if rule:
             needed = len(raw) if rule.of == "all" else 1
             keep = keep[: arithmetic.passing(raw, rule.low, min(rule.high, ceiling), needed, keep)]
@@ -158,13 +169,15 @@ class Measure(Part):
             return keep[self._combined(raw)[keep] <= ceiling]
         return keep[: arithmetic.passing(self._combined(raw)[None], -math.inf, ceiling, 1, keep)]
 
-    def _scores(self, values: Floats, preference: Preference) -> Floats:
+    def _score(self, values: Floats, preference: Preference, share: float, totals: Floats) -> Floats:
+        """Add this test's share to the totals, and return its own scores from 0 to 1."""
         scores = np.empty(len(values))
         low, high = (math.nan, math.nan) if preference.low is None else (preference.low, preference.high)
         arithmetic.scale(values, preference.mode, preference.target, low, high, scores)
-        if preference.curve is None:
-            return scores
-        curved = np.asarray(preference.curve(scores), dtype=np.float64)
-        if curved.shape != scores.shape or not (np.abs(curved - 0.5) <= 0.5 + 1e-9).all():
-            raise OutwitError(f"The curve of {self.name} must return one number from 0 to 1 for each score.")
-        return curved.clip(0, 1)
+        if preference.curve is not None:
+            curved = np.asarray(preference.curve(scores), dtype=np.float64)
+            if curved.shape != scores.shape or not (np.abs(curved - 0.5) <= 0.5 + 1e-9).all():
+                raise OutwitError(f"The curve of {self.name} must return one number from 0 to 1 for each score.")
+            scores = curved.clip(0, 1)
+        arithmetic.add_share(scores, share, totals)
+        return scores

@@ -29,6 +29,8 @@ class _FromContext(Measure):
     def _each(self, items: Context, situation: Situation, measure: Callable[[Any], Any]) -> Floats:
         """One row per member of the context."""
         origins = situation.contexts[self.context].points
+        if len(origins) == 1:
+            return measure(origins.tolist()[0]).astype(np.float64, copy=False)[None]
         raw = np.empty((len(origins), len(items.points)))
         for k, origin in enumerate(origins.tolist()):
             raw[k] = measure(origin)
@@ -53,7 +55,13 @@ def _cosines(headings: Floats, dx: Floats, dy: Floats, lengths: Floats) -> Float
     return np.divide(along, lengths, out=np.ones(along.shape), where=lengths > 0)
 
 
-class Distance(_FromContext):
+class _Repeatable(_FromContext):
+    @functools.cached_property
+    def _identity(self) -> Any:
+        return type(self), self.context
+
+
+class Distance(_Repeatable):
     """The straight distance to a context; by default to the nearest of a group."""
 
     _default_combine = "min"
@@ -66,7 +74,7 @@ class Distance(_FromContext):
         return raw
 
 
-class LineOfSight(_FromContext):
+class LineOfSight(_Repeatable):
     """Whether no wall hides the candidate from a context; by default, from what share of a group."""
 
     _cost = 3

@@ -65,6 +65,18 @@ class ModelScore(Measure):
         named = (passed.get(name) or from_json(info.measures[name], unit) for name in info.features)
         return tuple(named) or self.features
 
+    @functools.cached_property
+    def _column(self) -> int:
+        return self.path.column(self.output)
+
+    @functools.cached_property
+    def _may_be_infinite(self) -> bool:
+        return any(measure._infinite_means for measure in self._all_features)
+
+    @property
+    def _can_drop(self) -> bool:
+        return self._filter is not None or self._may_be_infinite
+
     def _own_specs(self) -> Iterator[Any]:
         yield from super()._own_specs()
         for measure in self._all_features:
@@ -75,8 +87,8 @@ class ModelScore(Measure):
 
     def _measure(self, items: Context, situation: Situation) -> Floats:
         rows = feature_rows(self._all_features, items, situation, self.unit)
-        column = self.path.column(self.output)
-        if not any(measure._infinite_means for measure in self._all_features):
+        column = self._column
+        if not self._may_be_infinite:
             return self._predict(rows)[:, column].copy()[None]
         raw, usable = np.full((1, len(rows)), math.inf), ~np.isinf(rows).any(axis=1)
         raw[0, usable] = self._predict(rows[usable])[:, column]

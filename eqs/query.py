@@ -74,8 +74,8 @@ class Query:
             rng: A seed or a random generator, for a repeatable random pick.
             radius: The size of the body that paths must fit.
         """
-        if not hasattr(rng, "random"):
-            rng = np.random.default_rng(rng) if self._is_random else None
+        if self._is_random and not hasattr(rng, "random"):
+            rng = np.random.default_rng(rng)
         situation = self._ask(level, Scope(contexts or {}, params or {}), finite(radius, "radius", 0), rng)
         return Run(self, situation).finish()
 
@@ -96,7 +96,7 @@ class Query:
     def _plan(self, params: Mapping[Param, Any]) -> Plan:
         """The query with its parameters filled in. They seldom change, so recent plans are kept."""
         plans: dict[Any, Plan] = vars(self)["_plans"]
-        key = tuple(params[param] for param in self._params)
+        key = tuple([params[param] for param in self._params])
         try:
             return plans[key]
         except KeyError:

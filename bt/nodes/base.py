@@ -36,12 +36,14 @@ class Node(Behaviour):
     feedback_message = ""
     blackbox_level = BlackBoxLevel.NOT_A_BLACKBOX
     _opens_scope: ClassVar[bool] = False
+    _quiet: ClassVar[bool]
     _run: Callable[[], Status]
     _halt: Callable[[Status], None]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         cls._run, cls._halt, cls._hooked = running.choose(cls)  # pyright: ignore[reportAttributeAccessIssue]
+        cls._quiet = cls._halt is running.halt_plain_leaf
 
     def __init__(self, name: str | None = None) -> None:
         # Behaviour.__init__ makes an id, a logger and a generator, which cost more than the rest of a spawn.
@@ -90,6 +92,11 @@ def label_of(target: Any) -> str:
 class Condition(Node):
     """Succeeds while `holds` is true, and fails otherwise."""
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if cls._run is running.run_plain_leaf and cls.update is Condition.update:
+            cls._run = running.run_plain_condition  # pyright: ignore[reportAttributeAccessIssue]
+
     def holds(self) -> Any:
         raise NotImplementedError(f"{type(self).__name__} must define holds(self).")
 
@@ -105,9 +112,6 @@ class If(Condition):
     def __init__(self, function: Callable[[Node], Any], name: str | None = None) -> None:
         super().__init__(name or f"If {label_of(_function(function))}")
         self.function = function
-
-    def update(self) -> Status:
-        return SUCCESS if self.function(self) else FAILURE
 
     def holds(self) -> Any:
         return self.function(self)

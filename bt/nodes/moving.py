@@ -62,7 +62,9 @@ class MoveTo(_Mover):
         self.within = None if within is None else finite(within, "within", 0)
 
     def update(self) -> Status:
-        found, within = self.lookup(self.target), self.within
+        found, within, order = self.lookup(self.target), self.within, self._order
+        if order is not None and order.status == "moving" and type(found) is tuple and found == order.goal:
+            return RUNNING
         goal = self.position_of(found)
         if within is None:
             within = 1.02 * (self.agent.radius + found.radius) if isinstance(found, Entity) and found.radius else 0.0

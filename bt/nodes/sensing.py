@@ -51,16 +51,18 @@ class Sees(Condition):
         if self.target is None:
             if not agent.senses.scans:
                 raise OutwitError("Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...).")
-            seen = [each for each in agent._perception.noticed if each.alive]
-        else:
-            found = self.lookup(self.target)
-            if isinstance(found, Entity):
-                return found if agent._perception.look_at(agent, found) else None
-            seen = [
-                each
-                for each in as_group(found, f"The target of {self.name}")
-                if (agent._perception.look_at(agent, each) if isinstance(each, Entity) else agent.can_see(each))
-            ]
+            for each in agent._perception.noticed:
+                if each.alive:
+                    return each
+            return None
+        found = self.lookup(self.target)
+        if isinstance(found, Entity):
+            return found if agent._perception.look_at(agent, found) else None
+        seen = [
+            each
+            for each in as_group(found, f"The target of {self.name}")
+            if (agent._perception.look_at(agent, each) if isinstance(each, Entity) else agent.can_see(each))
+        ]
         return min(seen, key=agent.distance_to) if seen else None
 
 

@@ -9,7 +9,7 @@ from py_trees.common import Status
 
 from ...common.errors import OutwitError
 from ..entity import Agent, Entity
-from ..perception import Event, Senses
+from ..perception import Event, Perception, Senses
 from ..systems.movement import Order
 from ..trees.tree import Tree
 from . import snapshot
@@ -25,6 +25,7 @@ Pool: TypeAlias = dict[int, list[Tree]]
 _SPARE_FACTORIES = 1000
 
 _IMMUTABLE = frozenset({type(None), bool, int, float, str, bytes, Status, Senses})
+_all_immutable = _IMMUTABLE.issuperset
 
 
 def fork(world: W) -> W:
@@ -96,10 +97,14 @@ class _Copier:
         if kind in _IMMUTABLE:
             return value
         if kind is tuple:
-            return value if _IMMUTABLE.issuperset(map(type, value)) else tuple(map(self.copy, value))
+            return value if _all_immutable(map(type, value)) else tuple(map(self.copy, value))
         if (known := self._memo.get(id(value))) is not None:
             return known
-        if kind is dict:
+        if kind is dict and _all_immutable(map(type, value)):
+            result = self._memo[id(value)] = value.copy()
+            if not _all_immutable(map(type, value.values())):
+                self._fill(result, {key: item for key, item in value.items() if type(item) not in _IMMUTABLE})
+        elif kind is dict:
             result = self._memo[id(value)] = {}
             self._fill(result, value)
         elif kind is list:
@@ -122,9 +127,7 @@ class _Copier:
         key = None
         try:
             for key, item in source.items():
-                result[key if type(key) in _IMMUTABLE else self.copy(key)] = (
-                    item if type(item) in _IMMUTABLE else self.copy(item)
-                )
+                result[self.copy(key)] = self.copy(item)
         except NotData as error:
             error.keys.append(key)
             raise
@@ -146,10 +149,9 @@ def close(world: "World") -> None:
         tree = agent._tree
         # A setup may keep hold of its world, and an edited tree is no longer what its factory builds.
         if not (tree.edited or tree.needs_setup):
-            tree.wipe()
             world._pool.setdefault(id(tree.factory), []).append(tree)
         agent.order = None
-        agent._perception.set_state({})
+        agent._perception = Perception()
     for entity in world._entities.values():
         entity.alive = False
         entity.board._restore({})

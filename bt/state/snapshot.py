@@ -8,6 +8,7 @@ import numpy as np
 from ...common.errors import OutwitError
 from ..bodies import WIDTH, Bodies
 from ..entity import Agent, Entity
+from ..trees.node_state import split
 from ..trees.tree import Tree
 
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ class NotData(Exception):
 
     def explained(self, world: "World", verb: str) -> OutwitError:
         match self.keys[::-1]:
-            case ["agents", id, "tree", "nodes", position, name, *_]:
+            case ["agents", id, "nodes", key, *_]:
+                position, name = split(key)
                 agent: Any = world._entities[id]
                 place = f'the attribute "{name}" of {agent._tree.path_to(agent._tree.nodes[position])} in {agent!r}'
             case ["boards", id, key, *_]:

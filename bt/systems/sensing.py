@@ -1,6 +1,7 @@
 """Agents look around just before they think."""
 
 import math
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from ...common.checks import Floats, Ints
 from ...common.errors import OutwitError
 from ...common.jit import kernel
+from ...eqs.level.kernels.predicates import norm
 from ...eqs.level.kernels.sight import Edges, line_is_clear
 from ..bodies import HEADING, HEARING, NO_TEAM, TEAM, WIDTH, X, Y
-from ..clock import TOLERANCE
 from ..entity import Agent, Entity
 from ..perception import Senses, cone_cosine
 from .steering import edges_of, no_walls
+from .thinking import due_agents
 
 if TYPE_CHECKING:
     from ..world import World
@@ -37,27 +39,28 @@ class Sensing:
             if not _look.signatures:  # pyright: ignore[reportFunctionMemberAccess]
                 self._see(agent.world, [])
         elif self._lookers.pop(agent, None):
-            agent._perception.scan(agent, [], agent.world.time)
+            agent._perception.scan(agent, [], [])
 
     def step(self, world: "World", dt: float) -> None:
         if not self._lookers:
             return
         now, owners = world.time, world._bodies.owners
-        due = [agent for agent in self._lookers if agent._due <= now + TOLERANCE and agent.enabled]
+        due = [agent for agent in due_agents(world) if agent in self._lookers and agent.enabled]
         rows, ends = self._see(world, due)
-        seen = [owners[row] for row in rows]
+        seen, table = [owners[row] for row in rows.tolist()], world._bodies.rows
+        traces = list(zip(zip(table[rows, X].tolist(), table[rows, Y].tolist(), strict=True), repeat(now), repeat("sighting")))
         for agent, first, last in zip(due, ends, ends[1:], strict=False):
             if first < last or agent._perception.scanned:
-                agent._perception.scan(agent, seen[first:last], now)
+                agent._perception.scan(agent, seen[first:last], traces[first:last])
 
-    def _see(self, world: "World", agents: list[Agent]) -> tuple[list[int], list[int]]:
+    def _see(self, world: "World", agents: list[Agent]) -> tuple[Ints, list[int]]:
         rows, level = world._bodies.rows, world.level
         eyes = np.array([(agent._at // WIDTH, *self._lookers[agent]) for agent in agents]).reshape(-1, 5)
         walls = no_walls() if level is None else edges_of(level, level._opaque)
         by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(agents) + 1, np.int32)
         while not _look(rows, by_x, eyes, *walls, found := np.empty(self._room, np.int32), ends):
             self._room *= 4
-        return found[: ends[-1]].tolist(), ends.tolist()
+        return found[: ends[-1]], ends.tolist()
 
     def forget(self, entity: Entity) -> None:
         self._lookers.pop(entity, None)  # pyright: ignore[reportArgumentType, reportCallIssue]
@@ -75,7 +78,10 @@ class Sensing:
 def _look(
     rows: Floats, by_x: Any, eyes: Floats, walls: tuple[Edges, Edges], layers: int, found: Ints, ends: Ints
 ) -> bool:
-    """List the rows in view of each eye: (row, range, cone cosine, allies, enemies). False if out of room."""
+    """List the rows in view of each eye, nearest first. False if out of room.
+
+    An eye is (row, range, cone cosine, whether it notices allies, whether it notices enemies).
+    """
     count = 0
     for k in range(len(eyes)):
         me, reach = rows[int(eyes[k, 0])], eyes[k, 1]
@@ -92,14 +98,18 @@ def _look(
             allied = me[TEAM] != NO_TEAM and me[TEAM] == rows[other, TEAM]
             if abs(dy) > reach or other == eyes[k, 0] or not eyes[k, 3 if allied else 4]:
                 continue
-            distance = math.sqrt(dx * dx + dy * dy)
+            distance = norm(dx, dy)
             clear = distance <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]
             for layer in range(layers):
                 clear = clear and line_is_clear(walls[layer], x, y, rows[other, X], rows[other, Y])
             if clear:
                 if count == len(found):
                     return False
-                found[count] = other
+                slot = count
+                while slot > ends[k] and norm(rows[found[slot - 1], X] - x, rows[found[slot - 1], Y] - y) > distance:
+                    found[slot] = found[slot - 1]
+                    slot -= 1
+                found[slot] = other
                 count += 1
         ends[k + 1] = count
     return True

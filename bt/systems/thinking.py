@@ -3,17 +3,23 @@
 import contextlib
 import logging
 import traceback
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
+import numpy as np
 import py_trees
 from py_trees.behaviour import Behaviour
 
+from ..bodies import DRIVER, DUE, NOBODY
 from ..clock import TOLERANCE, next_beat
 from ..entity import Agent
 from ..trees.running import INVALID
 
 if TYPE_CHECKING:
     from ..world import World
+
+_A_CROWD = 32
 
 _log = logging.getLogger("outwit")
 
@@ -36,12 +42,12 @@ class Thinking:
     name = "think"
 
     def step(self, world: "World", dt: float) -> None:
-        now = world.time + TOLERANCE
         logged = py_trees.logging.level == py_trees.logging.Level.DEBUG
-        for agent in world.agents:
-            if agent._due <= now and agent.enabled:
+        for agent in due_agents(world):
+            if agent.enabled:
                 if agent._period:
-                    agent._due = next_beat(agent._due, agent._period, world.time)
+                    flat, at = agent._bodies.flat, agent._at + DUE
+                    flat[at] = next_beat(flat[at], agent._period, world.time)
                 try:
                     if logged or agent.visitors:
                         _tick_with_visitors(agent)
@@ -49,6 +55,17 @@ class Thinking:
                         agent.root._run()  # pyright: ignore[reportAttributeAccessIssue]
                 except Exception as error:
                     report(agent, error)
+
+
+def due_agents(world: "World") -> Sequence[Agent]:
+    """Those whose turn it is to think, in the order that they were spawned."""
+    now, agents = world.time + TOLERANCE, world.agents
+    if len(agents) < _A_CROWD:
+        flat = world._bodies.flat
+        return [agent for agent in agents if flat[agent._at + DUE] <= now]
+    rows, owners = world._bodies.rows, world._bodies.owners
+    due = np.flatnonzero((rows[:, DUE] <= now) & (rows[:, DRIVER] != NOBODY)).tolist()
+    return agents if len(due) == len(agents) else sorted([owners[row] for row in due], key=attrgetter("id"))  # pyright: ignore
 
 
 def _tick_with_visitors(agent: Agent) -> None:

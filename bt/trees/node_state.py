@@ -7,6 +7,7 @@ import logging
 import os
 import re
 import types
+import weakref
 from typing import Any
 
 import py_trees
@@ -18,37 +19,121 @@ from ...eqs.part import Part
 from ...models import Model
 from ..board import Board
 
-STRUCTURE = frozenset(
+# Attributes that py_trees or the tree look after, on any node and on ours.
+_STRUCTURE = frozenset(
     {
         *("id", "name", "qualified_name", "status", "iterator", "logger", "blackbox_level", "blackboards"),
         *("parent", "children", "current_child", "decorated", "attach_blackboard_client", "tick"),
         *("_run", "_halt", "_hooked", "_tree", "_visited", "_outwit_board"),
     }
 )
-"""Attributes that py_trees or the tree look after."""
-BOUND = STRUCTURE | {"agent", "world", "board"}
+_BOUND = _STRUCTURE | {"agent", "world", "board"}
 
 _ATOMS = frozenset({type(None), bool, int, float, str})
 _CODE = (Behaviour, Board, Query, Part, Level, Model, BaseGeometry, types.ModuleType, logging.Logger, os.PathLike, re.Pattern)
 
+_CODE_KEYS: "weakref.WeakKeyDictionary[Any, list[Any]]" = weakref.WeakKeyDictionary()
+
+
+class NodeStates:
+    """The attributes that are the state of a tree's nodes, each under a key such as "3.ammo"."""
+
+    def __init__(self, nodes: list[Any]) -> None:
+        self._nodes = nodes
+        self._code: dict[str, Any] = {}
+        self._fields: dict[str, tuple[Any, str]] = {}
+        self._scanned: list[dict[str, Any]] = []
+        self._sizes: list[int] | None = None
+
+    def note_code(self, factory: Any) -> None:
+        """Remember what is code, while the tree is new.
+
+        Only a factory's first tree is searched: `vars` gives an object a real dictionary, and that slows
+        every later tick of it by a third.
+        """
+        kinds = list(map(type, self._nodes))
+        try:
+            known = _CODE_KEYS.setdefault(factory, [None, ()])
+        except TypeError:  # not every callable can be a weak key
+            known = [None, ()]
+        if known[0] != kinds:
+            fields = self._current_fields().items()
+            known[:] = kinds, [key for key, (node, name) in fields if _is_code(getattr(node, name))]
+        for key in known[1]:
+            position, name = split(key)
+            if _is_code(value := getattr(self._nodes[position], name, None)):
+                self._code[key] = value
+
+    def get(self) -> dict[str, Any]:
+        try:
+            values = {key: getattr(node, name) for key, (node, name) in self._current_fields().items()}
+        except AttributeError:
+            # One attribute has gone and another has come, which left the count as it was.
+            self._sizes = None
+            values = {key: getattr(node, name) for key, (node, name) in self._current_fields().items()}
+        for key, code in self._code.items():
+            if key in values and values[key] is code:
+                del values[key]
+        return values
+
+    def set(self, values: dict[str, Any]) -> None:
+        nodes = self._nodes
+        for key, value in values.items():
+            position, name = split(key)
+            setattr(nodes[position], name, value)
+
+    def forget_all_but(self, values: dict[str, Any]) -> None:
+        """Undo what a reused tree picked up in its last world."""
+        fields = self._current_fields()
+        for key in fields.keys() - values.keys() - self._code.keys():
+            vars(fields[key][0]).pop(fields[key][1], None)
+            self._sizes = None
+        self.set(self._code)
+
+    def _current_fields(self) -> dict[str, tuple[Any, str]]:
+        """Nodes seldom gain attributes, so they are searched again only when a count has changed."""
+        if list(map(len, self._scanned)) != self._sizes:
+            self._fields, self._scanned = {}, []
+            for position, node in enumerate(self._nodes):
+                names = _declared(type(node))
+                if names is None:
+                    self._scanned.append(vars(node))
+                    skipped = _BOUND if hasattr(type(node), "_run") else _STRUCTURE
+                    names = [name for name in vars(node) if name not in skipped]
+                for name in names:
+                    self._fields[_key(position, name)] = node, name
+            self._sizes = list(map(len, self._scanned))
+        return self._fields
+
+
+@functools.lru_cache(maxsize=4096)
+def _key(position: int, name: str) -> str:
+    return f"{position}.{name}"
+
+
+@functools.lru_cache(maxsize=4096)
+def split(key: str) -> tuple[int, str]:
+    position, _, name = key.partition(".")
+    return int(position), name
+
 
 @functools.cache
-def declared_state(cls: type) -> tuple[str, ...] | None:
+def _declared(cls: type) -> tuple[str, ...] | None:
     """The attributes that a class lists in `saved`, with those of its bases; None if it lists none itself."""
     if "saved" not in vars(cls):
         return None
     return tuple(dict.fromkeys(name for base in cls.__mro__ for name in vars(base).get("saved", ())))
 
 
-def is_code(value: Any) -> bool:
+def _is_code(value: Any) -> bool:
     """Whether a value is a setting that calling the factory again will bring back as it is."""
     kind = type(value)
     if kind in _ATOMS or issubclass(kind, enum.Enum):
         return False
     if kind in (tuple, frozenset):
-        return any(map(is_code, value))
+        return any(map(_is_code, value))
     if kind in (list, set, dict):
-        return bool(value) and all(map(is_code, value.values() if kind is dict else value))
+        return bool(value) and all(map(_is_code, value.values() if kind is dict else value))
     if kind.__module__.partition(".")[0] == py_trees.__name__ or issubclass(kind, _CODE) or callable(value):
         return True
     return dataclasses.is_dataclass(value) and kind.__dataclass_params__.frozen

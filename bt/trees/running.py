@@ -47,6 +47,11 @@ def run_plain_leaf(node: Any) -> Status:
     return status
 
 
+def run_plain_condition(node: Any) -> Status:
+    node.status = status = SUCCESS if node.holds() else FAILURE
+    return status
+
+
 def run_decorator(node: Any) -> Status:
     if node.status is not RUNNING:
         node.initialise()
@@ -63,9 +68,13 @@ def run_decorator(node: Any) -> Status:
 def run_sequence(node: Any) -> Status:
     children = remaining = node.children
     if node.status is not RUNNING:
-        for child in children:
-            if child.status is not INVALID:
-                child._halt(INVALID)
+        if children.quiet:
+            for child in children:
+                child.status = INVALID
+        else:
+            for child in children:
+                if child.status is not INVALID:
+                    child._halt(INVALID)
         if node._hooked:
             node.current_child = children[0] if children else None
             node.initialise()

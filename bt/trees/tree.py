@@ -14,7 +14,7 @@ from py_trees.composites import Composite
 from ...common.errors import OutwitError
 from ..board import Board
 from . import running, stock
-from .node_state import BOUND, STRUCTURE, declared_state, is_code
+from .node_state import NodeStates
 
 if TYPE_CHECKING:
     from ..entity import Agent
@@ -28,9 +28,11 @@ _NUMBER = re.compile(r"[\d.]+")
 class Children(list[Any]):
     """A composite's children. Whoever is added, by whatever route, joins the agent."""
 
-    __slots__ = ("board", "tree")
+    __slots__ = ("board", "quiet", "tree")
     tree: "Tree | None"
     board: Board
+    quiet: bool
+    """Whether stopping any of them does no more than set its status."""
 
 
 def _notifying(name: str) -> Any:
@@ -38,7 +40,7 @@ def _notifying(name: str) -> Any:
         before = list(children)
         result = getattr(list, name)(children, *args, **kwargs)
         if tree := getattr(children, "tree", None):
-            tree.edited = True
+            tree.edited, children.quiet = True, False
             try:
                 tree.graft([each for each in children if each not in before], children.board)
             except Exception:
@@ -53,61 +55,70 @@ for _name in ("append", "insert", "extend", "remove", "pop", "clear", "sort", "r
     setattr(Children, _name, _notifying(_name))
 
 
-@functools.cache
-def _traits(cls: type) -> tuple[bool, bool, bool, tuple[str, ...] | None]:
-    """Whether a class is ours, is a composite, has a `setup`, and what it declares as saved."""
-    if not issubclass(cls, Behaviour):
-        raise OutwitError(f"A tree factory must return a py_trees behaviour, not {cls.__name__}.")
-    return hasattr(cls, "_run"), issubclass(cls, Composite), cls.setup is not Behaviour.setup, declared_state(cls)
+class _Traits(dict[type, tuple[bool, bool, bool]]):
+    """For each class of node: whether it is ours, is a composite, and has a `setup`."""
+
+    def __missing__(self, cls: type) -> tuple[bool, bool, bool]:
+        if not issubclass(cls, Behaviour):
+            raise OutwitError(f"A tree factory must return a py_trees behaviour, not {cls.__name__}.")
+        self[cls] = hasattr(cls, "_run"), issubclass(cls, Composite), cls.setup is not Behaviour.setup
+        return self[cls]
+
+
+_TRAITS = _Traits()
 
 
 class Tree:
     def __init__(self, factory: Factory, agent: "Agent") -> None:
-        if isinstance(factory, Behaviour) or not callable(factory):
+        if not callable(factory):
             raise OutwitError("spawn takes a function that builds a tree, not the tree: spawn(guard), not spawn(guard()).")
         self.factory = factory
+        self.agent = agent
         self.edited = False
         """Whether children have been added, removed or reordered since the factory built it."""
+        self.needs_setup = False
+        self._is_reused = False
+        self._is_plain = True
+        """Whether all nodes are ours, with no scopes and no py_trees clients."""
         self._keys = stock.Keys()
-        self._agent = agent
         self._scopes: list[Board] = []
         registrations, board = stock.Registrations(), None
         try:
             self.root: Any = factory()
-            self.nodes = self._adopt(self.root, agent.board, registrations)
+            self.nodes, self._composites = self._adopt(self.root, agent.board, registrations)
             """As built, parents first. A node's position here names it in forks and saves."""
             board = agent.board
         finally:
             registrations.settle(board, self._keys)
-        traits = [_traits(type(node)) for node in self.nodes]
-        self._composites = [node for node, each in zip(self.nodes, traits, strict=True) if each[1]]
-        self._stateful = [(i, self.nodes[i], each[3]) for i, each in enumerate(traits) if each[3] != ()]
-        self.needs_setup = any(each[2] for each in traits)
-        self._position = {node: i for i, node in enumerate(self.nodes)}
-        self._parents = [self._position.get(node.parent) for node in self.nodes]
-        self._code: dict[int, dict[str, Any]] = {}
+        self._sizes = [len(node.children) for node in self._composites]
+        self._states = NodeStates(self.nodes)
 
     def rebind(self, agent: "Agent") -> None:
         """Hand a pooled tree to another agent."""
-        self._agent = agent
-        self._adopt(self.root, agent.board, stock.Registrations())
+        self.agent, self._is_reused = agent, True
+        if not self._is_plain:
+            self._scopes.clear()
+            self._adopt(self.root, agent.board, stock.Registrations())
+            return
+        world, board = agent.world, agent.board
+        for node in self.nodes:
+            node.agent, node.world, node.board = agent, world, board
+        for node in self._composites:
+            node.children.board = board
 
     def set_up(self) -> None:
-        """Call each node's `setup`, and note which of its attributes are code."""
+        """Call each node's `setup`, and note which attributes are code."""
         if self.needs_setup:
             self._call_setup(self.nodes)
-        elif self._code:
-            return
-        for i, node, declared in self._stateful:
-            if declared is None:
-                self._code[i] = {name: value for name, value in _attributes(node).items() if is_code(value)}
+        if not self._is_reused:
+            self._states.note_code(self.factory)
 
     def graft(self, roots: Iterable[Any], board: Board) -> None:
         """Take in subtrees that were added while the agent runs."""
         for root in roots:
             is_new = getattr(root, "_tree", None) is not self
             registrations = stock.Registrations()
-            nodes = self._adopt(root, board, registrations)
+            nodes, _ = self._adopt(root, board, registrations)
             registrations.settle(board, self._keys)
             if is_new:
                 self._call_setup(nodes)
@@ -118,46 +129,61 @@ class Tree:
             board._stop_observing()
         self._scopes.clear()
 
-    def _adopt(self, root: Any, board: Board, registrations: stock.Registrations) -> list[Any]:
-        agent, world, nodes, waiting = self._agent, self._agent.world, [], [(root, board)]
+    def _adopt(self, root: Any, board: Board, registrations: stock.Registrations) -> tuple[list[Any], list[Any]]:
+        """Bind a subtree to the agent. Returns its nodes, and those of them that are composites."""
+        agent, world, nodes, composites = self.agent, self.agent.world, [], []
         has_clients = bool(Blackboard.clients or self._keys)
-        while waiting:
-            node, board = waiting.pop()
-            is_ours, is_composite, _, _ = _traits(type(node))
-            owner = getattr(node, "_tree", None)
-            if owner is not None and owner is not self:
-                owner._give_up(node)
-            node._tree = self
-            nodes.append(node)
-            if is_ours:
-                node.agent, node.world, node.board = agent, world, board
-                if node._opens_scope:
-                    self._scopes.append(board := node._open_scope())
-            elif owner is None:
-                _equip_stock_node(node)
-            if has_clients or owner is not None and owner is not self:
-                for client in registrations.clients_of(node):
-                    registrations.adopt(client, board, self._keys)
-            if not is_ours:
-                node._outwit_board = board
-            if is_composite:
-                if type(node.children) is not Children:
-                    node.children = Children(node.children)
-                node.children.tree, node.children.board = self, board
-            for child in reversed(node.children):
-                waiting.append((child, board))
-        return nodes
+
+        def visit(siblings: Iterable[Any], outer: Board) -> bool:
+            all_quiet = True
+            for node in siblings:
+                is_ours, is_composite, has_setup = _TRAITS[type(node)]
+                owner, board = getattr(node, "_tree", None), outer
+                if owner is not None and owner is not self:
+                    owner._give_up(node)
+                node._tree = self
+                nodes.append(node)
+                if is_ours:
+                    node.agent, node.world, node.board = agent, world, board
+                else:
+                    node._outwit_board, self._is_plain = board, False
+                    if owner is None:
+                        _equip_stock_node(node)
+                if has_clients or owner is not None:
+                    for client in registrations.clients_of(node):
+                        registrations.adopt(client, board, self._keys)
+                        self._is_plain = False
+                if has_setup:
+                    self.needs_setup = True
+                if is_composite:
+                    if type(node.children) is not Children:
+                        node.children = Children(node.children)
+                    node.children.tree, node.children.board, node.children.quiet = self, board, False
+                    composites.append(node)
+                if node.children:
+                    if is_ours and node._opens_scope:
+                        self._scopes.append(board := node._open_scope())
+                        self._is_plain = False
+                    quiet = visit(node.children, board)
+                    if is_composite:
+                        node.children.quiet = quiet
+                all_quiet = all_quiet and is_ours and node._quiet
+            return all_quiet
+
+        visit([root], board)
+        del visit  # it refers to itself, and would hold the tree until the next collection
+        return nodes, composites
 
     def _give_up(self, node: Any) -> None:
-        if self._agent.alive and any(each is node for each in self.root.iterate()):
+        if self.agent.alive and any(each is node for each in self.root.iterate()):
             raise OutwitError(
-                f'The node "{node.name}" is already in the tree of {self._agent!r}. '
+                f'The node "{node.name}" is already in the tree of {self.agent!r}. '
                 "A factory must build new nodes each time it is called."
             )
 
     def _call_setup(self, nodes: list[Any]) -> None:
         for node in reversed(nodes):
-            if _traits(type(node))[2]:
+            if _TRAITS[type(node)][2]:
                 registrations = stock.Registrations()
                 try:
                     node.setup()
@@ -168,6 +194,7 @@ class Tree:
 
     def attach_client(self, node: Any, name: str | None, namespace: str | None) -> Client:
         """A client that a node asks for after it has joined the agent."""
+        self._is_plain = False
         registrations = stock.Registrations()
         client = Behaviour.attach_blackboard_client(node, name, namespace)
         registrations.adopt(client, _board_of(node), self._keys)
@@ -187,39 +214,33 @@ class Tree:
     def position_of(self, node: Any) -> int:
         if node not in self._position:
             raise OutwitError(
-                f"{self._agent!r} has the node {self.path_to(node)}, which was added while it ran, so its factory "
+                f"{self.agent!r} has the node {self.path_to(node)}, which was added while it ran, so its factory "
                 "cannot rebuild it. Build the node in the factory, and guard it with a condition."
             )
         return self._position[node]
 
     def outline(self) -> list[str]:
         """What a saved state must fit. Numbers in names are left out, so that tuning a node keeps old saves."""
-        names = (_NUMBER.sub("#", stock.UUID.sub("", node.name)) for node in self.nodes)
+        sizes = dict(zip(self._composites, self._sizes, strict=True))
         return [
-            f'{type(node).__name__} "{name}" under node {parent}'
-            for node, name, parent in zip(self.nodes, names, self._parents, strict=True)
+            f'{type(node).__name__} "{_NUMBER.sub("#", stock.UUID.sub("", node.name))}"'
+            + (f" with {sizes[node]} children" if node in sizes else "")
+            for node in self.nodes
         ]
 
     def get_state(self) -> dict[str, Any]:
-        state: dict[str, Any] = {}
+        position = self._position
+        state: dict[str, Any] = {
+            "statuses": "".join([node.status._value_[0] for node in self.nodes]),
+            "current": tuple([position.get(node.current_child) for node in self._composites]),
+            "nodes": self._states.get(),
+        }
         if self.edited:
             state["children"] = [list(map(self.position_of, node.children)) for node in self._composites]
-        position, nodes = self._position, {}
-        for i, node, declared in self._stateful:
-            if declared is None:
-                code = self._code[i]
-                values = {k: v for k, v in _attributes(node).items() if k not in code or code[k] is not v}
-            else:
-                values = {name: getattr(node, name) for name in declared}
-            if values:
-                nodes[i] = values
-        state["statuses"] = "".join([node.status._value_[0] for node in self.nodes])
-        state["current"] = tuple([position.get(node.current_child) for node in self._composites])
-        state["nodes"] = nodes
         return state
 
     def set_state(self, state: dict[str, Any]) -> None:
-        nodes, saved = self.nodes, state["nodes"]
+        nodes = self.nodes
         for node, children in zip(self._composites, state.get("children", ()), strict=False):
             node.children[:] = [nodes[i] for i in children]
             for child in node.children:
@@ -228,27 +249,17 @@ class Tree:
             node.status = _STATUSES[letter]
         for node, current in zip(self._composites, state["current"], strict=True):
             node.current_child = None if current is None else nodes[current]
-        for i, node, _ in self._stateful:
-            if i in saved:
-                for name, value in saved[i].items():
-                    setattr(node, name, value)
+        if self._is_reused:
+            self._states.forget_all_but(state["nodes"])
+        self._states.set(state["nodes"])
 
-    def wipe(self) -> None:
-        """Forget what the nodes have picked up, before the tree waits in a pool."""
-        for i, node, declared in self._stateful:
-            if declared is None:
-                for name in _attributes(node):
-                    delattr(node, name)
-                vars(node).update(self._code[i])
-
-
-def _attributes(node: Any) -> dict[str, Any]:
-    skipped = BOUND if _traits(type(node))[0] else STRUCTURE
-    return {name: value for name, value in vars(node).items() if name not in skipped}
+    @functools.cached_property
+    def _position(self) -> dict[Any, int]:
+        return {node: i for i, node in enumerate(self.nodes)}
 
 
 def _board_of(node: Any) -> Board:
-    return node.board if _traits(type(node))[0] else node._outwit_board
+    return node.board if _TRAITS[type(node)][0] else node._outwit_board
 
 
 def _equip_stock_node(node: Any) -> None:

@@ -189,7 +189,7 @@ class Level:
         clear = np.empty(len(b), np.bool_)
         clear.fill(True)
         for walls in self._layers(self._opaque):
-            sight.keep_clear_lines(walls.edges, a, b, clear)
+            sight.keep_clear_lines(walls.edges, a, b, clear, np.empty(sight.SECTOR_TABLE, np.int32))
         return clear
 
     def _clearance(self, points: Floats, limit: float = math.inf) -> Floats:
@@ -251,7 +251,7 @@ def _compile_kernels() -> None:
     terrain = Terrain((0.0, 0.0, 1.0, 1.0), shapely.MultiPolygon())
     edges, points = terrain.walls.edges, np.zeros((1, 2))
     sight.line_is_clear(edges, 0.0, 0.0, 1.0, 1.0)
-    sight.keep_clear_lines(edges, points, points, np.ones(1, np.bool_))
+    sight.keep_clear_lines(edges, points, points, np.ones(1, np.bool_), np.empty(sight.SECTOR_TABLE, np.int32))
     sight.lower_to_clearance(edges, points, np.ones(1))
     pathfinder = Pathfinder(terrain.mesh(0.0).arrays, (edges, edges), 0.0, terrain.slack, terrain.workspace)
     pathfinder.path((0.0, 0.0), (1.0, 1.0))

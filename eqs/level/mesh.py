@@ -13,7 +13,7 @@ from .kernels.cells import index_shapes
 from .kernels.halfedges import PART, REMOVED, TWIN, UNLABELLED, WALL
 from .shapes import polygons, triangulate
 
-_CELLS_PER_TRIANGLE = 4.0
+_CELLS_PER_TRIANGLE = 16.0
 
 
 class Cut(NamedTuple):

@@ -36,7 +36,6 @@ class Workspace(threading.local):
             np.zeros(1, polyanya.SEARCH),
             np.zeros(half_edges, polyanya.VISIT),
             np.empty(nodes, polyanya.NODE),
-            np.empty(nodes),
             np.empty((nodes, 2), np.int32),
             np.empty((2, _MOST_TRIANGLES_AT_A_POINT), np.int32),
         )

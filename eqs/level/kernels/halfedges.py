@@ -6,8 +6,10 @@ Triangle t owns half-edges 3t to 3t + 2, anticlockwise. `xy[h]` is where half-ed
 import math
 from typing import TypeAlias
 
+import numpy as np
+
 from ....common.checks import Floats, Ints, Point
-from ....common.jit import kernel, step
+from ....common.jit import inlined, kernel, step
 from .cells import COLUMNS, ROWS, SCALE, cell_at, cells_between, rows_between
 from .predicates import closest_on_segment, norm, side
 
@@ -22,6 +24,9 @@ PART: the connected part of the mesh, or REMOVED for a triangle that an obstacle
 WALL = REMOVED = -1
 UNLABELLED = -2
 
+# Unsigned numbers spare numba the tests for negative ones.
+_ONE, _THREE = np.uint64(1), np.uint32(3)
+
 Triangles: TypeAlias = tuple[Floats, Ints, Floats, Ints, Ints, int]
 """`xy`, `links`, a grid's frame, starts and items, and how many triangles that grid covers.
 
@@ -31,12 +36,12 @@ Later triangles replace removed ones, and are searched one by one.
 
 @step
 def after(h: int) -> int:
-    return h - 2 if h % 3 == 2 else h + 1
+    return h - 2 if np.uint32(h) % _THREE == 2 else h + 1
 
 
 @step
 def before(h: int) -> int:
-    return h + 2 if h % 3 == 0 else h - 1
+    return h + 2 if np.uint32(h) % _THREE == 0 else h - 1
 
 
 @kernel
@@ -91,19 +96,33 @@ def contains(xy: Floats, triangle: int, x: float, y: float) -> bool:
     return min(ab, bc, ca) >= 0 and ab + bc + ca > 0
 
 
-@step
+@inlined
+def _depth(xy: Floats, triangle: int, x: float, y: float) -> float:
+    """Positive if a point is plainly inside a triangle, negative if plainly outside, else zero. No branches."""
+    h = np.uint64(3 * triangle)
+    ax, ay, bx, by = xy[h, 0] - x, xy[h, 1] - y, xy[h + _ONE, 0] - x, xy[h + _ONE, 1] - y
+    cx, cy = xy[h + _ONE + _ONE, 0] - x, xy[h + _ONE + _ONE, 1] - y
+    least = min(ax * by - ay * bx, bx * cy - by * cx, cx * ay - cy * ax)
+    doubt = 1e-14 * (abs(ax) + abs(bx) + abs(cx)) * (abs(ay) + abs(by) + abs(cy))
+    return least if abs(least) > doubt else 0.0
+
+
+@inlined
 def locate(mesh: Triangles, x: float, y: float, found: Ints) -> int:
     """Put the triangles that contain a point in `found`, and count them. On a border there are several."""
     xy, links, frame, starts, items, indexed = mesh
     cell = cell_at(frame, x, y)
     count, replaced = 0, False
     for k in range(starts[cell], starts[cell + 1]):
-        if contains(xy, items[k], x, y):
+        depth = _depth(xy, items[k], x, y)
+        if depth > 0 or (depth == 0 and contains(xy, items[k], x, y)):
             if links[3 * items[k], PART] == REMOVED:
                 replaced = True
             elif count < len(found):
                 found[count] = items[k]
                 count += 1
+            if depth > 0:
+                break
     if replaced:
         for triangle in range(indexed, len(xy) // 3):
             if count < len(found) and contains(xy, triangle, x, y):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....common.checks import Floats, Ints, Point
-from ....common.jit import kernel, step
+from ....common.jit import inlined, kernel, step
 from .halfedges import CORNER, INCOMING, PART, TWIN, WALL, Triangles, after, before, closest_point, locate
 from .predicates import closest_on_segment, norm, side
 from .sight import OPEN, Edges, classify, nearest_wall
@@ -25,8 +25,11 @@ ONLY_CONNECT = -1.0
 _FAN = -1
 """In place of an edge: the node is a corner whose shadow has yet to be opened."""
 
+_SURELY_MORE = 1 + 1e-7
+
 NODE = np.dtype(
     [
+        ("estimate", "f8"),  # a lower bound on the whole path
         ("cost", "f8"),  # from the start to the root
         ("edge", "i4"),  # the half-edge that the cone enters by
         ("root", "i4"),
@@ -39,7 +42,8 @@ NODE = np.dtype(
 VISIT = np.dtype(
     [
         ("cost", "f8"),
-        ("search", "i8"),  # the search that wrote `cost` and `parent`; older entries count as unvisited
+        ("bound", "f8"),  # the shortest way seen to this corner, also one that does not bend around it
+        ("search", "i8"),  # the search that wrote the costs and `parent`; older entries count as unvisited
         ("listed", "i8"),  # the search that wrote `targets`
         ("parent", "i4"),
         ("targets", "i4"),  # on a triangle's first half-edge: the head of its list of targets
@@ -57,8 +61,8 @@ SEARCH = np.dtype(
 """The start; the targets' box; the estimate up to which nodes are sure to be needed; counters."""
 
 Records: TypeAlias = NDArray[Any]
-Memory: TypeAlias = tuple[Records, Records, Records, Floats, Ints, Ints]
-"""The search's one record, VISIT per half-edge, nodes and their estimates, target entries, found triangles.
+Memory: TypeAlias = tuple[Records, Records, Records, Ints, Ints]
+"""The search's one record, VISIT per half-edge, nodes, target entries, found triangles.
 
 Nodes form a heap from the front of their array and a stack from its back.
 """
@@ -67,12 +71,12 @@ X, Y, LENGTH, ROOT, MOVED = range(5)
 """The columns of `goals`: where a target is on the mesh, its best path, and how far it was moved there."""
 
 
-@step
+@inlined
 def _root_point(xy: Floats, search: Any, root: int) -> Point:
     return (search.x, search.y) if root == START else (xy[root, 0], xy[root, 1])
 
 
-@step
+@inlined
 def _ray(xy: Floats, visits: Records, search: Any, root: int, bound: int) -> tuple[float, ...]:
     """Two points on one of a cone's bounds, in the direction of travel."""
     if bound >= 0:
@@ -80,53 +84,65 @@ def _ray(xy: Floats, visits: Records, search: Any, root: int, bound: int) -> tup
     return (*_root_point(xy, search, visits[root].parent), xy[root, 0], xy[root, 1])
 
 
-@step
+@inlined
 def _gap(search: Any, x0: float, y0: float, x1: float, y1: float) -> float:
     """The distance from a box to the targets' box."""
     return norm(max(search.x0 - x1, x0 - search.x1, 0.0), max(search.y0 - y1, y0 - search.y1, 0.0))
 
 
+@inlined
+def _crossing(xy: Floats, ray: tuple[float, ...], edge: int, default: float) -> float:
+    """How far along an edge a ray crosses it, from 0 to 1; `default` if it is too nearly parallel to tell."""
+    dx, dy = ray[2] - ray[0], ray[3] - ray[1]
+    lx, ly, ex, ey = xy[edge, 0], xy[edge, 1], xy[after(edge), 0] - xy[edge, 0], xy[after(edge), 1] - xy[edge, 1]
+    slant = dx * ey - dy * ex
+    if abs(slant) <= 1e-6 * (abs(dx * ey) + abs(dy * ex)):
+        return default
+    return min(max((dx * (ray[1] - ly) - dy * (ray[0] - lx)) / slant, 0.0), 1.0)
+
+
+@inlined
+def _known_way(links: Ints, visits: Records, search: Any, h: int) -> float:
+    """The shortest way seen so far to the start of a half-edge."""
+    corner = links[h, CORNER]
+    return visits[corner].bound if corner >= 0 and visits[corner].search == search.number else math.inf
+
+
 @step
-def _estimate(xy: Floats, visits: Records, search: Any, root: int, edge: int, right: int, left: int) -> float:
-    """A lower bound on the way from a root, through a cone's edge, to the targets."""
+def _estimate(
+    xy: Floats, links: Ints, visits: Records, search: Any, cost: float, edge: int, root: int, right: int, left: int
+) -> float:
+    """A lower bound on the paths that a cone can carry through an edge; infinite if none can be shortest."""
     x, y = _root_point(xy, search, root)
-    lx, ly, rx, ry = xy[edge, 0], xy[edge, 1], xy[after(edge), 0], xy[after(edge), 1]
+    lx, ly, ex, ey = xy[edge, 0], xy[edge, 1], xy[after(edge), 0] - xy[edge, 0], xy[after(edge), 1] - xy[edge, 1]
+    # The cone lights the edge from a, on its left, to b.
+    a = _crossing(xy, _ray(xy, visits, search, root, left), edge, 0.0)
+    b = _crossing(xy, _ray(xy, visits, search, root, right), edge, 1.0)
+    ax, ay, bx, by = lx + a * ex, ly + a * ey, lx + b * ex, ly + b * ey
+    to_a, to_b, length = cost + norm(ax - x, ay - y), cost + norm(bx - x, by - y), norm(ex, ey)
+    # If walking along the edge from one of its ends beats the cone to the far end of the lit part, it beats
+    # the cone everywhere on it (the window filter of Xin and Wang, 2009).
+    from_left = _known_way(links, visits, search, edge) + b * length
+    from_right = _known_way(links, visits, search, after(edge)) + (1 - a) * length
+    if to_b > from_left * _SURELY_MORE or to_a > from_right * _SURELY_MORE:
+        return math.inf
     if not search.single:
-        cx, cy = closest_on_segment(lx, ly, rx, ry, x, y)
-        return norm(cx - x, cy - y) + _gap(search, min(lx, rx), min(ly, ry), max(lx, rx), max(ly, ry))
-    ex, ey, gx, gy = rx - lx, ry - ly, search.x0, search.y0
-    beyond = (ex * (gy - ly) - ey * (gx - lx)) / (ex * ex + ey * ey)
+        cx, cy = closest_on_segment(ax, ay, bx, by, x, y)
+        return cost + norm(cx - x, cy - y) + _gap(search, min(ax, bx), min(ay, by), max(ax, bx), max(ay, by))
+    gx, gy = search.x0, search.y0
+    beyond = (ex * (gy - ly) - ey * (gx - lx)) / (length * length)
     if beyond < 0:
         gx, gy = gx + 2 * beyond * ey, gy - 2 * beyond * ex
-    for bound, outward in ((right, -1.0), (left, 1.0)):
-        ax, ay, bx, by = _ray(xy, visits, search, root, bound)
-        dx, dy = bx - ax, by - ay
-        if outward * (dx * (gy - y) - dy * (gx - x)) > 0:
-            # The goal is outside the cone, so the best way is by one end of the lit part of the edge.
-            return min(
-                _by_crossing(_ray(xy, visits, search, root, right), lx, ly, ex, ey, x, y, gx, gy),
-                _by_crossing(_ray(xy, visits, search, root, left), lx, ly, ex, ey, x, y, gx, gy),
-            )
-    return norm(gx - x, gy - y)
+    if (ax - x) * (gy - y) - (ay - y) * (gx - x) > 0 or (bx - x) * (gy - y) - (by - y) * (gx - x) < 0:
+        return min(to_a + norm(gx - ax, gy - ay), to_b + norm(gx - bx, gy - by))
+    return cost + norm(gx - x, gy - y)
 
 
 @step
-def _by_crossing(
-    ray: tuple[float, ...], lx: float, ly: float, ex: float, ey: float, x: float, y: float, gx: float, gy: float
-) -> float:
-    dx, dy = ray[2] - ray[0], ray[3] - ray[1]
-    slant = dx * ey - dy * ex
-    if abs(slant) <= 1e-7 * (abs(dx * ey) + abs(dy * ex)):
-        return norm(gx - x, gy - y)
-    share = min(max((dx * (y - ly) - dy * (x - lx)) / slant, 0.0), 1.0)
-    cx, cy = lx + share * ex, ly + share * ey
-    return norm(cx - x, cy - y) + norm(gx - cx, gy - cy)
-
-
-@step
-def _push(memory: Memory, estimate: float, cost: float, edge: int, root: int, right: int, left: int) -> None:
-    search, nodes, estimates = memory[0][0], memory[2], memory[3]
-    if estimate > search.limit:
+def _push(
+    nodes: Records, search: Any, estimate: float, cost: float, edge: int, root: int, right: int, left: int
+) -> None:
+    if estimate >= search.limit:
         return
     if search.heap + search.stack + 1 >= len(nodes):
         search.full = True
@@ -137,47 +153,43 @@ def _push(memory: Memory, estimate: float, cost: float, edge: int, root: int, ri
     else:
         slot = search.heap
         search.heap += 1
-        while slot and estimates[(slot - 1) >> 1] > estimate:
-            above = (slot - 1) >> 1
-            nodes[slot], estimates[slot] = nodes[above], estimates[above]
-            slot = above
+        while slot and nodes[(slot - 1) >> 1].estimate > estimate:
+            nodes[slot] = nodes[(slot - 1) >> 1]
+            slot = (slot - 1) >> 1
     node = nodes[slot]
-    estimates[slot], node.cost, node.edge, node.root, node.right, node.left = estimate, cost, edge, root, right, left
+    node.estimate, node.cost, node.edge, node.root, node.right, node.left = estimate, cost, edge, root, right, left
 
 
 @step
-def _pop(memory: Memory) -> tuple[float, int, int, int, int]:
-    search, nodes, estimates = memory[0][0], memory[2], memory[3]
+def _pop(nodes: Records, search: Any) -> tuple[Any, ...]:
     node = nodes[len(nodes) - search.stack if search.stack else 0]
     taken = node.cost, np.int64(node.edge), np.int64(node.root), np.int64(node.right), np.int64(node.left)
     if search.stack:
         search.stack -= 1
-        return taken  # pyright: ignore[reportReturnType]
-    search.certain = max(search.certain, estimates[0] * (1 + 1e-12))
+        return taken
+    search.certain = max(search.certain, node.estimate * (1 + 1e-12))
     search.heap -= 1
     last, slot = search.heap, 0
     while 2 * slot + 1 < last:
         below = 2 * slot + 1
-        if below + 1 < last and estimates[below + 1] < estimates[below]:
-            below += 1
-        if estimates[below] >= estimates[last]:
+        below += below + 1 < last and nodes[below + 1].estimate < nodes[below].estimate
+        if nodes[below].estimate >= nodes[last].estimate:
             break
-        nodes[slot], estimates[slot] = nodes[below], estimates[below]
-        slot = below
-    nodes[slot], estimates[slot] = nodes[last], estimates[last]
-    return taken  # pyright: ignore[reportReturnType]
+        nodes[slot], slot = nodes[below], below
+    nodes[slot] = nodes[last]
+    return taken
 
 
-@step
+@inlined
 def _pass_through(mesh: Triangles, memory: Memory, cost: float, h: int, root: int, right: int, left: int) -> None:
     """Send a cone out of its triangle by half-edge h."""
-    edge = np.int64(mesh[1][h, TWIN])
+    edge, search = np.int64(mesh[1][h, TWIN]), memory[0][0]
     if edge != WALL:
-        estimate = cost + _estimate(mesh[0], memory[1], memory[0][0], root, edge, right, left)
-        _push(memory, estimate, cost, edge, root, right, left)
+        estimate = _estimate(mesh[0], mesh[1], memory[1], search, cost, edge, root, right, left)
+        _push(memory[2], search, estimate, cost, edge, root, right, left)
 
 
-@step
+@inlined
 def _see_vertex(mesh: Triangles, memory: Memory, cost: float, root: int, h: int) -> None:
     """If the start of half-edge h is a corner that casts a shadow from this root, queue it."""
     xy, links, search, visits = mesh[0], mesh[1], memory[0][0], memory[1]
@@ -187,42 +199,54 @@ def _see_vertex(mesh: Triangles, memory: Memory, cost: float, root: int, h: int)
     x, y = _root_point(xy, search, root)
     cx, cy, visit = xy[corner, 0], xy[corner, 1], visits[corner]
     cost += norm(cx - x, cy - y)
-    if visit.search == search.number and visit.cost <= cost:
+    if visit.search != search.number:
+        visit.search, visit.cost, visit.bound = search.number, math.inf, cost
+    if visit.cost <= cost or visit.bound * _SURELY_MORE < cost:
         return
+    visit.bound = min(visit.bound, cost)
     q, o = after(corner), links[corner, INCOMING]
     q_side, o_side = side(x, y, cx, cy, xy[q, 0], xy[q, 1]), side(x, y, cx, cy, xy[o, 0], xy[o, 1])
     turns_right = q_side < 0 and o_side <= 0
     if turns_right or (o_side > 0 and q_side >= 0):
-        visit.search, visit.cost, visit.parent = search.number, cost, root
+        visit.cost, visit.parent = cost, root
         fan, turn = np.int64(_FAN), np.int64(turns_right)
-        _push(memory, cost + _gap(search, cx, cy, cx, cy), cost, fan, corner, turn, turn)
+        _push(memory[2], search, cost + _gap(search, cx, cy, cx, cy), cost, fan, corner, turn, turn)
 
 
-@step
+@inlined
 def _see_targets(
     mesh: Triangles, memory: Memory, goals: Floats, cost: float, h: int, root: int, right: int, left: int
 ) -> None:
     """Offer a path to the targets in the triangle of h that lie in the cone; to all if `right == left`."""
-    xy, search, visits, entries = mesh[0], memory[0][0], memory[1], memory[4]
+    xy, search, visits, entries = mesh[0], memory[0][0], memory[1], memory[3]
     visit = visits[h - h % 3]
-    if visit.listed != search.number:
+    if visit.listed != search.number or visit.targets < 0:
         return
     x, y = _root_point(xy, search, root)
     rax, ray, rbx, rby = _ray(xy, visits, search, root, right)
     lax, lay, lbx, lby = _ray(xy, visits, search, root, left)
-    entry = visit.targets
+    entry, previous = visit.targets, -1
     while entry >= 0:
-        goal, entry = entries[entry, 0], entries[entry, 1]
+        goal, following = entries[entry, 0], entries[entry, 1]
         gx, gy = goals[goal, X], goals[goal, Y]
-        if right == left or (side(rax, ray, rbx, rby, gx, gy) >= 0 and side(lax, lay, lbx, lby, gx, gy) <= 0):
+        if right == left or min(side(rax, ray, rbx, rby, gx, gy), -side(lax, lay, lbx, lby, gx, gy)) >= 0:
             length = cost + norm(gx - x, gy - y)
             if length < goals[goal, LENGTH]:
                 search.missing -= goals[goal, LENGTH] == math.inf
                 search.worst = length if search.single else max(search.worst, length)
                 goals[goal, LENGTH], goals[goal, ROOT] = length, root
+            if root == START:
+                # Nothing beats a straight line, so later cones need not look at this target.
+                if previous < 0:
+                    visit.targets = following
+                else:
+                    entries[previous, 1] = following
+                entry = following
+                continue
+        entry, previous = following, entry
 
 
-@step
+@inlined
 def _cross_triangle(
     mesh: Triangles, memory: Memory, goals: Floats, cost: float, edge: int, root: int, right: int, left: int
 ) -> None:
@@ -272,7 +296,7 @@ def _open_start(mesh: Triangles, memory: Memory, goals: Floats, count: int) -> N
     """Send cones from the start across each triangle that it lies in."""
     xy, search, start = mesh[0], memory[0][0], np.int64(START)
     for k in range(count):
-        first = 3 * np.int64(memory[5][0, k])
+        first = 3 * np.int64(memory[4][0, k])
         _see_targets(mesh, memory, goals, 0.0, first, start, first, first)
         for h in range(first, first + 3):
             _see_vertex(mesh, memory, 0.0, start, h)
@@ -280,26 +304,31 @@ def _open_start(mesh: Triangles, memory: Memory, goals: Floats, count: int) -> N
                 _pass_through(mesh, memory, 0.0, h, start, h, after(h))
 
 
-@step
+@inlined
 def _place(
     mesh: Triangles, walls: tuple[Edges, Edges], radius: float, slack: float, x: float, y: float, found: Ints
 ) -> tuple[int, float, float]:
     """Locate a point, first moving it onto the mesh if only rounding or a blunted corner keeps it off."""
     count = locate(mesh, x, y, found)
-    if count:
-        return count, x, y
-    if radius > slack:
-        for edges in walls:
-            if classify(edges, x, y) != OPEN or nearest_wall(edges, x, y, radius)[0] < radius - slack:
-                return 0, x, y
+    return (count, x, y) if count else _move_onto_mesh(mesh, walls, radius, slack, x, y, found)
+
+
+@step
+def _move_onto_mesh(
+    mesh: Triangles, walls: tuple[Edges, Edges], radius: float, slack: float, x: float, y: float, found: Ints
+) -> tuple[int, float, float]:
+    for edges in walls:
+        room = nearest_wall(edges, x, y, radius + slack)[0]
+        if room < radius - slack or ((radius > slack or room >= radius + slack) and classify(edges, x, y) != OPEN):
+            return 0, x, y
     x, y = closest_point(mesh, x, y, slack + radius / 2)
     return (0 if math.isnan(x) else locate(mesh, x, y, found)), x, y
 
 
-@step
+@inlined
 def _list_target(mesh: Triangles, memory: Memory, goal: int, starts: int, count: int) -> bool:
     """Enter a target in each triangle that holds it and connects to the start."""
-    links, search, visits, entries, found = mesh[1], memory[0][0], memory[1], memory[4], memory[5]
+    links, search, visits, entries, found = mesh[1], memory[0][0], memory[1], memory[3], memory[4]
     listed = False
     for k in range(count):
         connected = False
@@ -330,14 +359,14 @@ def find_paths(
     limit: float,
 ) -> bool:
     """Fill in `goals` with the shortest path to each, if no longer than `limit`. False if memory ran out."""
-    search, visits, estimates, found = memory[0][0], memory[1], memory[3], memory[5]
+    search, visits, nodes, found = memory[0][0], memory[1], memory[2], memory[4]
     starts, search.x, search.y = _place(mesh, walls, radius, slack, x, y, found[0])
     search.number += 1
     search.heap = search.stack = search.entries = search.missing = 0
     search.x0 = search.y0 = math.inf
     search.x1 = search.y1 = -math.inf
     search.certain = search.worst = 0.0
-    search.limit, search.full = limit * (1 + 1e-9), False
+    search.limit, search.full = limit * _SURELY_MORE + slack, False
     for goal in range(len(goals)):
         goals[goal, LENGTH], goals[goal, MOVED] = math.inf, 0.0
         gx, gy = goals[goal, X], goals[goal, Y]
@@ -359,8 +388,8 @@ def find_paths(
     search.single = search.missing == 1
     if search.missing:
         _open_start(mesh, memory, goals, starts)
-    while search.stack or (search.heap and (search.missing or estimates[0] < search.worst)):
-        cost, edge, root, right, left = _pop(memory)
+    while search.stack or (search.heap and (search.missing or nodes[0].estimate < search.worst)):
+        cost, edge, root, right, left = _pop(nodes, search)
         if root != START and cost > visits[root].cost:
             continue
         if edge == _FAN:

@@ -8,13 +8,13 @@ cannot vouch for it (the method of Shewchuk's adaptive predicates).
 import math
 
 from ....common.checks import Point
-from ....common.jit import step
+from ....common.jit import inlined, step
 
 _ROUNDING = 4 * 2.0**-53
 _SPLITTER = 2.0**27 + 1
 
 
-@step
+@inlined
 def side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
     """Positive if (x, y) is left of the line from a to b, negative if right, zero if exactly on it."""
     left, right = (bx - ax) * (y - ay), (by - ay) * (x - ax)

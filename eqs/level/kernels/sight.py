@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ....common.checks import Bools, Floats, Ints
-from ....common.jit import kernel, step
+from ....common.jit import inlined, kernel, step
 from .cells import COLUMNS, ROWS, SCALE, X0, Y0, cell_at, cells_along, cells_between, rows_between
 from .predicates import closest_on_segment, norm, side
 
@@ -22,6 +22,11 @@ PX, PY, QX, QY, OX, OY, REPEAT = range(7)
 """REPEAT is 1 where the cell to the left lists the same edge."""
 
 SOLID, TOUCHING, OPEN = -1, 0, 1
+
+# Many lines from one eye are quickest with the nearby edges sorted by direction first.
+_WORTH_SORTING, _SECTORS = 48, 128
+SECTOR_TABLE = (_SECTORS, 32)
+"""The shape of the scratch array for that."""
 
 
 @step
@@ -94,7 +99,7 @@ def _heads_into_open(edges: Edges, ax: float, ay: float, bx: float, by: float) -
     return False
 
 
-@step
+@inlined
 def _stops(rows: Floats, e: int, ax: float, ay: float, bx: float, by: float) -> bool:
     """Whether the line from a to b crosses an edge, or leaves the fan at the edge's start."""
     px, py, qx, qy = rows[e, PX], rows[e, PY], rows[e, QX], rows[e, QY]
@@ -138,9 +143,74 @@ def line_is_clear(edges: Edges, ax: float, ay: float, bx: float, by: float) -> b
     )
 
 
+@step
+def _sector(dx: float, dy: float) -> float:
+    """A direction as a number from 0 to _SECTORS that rises with its angle, without trigonometry."""
+    share = dx / (abs(dx) + abs(dy) + 1e-300)
+    return (_SECTORS / 4) * (1 - share if dy >= 0 else 3 + share)
+
+
+@step
+def _sort_into_sectors(edges: Edges, ax: float, ay: float, b: Floats, sectors: Ints) -> bool:
+    """List each edge near the lines from a under the directions that it covers. False if they do not fit.
+
+    A row of `sectors` is a count and then that many edges.
+    """
+    frame, starts, rows, _ = edges
+    x0, y0, x1, y1 = ax, ay, ax, ay
+    for i in range(len(b)):
+        x0, y0, x1, y1 = min(x0, b[i, 0]), min(y0, b[i, 1]), max(x1, b[i, 0]), max(y1, b[i, 1])
+    sectors[:, 0] = 0
+    first_row, last_row = rows_between(frame, y0, y1)
+    for row in range(first_row, last_row + 1):
+        first, last = cells_between(frame, row, x0, x1)
+        for e in range(starts[first], starts[last + 1]):
+            if rows[e, REPEAT] and e >= starts[first + 1]:
+                continue
+            px, py, qx, qy = rows[e, PX] - ax, rows[e, PY] - ay, rows[e, QX] - ax, rows[e, QY] - ay
+            low, high = _sector(px, py), _sector(qx, qy)
+            facing = side(rows[e, PX], rows[e, PY], rows[e, QX], rows[e, QY], ax, ay)
+            if facing <= 0:
+                # A line from the open meets a wall's near side first. The far side counts only at P.
+                high = low
+            elif high < low - 1:
+                high += _SECTORS
+            for k in range(int(low + _SECTORS - 1e-9), int(high + _SECTORS + 1e-9) + 1):
+                count = sectors[k % _SECTORS, 0] + 1
+                if count == sectors.shape[1]:
+                    return False
+                sectors[k % _SECTORS, 0], sectors[k % _SECTORS, count] = count, e
+    return True
+
+
 @kernel
-def keep_clear_lines(edges: Edges, a: Floats, b: Floats, clear: Bools) -> None:
+def keep_clear_lines(edges: Edges, a: Floats, b: Floats, clear: Bools, sectors: Ints) -> None:
     """Unset `clear[i]` where a[i] does not see b[i]. A single point in `a` stands for all."""
+    if (
+        len(a) == 1
+        and len(b) >= _WORTH_SORTING
+        and classify(edges, a[0, 0], a[0, 1]) == OPEN
+        and _sort_into_sectors(edges, a[0, 0], a[0, 1], b, sectors)
+    ):
+        _clear_by_sector(edges[2], sectors, a[0, 0], a[0, 1], b, clear)
+    else:
+        _clear_by_walking(edges, a, b, clear)
+
+
+@step
+def _clear_by_sector(rows: Floats, sectors: Ints, ax: float, ay: float, b: Floats, clear: Bools) -> None:
+    for i in range(len(b)):
+        bx, by = b[i, 0], b[i, 1]
+        sector = int(_sector(bx - ax, by - ay)) % _SECTORS
+        for k in range(1, sectors[sector, 0] + 1):
+            e = np.int64(sectors[sector, k])
+            if _stops(rows, e, ax, ay, bx, by):
+                clear[i] = False
+                break
+
+
+@step
+def _clear_by_walking(edges: Edges, a: Floats, b: Floats, clear: Bools) -> None:
     state, blocker = SOLID, -1
     ax = ay = math.nan
     for i in range(len(clear)):
