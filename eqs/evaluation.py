@@ -48,78 +48,69 @@ class Run:
         margin: float = 0.0,
         free: Callable[[Context], Bools] | None = None,
     ) -> None:
-        self._slices = _evaluate(query, situation, held, margin, free)
         self.result: Result | None = None
+        self._work = 0
+        self._slices = self._evaluate(query, situation, held, margin, free)
 
     def advance(self) -> int:
-        """Do one slice and return its work. `result` is set once there are none left."""
+        """Do one slice and return its work. `result` is set by the last one."""
+        before = self._work
         try:
-            return next(self._slices)
+            next(self._slices)
         except StopIteration as end:
             self.result = end.value
-            return 0
+        return self._work - before
 
     def finish(self) -> Result:
-        try:
-            while True:
-                next(self._slices)
-        except StopIteration as end:
-            return end.value
+        while self.result is None:
+            self.advance()
+        return self.result
 
+    def _evaluate(
+        self, query: "Query", situation: Situation, held: Any, margin: float, free: Callable[[Context], Bools] | None
+    ) -> Slices[None, None, Result]:
+        """Pauses before each measurement."""
+        plan = query._plan(situation.params)
+        for other in plan.referred:
+            answer = yield from self._evaluate(other, situation, None, 0.0, None)
+            situation = situation._replace(contexts={**situation.contexts, other: answer._picked_places()})
 
-def _evaluate(
-    query: "Query", situation: Situation, held: Any, margin: float, free: Callable[[Context], Bools] | None
-) -> Slices[int, None, Result]:
-    plan = query._plan(situation.params)
-    for other in plan.referred:
-        answer = yield from _evaluate(other, situation, None, 0.0, None)
-        situation = situation._replace(contexts={**situation.contexts, other: answer._picked_places()})
+        candidates, holder = plan.generator._generate(situation), None
+        check_size(len(candidates.points), plan.generator)
+        if held is not None:
+            candidates, holder = _with_held(candidates, held, plan.generator._reach)
+        self._work += len(candidates.points) * plan.generator._cost
 
-    candidates = plan.generator._generate(situation)
-    check_size(len(candidates.points), plan.generator)
-    holder = None
-    if held is not None:
-        candidates, holder = _with_held(candidates, held, plan.generator._reach)
-    yield len(candidates.points) * plan.generator._cost
+        items, alive = candidates, np.arange(len(candidates.points))
+        readings: list[Any] = [None] * len(plan.tests)
+        working = Situation(*situation[:-1], {})
+        for position, test in plan.order:
+            size, parts = _SLICE_WORK // test._cost, []
+            for first in range(0, len(alive), size):
+                yield
+                batch = items if len(alive) <= size else items.take(np.arange(first, min(first + size, len(alive))))
+                parts.append(_measure(test, batch, working))
+                self._work += parts[-1].size * test._cost
+            raw = parts[0] if len(parts) == 1 else np.hstack(parts or [np.empty((1, 0))])
+            readings[position] = Reading(test, alive, test._combined(raw))
+            if test._can_drop and len(keep := test._passing(raw)) < len(alive):
+                items, alive = items.take(keep), alive.take(keep)
+                readings[position].kept = alive
 
-    items, alive = candidates, np.arange(len(candidates.points))
-    readings: list[Any] = [None] * len(plan.tests)
-    working = Situation(*situation[:-1], {})
-    for position, test in plan.order:
-        if len(alive) * test._cost <= _SLICE_WORK:
-            raw = _measure(test, items, working)
-            yield raw.size * test._cost
-        else:
-            raw = yield from _measure_in_slices(test, items, working)
-        readings[position] = Reading(test, alive, test._combined(raw))
-        if test._can_drop and len(keep := test._passing(raw)) < len(alive):
-            items, alive = items.take(keep), alive.take(keep)
-            readings[position].kept = alive
-
-    result = Result(query.name, situation, candidates, alive, readings, _totals(plan, readings, alive))
-    result._pick(plan.pick, free(items) if free else None, holder, margin)
-    if not result and query.fallback:
-        result, failed = (yield from _evaluate(query.fallback, situation, held, margin, free)), result
-        result._instead_of.insert(0, failed)
-    return result
+        result = Result(query.name, situation, candidates, alive, readings, _totals(plan, readings, alive))
+        result._pick(plan.pick, free(items) if free else None, holder, margin)
+        if not result and query.fallback:
+            result, failed = (yield from self._evaluate(query.fallback, situation, held, margin, free)), result
+            result._instead_of.insert(0, failed)
+        return result
 
 
 def _measure(test: Measure, items: Context, situation: Situation) -> Floats:
-    if not len(items.points):
-        return np.empty((1, 0))
     raw = test._raw(items, situation)
     if arithmetic.has_nan(raw):
         x, y = items.points[np.isnan(raw).any(axis=0).argmax()]
         raise OutwitError(f"{test.name} is NaN at ({x:g}, {y:g}). A measure must be a number everywhere.")
     return raw
-
-
-def _measure_in_slices(test: Measure, items: Context, situation: Situation) -> Slices[int, None, Floats]:
-    count, size, parts = len(items.points), _SLICE_WORK // test._cost, []
-    for first in range(0, count, size):
-        parts.append(_measure(test, items.take(np.arange(first, min(first + size, count))), situation))
-        yield parts[-1].size * test._cost
-    return np.hstack(parts)
 
 
 def _totals(plan: Plan, readings: list[Reading], alive: Any) -> Floats:

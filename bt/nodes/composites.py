@@ -75,14 +75,14 @@ class _Chooser(Branch, composites.Composite):
         _start(self, name, children)
 
     def _try_in_order(self, children: abc.Iterable[Behaviour]) -> Status:
+        before, status = self.current_child, FAILURE
         for child in children:
-            if child is not self.current_child and self.current_child is not None:
-                self.current_child.stop(INVALID)
-            self.current_child = child
-            status = self.run(child)
+            self.current_child, status = child, self.run(child)
             if status is not FAILURE:
-                return status
-        return FAILURE
+                break
+        if before is not None and before is not self.current_child and before.status is RUNNING:
+            before.stop(INVALID)
+        return status
 
 
 class WeightedSelector(_Chooser):

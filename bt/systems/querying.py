@@ -28,6 +28,8 @@ class Job:
     held: Any
     run: Run
     slices: int = 0
+    turn: int = 0
+    """The work done since it last came to the front of the line."""
 
 
 class Querying:
@@ -75,20 +77,20 @@ class Querying:
     def _serve(self) -> None:
         """Agents take turns, however many queries each has waiting."""
         while self._lines and self._spent < self.budget:
-            agent = next(iter(self._lines))
-            line = self._lines.pop(agent)
-            job, stop_at = line.popleft(), min(self._spent + _TURN, self.budget)
+            agent, line = next(iter(self._lines.items()))
+            job = line[0]
             try:
-                while job.run.result is None and self._spent < stop_at:
-                    self._spent += job.run.advance()
-                    job.slices += 1
+                work = job.run.advance()
             except Exception as error:
-                job.node._fail(error)
+                line.popleft().node._fail(error)
             else:
-                if job.run.result is None:
-                    line.appendleft(job)
-                else:
-                    self._deliver(job.node, job.run.result)
+                job.slices, job.turn, self._spent = job.slices + 1, job.turn + work, self._spent + work
+                if job.run.result is not None:
+                    self._deliver(line.popleft().node, job.run.result)
+                elif job.turn < _TURN:
+                    continue
+            job.turn = 0
+            del self._lines[agent]
             if line:
                 self._lines[agent] = line
 
@@ -126,6 +128,7 @@ class Querying:
                 "luck": job.situation.luck,
                 "held": job.held,
                 "slices": job.slices,
+                "turn": job.turn,
             }
             for line in self._lines.values()
             for job in line
@@ -140,6 +143,7 @@ class Querying:
             params = dict(zip(query._params, saved["params"], strict=True))
             situation = Situation(saved["level"], saved["radius"], contexts, params, saved["luck"])
             job = self._enqueue(saved["node"], situation, saved["held"])
+            job.turn = saved["turn"]
             # A half-done run is not data, but it follows from its situation, so its slices are done again.
             while job.slices < saved["slices"] and job.run.result is None:
                 job.run.advance()

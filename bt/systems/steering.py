@@ -156,8 +156,8 @@ def _around(me: Floats, other: Floats, ux: float, uy: float) -> Point:
     distance = norm(dx, dy)
     sin = min(1.05 * (me[RADIUS] + other[RADIUS]) / distance, 1.0)
     cos = math.sqrt(1 - sin * sin)
-    # Two that meet head on both turn the same way, and so pass each other.
-    if dx * uy - dy * ux < -0.05 * distance:
+    # Those who meet head on, or are jammed, all turn the same way, which makes a roundabout.
+    if dx * uy - dy * ux < -0.05 * distance and me[STALLED] < PATIENCE / 10:
         sin = -sin
     return (dx * cos - dy * sin) / distance, (dx * sin + dy * cos) / distance
 
@@ -185,7 +185,7 @@ def _walk(body: Floats, routes: Floats, walls: Layers, layers: int, distance: fl
         x, y = (routes[at, 0], routes[at, 1]) if share == 1 else (body[X] + dx * share, body[Y] + dy * share)
         if body[ADRIFT]:
             sx, sy = _slide(walls, layers, body[X], body[Y], dx * share, dy * share, radius)
-            if norm(sx - x, sy - y) > 1e-3 * radius:
+            if norm(sx - x, sy - y) > 1e-7 * radius:
                 x, y, share = sx, sy, 0.0
         body[X], body[Y] = x, y
         if leg:
@@ -220,18 +220,22 @@ def _advance(
             body[X], body[Y] = _slide(walls, layers, body[X], body[Y], ux * sidestep, uy * sidestep, radius)
             body[ADRIFT] = max(body[ADRIFT], 1.0)
     elif not host:
-        _walk(body, routes, walls, layers, min(stride, to_go * (1 + 1e-12)), radius)
+        _walk(body, routes, walls, layers, min(stride * (1 + 1e-9), to_go * (1 + 1e-12)), radius)
     if body[TURNS] and (body[VX] or body[VY]):
         body[HEADING] = math.atan2(body[VY], body[VX])
     # A host's physics never lands exactly on the goal.
     if _length_left(body, routes) - body[WITHIN] <= (max(radius, stride) / 4 if host else 1e-3 * least):
         return ARRIVED
-    return _watch_progress(body, routes, dt)
+    # Waiting in a queue that moves is not being stuck.
+    queueing = blocker >= 0 and rows[blocker, NEXT] < rows[blocker, END]
+    return _watch_progress(body, routes, dt / 4 if queueing else dt)
 
 
 @step
 def _watch_progress(body: Floats, routes: Floats, dt: float) -> int:
     left = _length_left(body, routes)
+    if left > body[CLOSEST] + PATIENCE * _pace(body) / 2:
+        body[CLOSEST] = left  # knocked back, or sent round another way
     if left < body[CLOSEST] - 0.05 * PATIENCE * _pace(body):
         body[CLOSEST], body[STALLED] = left, 0.0
     else:

@@ -12,12 +12,14 @@ from typing import Any
 
 import py_trees
 from py_trees.behaviour import Behaviour
+from py_trees.blackboard import Client
 from shapely.geometry.base import BaseGeometry
 
 from ...eqs import Level, Query
 from ...eqs.part import Part
 from ...models import Model
 from ..board import Board
+from .stock import UUID
 
 # Attributes that py_trees or the tree look after, on any node and on ours.
 _STRUCTURE = frozenset(
@@ -29,8 +31,8 @@ _STRUCTURE = frozenset(
 )
 _BOUND = _STRUCTURE | {"agent", "world", "board"}
 
-_ATOMS = frozenset({type(None), bool, int, float, str})
-_CODE = (Behaviour, Board, Query, Part, Level, Model, BaseGeometry, types.ModuleType, logging.Logger, os.PathLike, re.Pattern)
+_ATOMS = frozenset({type(None), bool, int, float})
+_CODE = (Behaviour, Client, Board, Query, Part, Level, Model, BaseGeometry, types.ModuleType, logging.Logger, os.PathLike, re.Pattern)
 
 _CODE_KEYS: "weakref.WeakKeyDictionary[Any, list[Any]]" = weakref.WeakKeyDictionary()
 
@@ -128,6 +130,9 @@ def _declared(cls: type) -> tuple[str, ...] | None:
 def _is_code(value: Any) -> bool:
     """Whether a value is a setting that calling the factory again will bring back as it is."""
     kind = type(value)
+    if kind is str:
+        # py_trees' idioms keep random keys, which match only the clients that were built with them.
+        return bool(UUID.search(value))
     if kind in _ATOMS or issubclass(kind, enum.Enum):
         return False
     if kind in (tuple, frozenset):

@@ -1,7 +1,7 @@
 """Where the time of a tick goes, node by node."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -37,8 +37,7 @@ class Profile:
                 path = agent._tree.path_to(node)
                 cost = self._costs.setdefault(path, NodeCost(path))
                 self._replace(node, "_run", self._timed(node, cost, node._run))  # pyright: ignore
-                # A generator does its work while it is read, so it is read to the end under the clock.
-                self._replace(node, "tick", self._timed(node, cost, lambda tick=node.tick: iter(list(tick()))))
+                self._replace(node, "tick", self._timed_tick(node, cost, node.tick))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -56,6 +55,15 @@ class Profile:
     def _replace(self, node: Any, name: str, method: Callable[[], Any]) -> None:
         self._replaced.append((node, name, vars(node).get(name)))
         setattr(node, name, method)
+
+    def _timed_tick(self, node: Any, cost: NodeCost, tick: Callable[[], Any]) -> Callable[[], Iterator[Any]]:
+        """A generator does its work while it is read, so it is read to the end under the clock."""
+        timed = self._timed(node, cost, lambda: list(tick()))
+
+        def replacement() -> Iterator[Any]:
+            yield from timed()
+
+        return replacement
 
     def _timed(self, node: Any, cost: NodeCost, call: Callable[[], Any]) -> Callable[[], Any]:
         def timed() -> Any:

@@ -209,7 +209,7 @@ class Tree:
                 return [node.name]
             return next(([node.name, *below] for child in node.children if (below := search(child))), [])
 
-        return " / ".join(" ".join(name.split()) for name in search(self.root) or [target.name])
+        return " / ".join(" ".join(stock.UUID.sub("", name).rstrip("_").split()) for name in search(self.root) or [target.name])
 
     def position_of(self, node: Any) -> int:
         if node not in self._position:
