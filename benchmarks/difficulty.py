@@ -21,7 +21,10 @@ def play(games: int = GAMES, **settings: object) -> tools.Simulation:
 
 def check_order(label: str, sight: tools.Simulation, **settings: object) -> None:
     runs = {name: play(difficulty=name, **settings) for name in DIFFICULTIES}
-    report(f"{label}: easy / medium / hard / sight", " / ".join(f"{r.mean().mean:.2f}" for r in (*runs.values(), sight)))
+    report(
+        f"{label}: easy / medium / hard / sight",
+        " / ".join(f"{r.mean().mean:.2f}" for r in (*runs.values(), sight)),
+    )
     for easier, harder in itertools.pairwise(DIFFICULTIES):
         gap = runs[easier].minus(runs[harder])
         report(f"  {easier} - {harder}", f"{gap:+.2f}", "clear of zero", gap.low > 0)

@@ -23,7 +23,9 @@ def against_peer(python: str, count: int) -> None:
     holes = [list(shapely.orient_polygons(shape, exterior_cw=True).exterior.coords[:-1]) for shape in shapes]
     job = json.dumps({"size": level.bounds[2], "holes": holes, "trips": trips})
     script = Path(__file__).with_name("peer_paths.py")
-    peer = json.loads(subprocess.run([python, script], input=job, text=True, stdout=subprocess.PIPE, check=True).stdout)
+    peer = json.loads(
+        subprocess.run([python, script], input=job, text=True, stdout=subprocess.PIPE, check=True).stdout
+    )
     assert np.allclose([level.path(*trip).length for trip in trips], peer["lengths"])
     ours = race({"ours": lambda: [level.path(*trip) for trip in trips]})["ours"]
     figure = f"{ours * 1e6 / len(trips):.0f} us, {peer['seconds'] / ours:,.0f} x extremitypathfinder"
@@ -31,7 +33,9 @@ def against_peer(python: str, count: int) -> None:
 
 
 def real_map(folder: Path, name: str) -> None:
-    trips = np.loadtxt(folder / f"{name}.octile.csv", delimiter=",", skiprows=1, usecols=range(4)).reshape(-1, 2, 2)
+    trips = np.loadtxt(folder / f"{name}.octile.csv", delimiter=",", skiprows=1, usecols=range(4)).reshape(
+        -1, 2, 2
+    )
     start = time.perf_counter()
     level = eqs.Level.load(folder / f"{name}.map")
     level.path(*trips[-1])
@@ -49,7 +53,10 @@ def door(name: str, level: eqs.Level, places: np.ndarray) -> None:
         start = time.perf_counter()
         level.with_obstacle("door", shapely.box(x - 2, y - 0.5, x + 2, y + 0.5))
         times.append(time.perf_counter() - start)
-    report(f"{name}: closing a door", f"{np.median(times) * 1e3:.1f} ms median, {max(times) * 1e3:.1f} ms at most")
+    report(
+        f"{name}: closing a door",
+        f"{np.median(times) * 1e3:.1f} ms median, {max(times) * 1e3:.1f} ms at most",
+    )
 
 
 def built_walls() -> None:
@@ -59,7 +66,10 @@ def built_walls() -> None:
         level = level.with_obstacle(str(index), shapely.box(x, y, x + 1, y + 1))
     adding = timed(lambda: level.with_obstacle("new", shapely.box(20, 20, 21, 21)))
     removing = max(timed(lambda name=name: level.without_obstacle(name)) for name in level.overlays)
-    report("with 50 built walls: adding one, removing one", f"{adding * 1e3:.1f} ms, {removing * 1e3:.1f} ms at most")
+    report(
+        "with 50 built walls: adding one, removing one",
+        f"{adding * 1e3:.1f} ms, {removing * 1e3:.1f} ms at most",
+    )
 
 
 def main() -> None:

@@ -41,7 +41,9 @@ def make_query(model: Path, with_paths: bool) -> eqs.Query:
         eqs.Grid(around="self", radius=10, spacing=1),
         eqs.LineOfSight("player").prefer_low(),
         eqs.Distance("player").prefer_low(),
-        eqs.ModelScore(model, [eqs.Distance("player"), eqs.LineOfSight("player"), eqs.Distance("self")]).prefer_high(),
+        eqs.ModelScore(
+            model, [eqs.Distance("player"), eqs.LineOfSight("player"), eqs.Distance("self")]
+        ).prefer_high(),
         *[eqs.PathLength("self").within(0, REACH).prefer_low()] * with_paths,
     )
 
@@ -60,7 +62,9 @@ def whole_query(model: Path, with_paths: bool, floor: float, goal: float) -> Non
             points, total = points[lengths <= REACH], scaled(-lengths[lengths <= REACH])
         seen, distance = script.sees(player, points).astype(float), np.hypot(*(points - player).T)
         rows = np.column_stack([distance, seen, np.hypot(*(points - at).T)]).astype(np.float32)
-        total = total + scaled(-seen) + scaled(-distance) + scaled(session.run(None, {"features": rows})[0][:, 0])
+        total = (
+            total + scaled(-seen) + scaled(-distance) + scaled(session.run(None, {"features": rows})[0][:, 0])
+        )
         return tuple(points[total.argmax()].tolist())
 
     contexts = [{"self": tuple(at.tolist()), "player": tuple(player.tolist())} for at, player in cases]
@@ -71,7 +75,12 @@ def whole_query(model: Path, with_paths: bool, floor: float, goal: float) -> Non
     })  # fmt: skip
     ratio = times["script"] / times["outwit"]
     what = "441-point query: sight, distance, model" + ", path length" * with_paths
-    report(what, f"{times['outwit'] * 1e6 / PLACES:.0f} us, {ratio:.1f} x the script", f"{floor} x, goal {goal} x", ratio >= floor)
+    report(
+        what,
+        f"{times['outwit'] * 1e6 / PLACES:.0f} us, {ratio:.1f} x the script",
+        f"{floor} x, goal {goal} x",
+        ratio >= floor,
+    )
 
 
 def locality(model: Path) -> None:
@@ -79,11 +88,18 @@ def locality(model: Path) -> None:
     for count in (29, 290, 2900):
         level = pillars(count)[0]
         contexts = [{"self": at, "player": player} for at, player in places(level)]
-        runs[str(count)] = lambda level=level, contexts=contexts: [query.run(level, each) for each in contexts]
+        runs[str(count)] = lambda level=level, contexts=contexts: [
+            query.run(level, each) for each in contexts
+        ]
     times = race(runs)
     for count, size in (("290", "10"), ("2900", "100")):
         ratio = times[count] / times["29"]
-        report(f"the same query on a level of {size} times the area", f"{ratio:.2f} x the time", "2 x", ratio <= 2)
+        report(
+            f"the same query on a level of {size} times the area",
+            f"{ratio:.2f} x the time",
+            "2 x",
+            ratio <= 2,
+        )
 
 
 def main() -> None:
@@ -92,7 +108,9 @@ def main() -> None:
     torch.manual_seed(0)
     network = torch.nn.Sequential(torch.nn.Linear(3, 64), torch.nn.ReLU(), torch.nn.Linear(64, 1))
     with tempfile.TemporaryDirectory() as folder:
-        model = models.export(network, Path(folder, "model.onnx"), models.ModelInfo(("a", "b", "c"), ("score",)))
+        model = models.export(
+            network, Path(folder, "model.onnx"), models.ModelInfo(("a", "b", "c"), ("score",))
+        )
         whole_query(model, with_paths=False, floor=2, goal=4)
         whole_query(model, with_paths=True, floor=8, goal=15)
         locality(model)

@@ -120,7 +120,9 @@ def behaviortree_cpp() -> Peer:
         factory = behaviortreepy.BehaviorTreeFactory()
         factory.register_simple_action("Act", act)
         for b in range(BRANCHES):
-            factory.register_simple_condition(f"Healthy{b}", lambda _, b=b: yes if board["health"] > b else no)
+            factory.register_simple_condition(
+                f"Healthy{b}", lambda _, b=b: yes if board["health"] > b else no
+            )
             factory.register_simple_condition(f"InMood{b}", lambda _, b=b: yes if board["mood"] == b else no)
         return factory.create_tree_from_text(xml)
 
@@ -146,7 +148,9 @@ def bonsai() -> Peer:
         board["acts"] += 1
         return yes
 
-    branches = [bonsai_bt.Sequence([bonsai_bt.Action((kind, b)) for kind in range(3)]) for b in range(BRANCHES)]
+    branches = [
+        bonsai_bt.Sequence([bonsai_bt.Action((kind, b)) for kind in range(3)]) for b in range(BRANCHES)
+    ]
     boards = [first_values(agent) for agent in range(AGENTS)]
     trees = [bonsai_bt.BT(bonsai_bt.Select(branches), board) for board in boards]
 
@@ -161,7 +165,12 @@ def bonsai() -> Peer:
 def ticks() -> None:
     world = crowd(AGENTS)
     ours: Peer = lambda: world.step(0.1), lambda: sum(agent.board["acts"] for agent in world.agents)
-    engines = {"outwit": ours, "py_trees": stock_py_trees(), "behaviortreepy": behaviortree_cpp(), "bonsai-bt": bonsai()}
+    engines = {
+        "outwit": ours,
+        "py_trees": stock_py_trees(),
+        "behaviortreepy": behaviortree_cpp(),
+        "bonsai-bt": bonsai(),
+    }
     for name, (tick, count) in engines.items():
         tick(), tick()
         assert count() == 2 * AGENTS, name
@@ -169,7 +178,12 @@ def ticks() -> None:
     report("outwit, per agent", f"{times['outwit'] * 1e6 / AGENTS:.2f} us")
     for name, floor in (("py_trees", 5), ("behaviortreepy", 1), ("bonsai-bt", 1)):
         ratio = times[name] / times["outwit"]
-        report(f"  {name}", f"{times[name] * 1e6 / AGENTS:.2f} us, {ratio:.2f} x ours", f"{floor} x", ratio >= floor)
+        report(
+            f"  {name}",
+            f"{times[name] * 1e6 / AGENTS:.2f} us, {ratio:.2f} x ours",
+            f"{floor} x",
+            ratio >= floor,
+        )
     py_trees.blackboard.Blackboard.clear()
 
 
@@ -189,7 +203,10 @@ def scale() -> None:
 def forks() -> None:
     world = crowd(30)
     world.step(0.1)
-    for name, fork in (("closed after use", lambda: world.fork().close()), ("left to the collector", world.fork)):
+    for name, fork in (
+        ("closed after use", lambda: world.fork().close()),
+        ("left to the collector", world.fork),
+    ):
         gc.collect()
         median, p99 = np.percentile([timed(fork) for _ in range(3000)], [50, 99]) * 1e3
         figure = f"{median:.2f} ms median, {p99:.2f} ms p99"
@@ -201,7 +218,10 @@ def churn() -> None:
     tracemalloc.start()
     for _ in range(10):
         for _ in range(100):
-            agents = [world.spawn(tree, board=first_values(0), tags=["new"], senses=bt.Senses(sight=0)) for _ in range(100)]
+            agents = [
+                world.spawn(tree, board=first_values(0), tags=["new"], senses=bt.Senses(sight=0))
+                for _ in range(100)
+            ]
             world.step(0.1)
             for agent in agents:
                 world.despawn(agent)
@@ -209,7 +229,9 @@ def churn() -> None:
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     growth = (sizes[-1] - sizes[0]) / 1000
-    report("memory growth from the 10,000th to the 100,000th spawn", f"{growth:+.1f} KB", "flat", growth < 100)
+    report(
+        "memory growth from the 10,000th to the 100,000th spawn", f"{growth:+.1f} KB", "flat", growth < 100
+    )
 
 
 if __name__ == "__main__":

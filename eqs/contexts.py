@@ -66,7 +66,10 @@ class Context(NamedTuple):
             return cls(np.array([as_point(value.position, what)]), heading, (value,), facts)
         group = as_group(value, what)
         members = tuple([each if hasattr(each, "position") else None for each in group])
-        points = [as_point(each if member is None else each.position, what) for each, member in zip(group, members, strict=True)]
+        points = [
+            as_point(each if member is None else each.position, what)
+            for each, member in zip(group, members, strict=True)
+        ]
         headings = np.array([getattr(each, "heading", math.nan) for each in members], dtype=np.float64)
         if all(member is None for member in members):
             members = ()
@@ -76,7 +79,10 @@ class Context(NamedTuple):
     def take(self, indices: Any) -> Self:
         """Some of the places, by an array of their positions."""
         points, headings, members, facts = self
-        members, facts = members and tuple([members[i] for i in indices]), facts and tuple([facts[i] for i in indices])
+        members, facts = (
+            members and tuple([members[i] for i in indices]),
+            facts and tuple([facts[i] for i in indices]),
+        )
         return type(self)(points.take(indices, 0), headings.take(indices), members, facts)
 
     @classmethod
@@ -103,7 +109,9 @@ def as_group(value: Any, what: str) -> list[Any]:
     except TypeError:
         group = None
     if group is None or isinstance(value, str):
-        raise OutwitError(f"{what} must be a point, something with a position, or a group, not {value!r:.80}.")
+        raise OutwitError(
+            f"{what} must be a point, something with a position, or a group, not {value!r:.80}."
+        )
     is_point = group and not hasattr(group[0], "position") and not hasattr(group[0], "__len__")
     # A despawned entity stays in users' lists, but is no longer anywhere.
     return [value] if is_point else [each for each in group if getattr(each, "alive", True)]
@@ -176,5 +184,7 @@ class Situation(NamedTuple):
     @property
     def level(self) -> Level:
         if self.maybe_level is None:
-            raise OutwitError("This query looks at walls, and there is no level. Give the world or the run one.")
+            raise OutwitError(
+                "This query looks at walls, and there is no level. Give the world or the run one."
+            )
         return self.maybe_level

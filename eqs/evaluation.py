@@ -1,7 +1,8 @@
 """Working a query out, in slices that a budget can spread over frames."""
 
 import math
-from collections.abc import Callable, Generator as Slices, Sequence
+from collections.abc import Callable, Sequence
+from collections.abc import Generator as Slices
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,7 +26,9 @@ _SLICE_WORK = 16_000
 class Plan:
     """A query with its parameters filled in and its tests in the order that they run."""
 
-    def __init__(self, generator: Generator, tests: list[Measure], pick: Pick, referred: Sequence["Query"]) -> None:
+    def __init__(
+        self, generator: Generator, tests: list[Measure], pick: Pick, referred: Sequence["Query"]
+    ) -> None:
         self.generator, self.tests, self.pick, self.referred = generator, tests, pick, referred
         # The name settles ties, so that the order of writing never shows.
         self.order = sorted(enumerate(tests), key=lambda t: (not t[1]._can_drop, t[1]._cost, t[1].name))
@@ -67,7 +70,12 @@ class Run:
         return self.result
 
     def _evaluate(
-        self, query: "Query", situation: Situation, held: Any, margin: float, free: Callable[[Context], Bools] | None
+        self,
+        query: "Query",
+        situation: Situation,
+        held: Any,
+        margin: float,
+        free: Callable[[Context], Bools] | None,
     ) -> Slices[None, None, Result]:
         """Pauses before each measurement."""
         plan = query._plan(situation.params)
@@ -88,7 +96,11 @@ class Run:
             size, parts = _SLICE_WORK // test._cost, []
             for first in range(0, len(alive), size):
                 yield
-                batch = items if len(alive) <= size else items.take(np.arange(first, min(first + size, len(alive))))
+                batch = (
+                    items
+                    if len(alive) <= size
+                    else items.take(np.arange(first, min(first + size, len(alive))))
+                )
                 parts.append(_measure(test, batch, working))
                 self._work += parts[-1].size * test._cost
             raw = parts[0] if len(parts) == 1 else np.hstack(parts or [np.empty((1, 0))])
@@ -100,7 +112,10 @@ class Run:
         result = Result(query.name, situation, candidates, alive, readings, _totals(plan, readings, alive))
         result._pick(plan.pick, free(items) if free else None, holder, margin)
         if not result and query.fallback:
-            result, failed = (yield from self._evaluate(query.fallback, situation, held, margin, free)), result
+            result, failed = (
+                (yield from self._evaluate(query.fallback, situation, held, margin, free)),
+                result,
+            )
             result._instead_of.insert(0, failed)
         return result
 

@@ -115,7 +115,10 @@ class ReachableGrid(Grid):
     _cost = 5
 
     def _generate(self, situation: Situation) -> Context:
-        finder, centres = situation.level._pathfinder(situation.radius), situation.contexts[self.around].points
+        finder, centres = (
+            situation.level._pathfinder(situation.radius),
+            situation.contexts[self.around].points,
+        )
         points = super()._generate(situation).points
         keep = [
             finder.connected(centre, grid)
@@ -160,7 +163,9 @@ class Donut(_Pattern):
 
     def _pattern(self) -> Floats:
         angles = np.arange(self.count) * math.tau / self.count
-        return np.concatenate([_arc(radius, angles) for radius in np.linspace(self.inner, self.outer, self.rings)])
+        return np.concatenate(
+            [_arc(radius, angles) for radius in np.linspace(self.inner, self.outer, self.rings)]
+        )
 
     @property
     def _reach(self) -> float:
@@ -195,7 +200,9 @@ class Cone(_Pattern):
         if self.toward is not None and len(aims := situation.contexts[self.toward].points):
             headings = np.arctan2(*(aims.mean(axis=0) - centres.points).T[::-1])
         if np.isnan(headings).any():
-            raise OutwitError("A Cone around a bare point has no direction. Give it toward=, or use an entity.")
+            raise OutwitError(
+                "A Cone around a bare point has no direction. Give it toward=, or use an entity."
+            )
         return self._offsets * np.exp(1j * headings)[:, None]
 
     @property
@@ -223,7 +230,9 @@ class CoverPoints(Generator):
         level, offset = situation.level, self.offset or max(1.1 * situation.radius, self.spacing / 4)
         found = [np.empty((0, 2))]
         for walls in level._layers(level._opaque):
-            found.append(walls.points_beside(situation.contexts[self.around].points, self.radius, self.spacing, offset))
+            found.append(
+                walls.points_beside(situation.contexts[self.around].points, self.radius, self.spacing, offset)
+            )
         points = np.concatenate(found)
         check_size(len(points), self)
         return _bare(points[level._clearance(points, offset) >= 0.999 * offset])
@@ -257,7 +266,9 @@ class Markers(Generator):
 
     def _generate(self, situation: Situation) -> Context:
         level = situation.level
-        return Context.of(level.markers if self.label is None else level.find_markers(self.label), with_facts=True)
+        return Context.of(
+            level.markers if self.label is None else level.find_markers(self.label), with_facts=True
+        )
 
 
 @dataclass(frozen=True, eq=False, init=False)

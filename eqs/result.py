@@ -35,13 +35,24 @@ class Result:
     """Falsy if nothing was picked. An item is an entity or marker if the generator gave one, else a point."""
 
     def __init__(
-        self, name: str, situation: Situation, candidates: Context, alive: Any, readings: list[Reading], scores: Floats
+        self,
+        name: str,
+        situation: Situation,
+        candidates: Context,
+        alive: Any,
+        readings: list[Reading],
+        scores: Floats,
     ) -> None:
         self.name = name
         """The query that answered, which may be a fallback."""
         self.scores = scores
         """From 0 to 1, for each of `items`."""
-        self._situation, self._candidates, self._alive, self._readings = situation, candidates, alive, readings
+        self._situation, self._candidates, self._alive, self._readings = (
+            situation,
+            candidates,
+            alive,
+            readings,
+        )
         self._picked: Any = alive[:0]
         self._free: Bools | None = None
         self._reason = ""
@@ -105,7 +116,9 @@ class Result:
         pairs = zip(option.terms, winner.terms, strict=True)
         own, other = min(pairs, key=lambda pair: (pair[0].contribution or 0) - (pair[1].contribution or 0))
         loss = (other.contribution or 0) - (own.contribution or 0)
-        return f"{outcome}. {own.name} cost it most: {loss:.3f}, with {own.value:.4g} against {other.value:.4g}."
+        return (
+            f"{outcome}. {own.name} cost it most: {loss:.3f}, with {own.value:.4g} against {other.value:.4g}."
+        )
 
     def __repr__(self) -> str:
         return f"<Result of {self.name}: best {self.best}, {len(self._alive)} of {len(self._candidates.points)} left>"
@@ -116,7 +129,11 @@ class Result:
         if not len(alive):
             return
         self._picked = alive[pick._choose(scores, self._situation.luck)]
-        if holder is not None and holder != self._picked[0] and (scores[alive == holder] >= scores.max() - margin).any():
+        if (
+            holder is not None
+            and holder != self._picked[0]
+            and (scores[alive == holder] >= scores.max() - margin).any()
+        ):
             self._picked = np.append(holder, self._picked[self._picked != holder])[: len(self._picked)]
             self._reason = f"was kept, since nothing beat it by more than {margin:g}"
 
@@ -138,12 +155,20 @@ class Result:
     def _options(self) -> tuple[Option, ...]:
         points, alive = self._candidates.points.tolist(), self._alive.tolist()
         terms: list[list[Term]] = [[] for _ in points]
-        ruled_out = {} if self._free is None else dict.fromkeys(self._alive[~self._free].tolist(), "another agent's claim")
+        ruled_out = (
+            {}
+            if self._free is None
+            else dict.fromkeys(self._alive[~self._free].tolist(), "another agent's claim")
+        )
         seen: Counter[str] = Counter()
         for reading in self._readings:
             seen[name := reading.test.name] += 1
             name += f" #{seen[name]}" if seen[name] > 1 else ""
-            shares = {} if reading.scores is None else dict(zip(alive, (reading.scores * reading.share).tolist(), strict=True))
+            shares = (
+                {}
+                if reading.scores is None
+                else dict(zip(alive, (reading.scores * reading.share).tolist(), strict=True))
+            )
             kept = None if reading.kept is None else set(reading.kept.tolist())
             for index, value in zip(reading.measured.tolist(), reading.values.tolist(), strict=True):
                 terms[index].append(Term(name, value, shares.get(index)))
@@ -151,7 +176,13 @@ class Result:
                     ruled_out[index] = f"{name} is {_shortfall(reading.test, value)}"
         scores = dict(zip(alive, self.scores.tolist(), strict=True))
         return tuple(
-            Option(self._label(i), None if i in ruled_out else scores[i], tuple(terms[i]), (x, y), ruled_out.get(i, ""))
+            Option(
+                self._label(i),
+                None if i in ruled_out else scores[i],
+                tuple(terms[i]),
+                (x, y),
+                ruled_out.get(i, ""),
+            )
             for i, (x, y) in enumerate(points)
         )
 

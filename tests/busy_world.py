@@ -36,7 +36,12 @@ class Grudge:
 class Brood(bt.Node):
     def __init__(self):
         super().__init__()
-        self.mood, self.recent, self.grudge, self.measure = Mood.CALM, collections.deque(maxlen=3), None, np.hypot
+        self.mood, self.recent, self.grudge, self.measure = (
+            Mood.CALM,
+            collections.deque(maxlen=3),
+            None,
+            np.hypot,
+        )
 
     def setup(self):
         self.board["broods"] = 0
@@ -51,8 +56,14 @@ class Brood(bt.Node):
 
 
 def guard(route):
-    investigate = bt.Sequence("investigate", True, [bt.TimeLimit(2, bt.MoveTo("clue")), bt.Face("player", rate=3)])
-    hide = bt.Sequence("hide", True, [bt.RunQuery(COVER, "spot", margin=0.1, claim=1), bt.MoveTo("spot"), bt.RandomWait(0, 1)])
+    investigate = bt.Sequence(
+        "investigate", True, [bt.TimeLimit(2, bt.MoveTo("clue")), bt.Face("player", rate=3)]
+    )
+    hide = bt.Sequence(
+        "hide",
+        True,
+        [bt.RunQuery(COVER, "spot", margin=0.1, claim=1), bt.MoveTo("spot"), bt.RandomWait(0, 1)],
+    )
     pastimes = [bt.Subtree(Brood()), Brood(), bt.TimeLimit(2, bt.Patrol(route, pause=0.3)), hide]
     return bt.Selector("guard", True, [
         bt.When(bt.Noticed("noise", into="clue"), investigate, abort="lower"),
@@ -62,12 +73,26 @@ def guard(route):
 
 
 def scout():
-    counting = py_trees.decorators.Repeat("twice", py_trees.behaviours.TickCounter("count", 3, bt.Status.SUCCESS), 2)
+    counting = py_trees.decorators.Repeat(
+        "twice", py_trees.behaviours.TickCounter("count", 3, bt.Status.SUCCESS), 2
+    )
     options = [
-        (bt.Sequence("hide", True, [bt.RunQuery(COVER, "spot", claim=1), bt.MoveTo("spot")]), lambda n: n.world.rng.random()),
-        (py_trees.composites.Parallel("tail", py_trees.common.ParallelPolicy.SuccessOnOne(), [counting, bt.Follow("player", 3)]), lambda n: 0.6),
+        (
+            bt.Sequence("hide", True, [bt.RunQuery(COVER, "spot", claim=1), bt.MoveTo("spot")]),
+            lambda n: n.world.rng.random(),
+        ),
+        (
+            py_trees.composites.Parallel(
+                "tail", py_trees.common.ParallelPolicy.SuccessOnOne(), [counting, bt.Follow("player", 3)]
+            ),
+            lambda n: 0.6,
+        ),
     ]
-    return bt.Service(lambda node: node.world.team_board("b").update(seen=node.world.time), 0.7, bt.UtilitySelector("scout", options, 0.3))
+    return bt.Service(
+        lambda node: node.world.team_board("b").update(seen=node.world.time),
+        0.7,
+        bt.UtilitySelector("scout", options, 0.3),
+    )
 
 
 class Rules:
@@ -88,7 +113,11 @@ class Rules:
             enlist(world)
         elif roll < 0.17:
             level = world.level
-            world.level = level.without_obstacle("door") if level.overlays else level.with_obstacle("door", shapely.box(7, 11, 11, 12))
+            world.level = (
+                level.without_obstacle("door")
+                if level.overlays
+                else level.with_obstacle("door", shapely.box(7, 11, 11, 12))
+            )
 
     def get_state(self):
         return self.fallen
@@ -102,7 +131,9 @@ def enlist(world):
     route = [level.nearest_open(rng.uniform(0, 24, 2), 0.4) for _ in range(3)]
     tree, team = (functools.partial(guard, route), "a") if rng.random() < 0.6 else (scout, "b")
     senses = bt.Senses(sight=7, fov=3, reaction=(0.1, 0.5), memory=3)
-    world.spawn(tree, route[0], speed=3, radius=0.3, team=team, senses=senses, think_rate=rng.choice([None, 4]))
+    world.spawn(
+        tree, route[0], speed=3, radius=0.3, team=team, senses=senses, think_rate=rng.choice([None, 4])
+    )
 
 
 def make(seed):
@@ -126,7 +157,11 @@ def play(world, steps):
         world.step(0.1)
         for agent in world.agents:
             nodes = "".join(node.status.name[0] for node in agent.root.iterate())
-            story.append(repr((agent, agent.position, agent.heading, nodes, agent.board, agent.memories, agent.visible)))
+            story.append(
+                repr(
+                    (agent, agent.position, agent.heading, nodes, agent.board, agent.memories, agent.visible)
+                )
+            )
         story.append(repr((world.systems["rules"].fallen, world.team_board("b"))))
     return story
 

@@ -2,7 +2,12 @@
 
 from outwit import bt
 
-SUCCESS, FAILURE, RUNNING, INVALID = bt.Status.SUCCESS, bt.Status.FAILURE, bt.Status.RUNNING, bt.Status.INVALID
+SUCCESS, FAILURE, RUNNING, INVALID = (
+    bt.Status.SUCCESS,
+    bt.Status.FAILURE,
+    bt.Status.RUNNING,
+    bt.Status.INVALID,
+)
 
 
 def run(world, seconds, dt=0.1):

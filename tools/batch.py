@@ -49,7 +49,11 @@ def _t_quantile(freedom: int) -> float:
     if freedom <= 5:
         return (12.706, 4.303, 3.182, 2.776, 2.571)[freedom - 1]
     z = statistics.NormalDist().inv_cdf(0.975)
-    terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    )
     return z + sum(term / freedom**power for power, term in enumerate(terms, start=1))
 
 
@@ -73,7 +77,11 @@ class Simulation:
         keys = [key for key in self.games[0] if key not in ("seed", "outcome")]
         numeric = [key for key in keys if all(isinstance(game.get(key), numbers.Real) for game in self.games)]
         outcomes = dict(Counter(game["outcome"] for game in self.games).most_common())
-        return {"games": len(self.games), "outcomes": outcomes, **{key: self.mean(key)._asdict() for key in numeric}}
+        return {
+            "games": len(self.games),
+            "outcomes": outcomes,
+            **{key: self.mean(key)._asdict() for key in numeric},
+        }
 
 
 def simulate(
@@ -105,7 +113,9 @@ def record(
 
 def game_seeds(seed: int, games: int) -> list[int]:
     """Unrelated for different `seed`s, so that two runs share no games, and exact as JavaScript numbers."""
-    words = np.random.SeedSequence(whole(seed, "The seed")).generate_state(whole(games, "The number of games", 1), np.uint64)
+    words = np.random.SeedSequence(whole(seed, "The seed")).generate_state(
+        whole(games, "The number of games", 1), np.uint64
+    )
     return [word >> 11 for word in words.tolist()]
 
 
@@ -119,7 +129,9 @@ def _each_game(
     progress: Progress | None,
 ) -> Iterator[Any]:
     seeds, play = game_seeds(seed, games), functools.partial(work, scene, dict(settings or {}))
-    for done, result in enumerate(_map(play, seeds, min(whole(jobs, "The number of jobs", 1), games - 1)), start=1):
+    for done, result in enumerate(
+        _map(play, seeds, min(whole(jobs, "The number of jobs", 1), games - 1)), start=1
+    ):
         if progress:
             progress(done / games)
         yield result
@@ -142,7 +154,9 @@ def _play(scene: str | Scene, settings: dict[str, Any], seed: int) -> dict[str, 
     game = (find_scene(scene) if isinstance(scene, str) else scene).make(seed, dict(settings))
     while not game.done:
         game.step()
-    result = {key: value.item() if isinstance(value, np.generic) else value for key, value in game.result().items()}
+    result = {
+        key: value.item() if isinstance(value, np.generic) else value for key, value in game.result().items()
+    }
     for key in _REQUIRED:
         if key not in result:
             raise OutwitError(f'The result of {scene} has no "{key}". It needs: {", ".join(_REQUIRED)}.')
@@ -152,5 +166,7 @@ def _play(scene: str | Scene, settings: dict[str, Any], seed: int) -> dict[str, 
 def _record(scene: str | Scene, settings: dict[str, Any], seed: int) -> Dataset:
     found: Any = find_scene(scene) if isinstance(scene, str) else scene
     if not hasattr(found, "record"):
-        raise OutwitError(f"{scene} cannot be trained on. Give it record(seed, settings), returning a Dataset.")
+        raise OutwitError(
+            f"{scene} cannot be trained on. Give it record(seed, settings), returning a Dataset."
+        )
     return found.record(seed, dict(settings))

@@ -23,14 +23,19 @@ from .demo import DIFFICULTIES
 from .demo import demo as run_demo
 
 app = typer.Typer(
-    help="Game AI for 2D Python games.", add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    help="Game AI for 2D Python games.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
 )
 
 SceneName = Annotated[str, typer.Argument(help="hide-and-seek, or your own as package.module:name.")]
 Games = Annotated[int, typer.Option(help="How many games to play.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
 Jobs = Annotated[int, typer.Option(help="Processes to play in. It does not change the results.")]
-Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the scene.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the scene.")
+]
 # So that `--set a=1 b=2` works as well as `--set a=1 --set b=2`.
 _MORE_SETTINGS = {"allow_extra_args": True}
 
@@ -38,7 +43,9 @@ _MORE_SETTINGS = {"allow_extra_args": True}
 @app.command()
 def demo(
     out: Annotated[Path, typer.Option(help="The folder for the pictures.")] = Path("out"),
-    level: Annotated[Path | None, typer.Option(help="A level file to play on, in place of the pillars.")] = None,
+    level: Annotated[
+        Path | None, typer.Option(help="A level file to play on, in place of the pillars.")
+    ] = None,
     walls: Annotated[str | None, typer.Option(help="That level's wall layer.")] = None,
     games: Games = 100,
     seed: Seed = 0,
@@ -53,7 +60,9 @@ def demo(
     print(f"Hide and seek, {games} games per enemy. Means, with 95% confidence intervals.\n")
     print(table([("enemy", "items collected", "seconds", "caught"), *rows]), end="\n\n")
     for easier, harder in itertools.pairwise(DIFFICULTIES):
-        print(f"{easier} minus {harder}, game by game: {result.runs[easier].minus(result.runs[harder]):+.2f} items")
+        print(
+            f"{easier} minus {harder}, game by game: {result.runs[easier].minus(result.runs[harder]):+.2f} items"
+        )
     print(f"\nPictures: {printable(listing(result.pictures))}")
 
 
@@ -64,7 +73,9 @@ def simulate(
     games: Games = 100,
     seed: Seed = 0,
     settings: Settings = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print every game and the summary as JSON.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print every game and the summary as JSON.")
+    ] = False,
     jobs: Jobs = 1,
 ) -> None:
     """Play games without a window, and report their results."""
@@ -100,7 +111,14 @@ def train(
         trained = models.train(dataset, models.Training(seed=seed), progress)
     trained.export(out)
     print(f"Learned from {len(dataset):,} samples of {games} games, and wrote {printable(out)}.\n")
-    print(table([("prediction", "R2 on held-out games"), *((name, f"{fit:.2f}") for name, fit in trained.fit.items())]))
+    print(
+        table(
+            [
+                ("prediction", "R2 on held-out games"),
+                *((name, f"{fit:.2f}") for name, fit in trained.fit.items()),
+            ]
+        )
+    )
 
 
 @app.command()
@@ -108,7 +126,9 @@ def level(
     file: Annotated[Path, typer.Argument(help="A Tiled, LDtk, Moving AI, GeoJSON or ASCII level.")],
     out: Annotated[Path | None, typer.Option(help="The picture to write. By default, out/NAME.png.")] = None,
     walls: Annotated[list[str] | None, typer.Option(help="A layer that blocks; may be repeated.")] = None,
-    tiles: Annotated[str, typer.Option(help="cells, or shapes for the tileset's collision shapes.")] = "cells",
+    tiles: Annotated[
+        str, typer.Option(help="cells, or shapes for the tileset's collision shapes.")
+    ] = "cells",
     values: Annotated[list[str] | None, typer.Option(help="An LDtk IntGrid value that blocks.")] = None,
     name: Annotated[str | None, typer.Option("--level", help="The LDtk level.")] = None,
     line_width: Annotated[float | None, typer.Option(help="How thick polylines are as walls.")] = None,
@@ -132,7 +152,9 @@ def _describe(level: eqs.Level) -> str:
         ("wall area", f"{level.obstacles.area:,.0f}"),
         ("markers", listing(f"{count} {kind}" for kind, count in kinds.most_common())),
     ]
-    layers = [(each.path, f"{each.count:,} {each.kind}", "walls" if each.is_wall else "") for each in source.layers]
+    layers = [
+        (each.path, f"{each.count:,} {each.kind}", "walls" if each.is_wall else "") for each in source.layers
+    ]
     return f"{table(facts)}\n\n{table([('layer', 'holds', 'used as'), *layers])}"
 
 
@@ -169,10 +191,18 @@ def _progress(label: str) -> Iterator[Callable[[float], None]]:
 
 def main() -> None:
     try:
-        app()
+        sys.exit(app(standalone_mode=False))
+    except typer.Abort:
+        sys.exit("Interrupted.")
     except (OutwitError, OSError) as error:
         sys.exit(f"error: {printable(error)}")
     except NodeError as error:
         if not isinstance(error.__cause__, OutwitError):
             raise
         sys.exit(f"error: {printable(error)}")
+    except Exception as error:
+        # A mistake in the arguments. Its class belongs to click, which typer may or may not bundle.
+        if not hasattr(error, "format_message"):
+            raise
+        message = error.format_message()  # pyright: ignore[reportAttributeAccessIssue]
+        sys.exit(f"error: {printable(message)} See outwit --help." if message else 2)

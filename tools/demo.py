@@ -44,7 +44,9 @@ def demo(
 
     for name, settings in ENEMIES.items():
         runs[name] = simulate("hide-and-seek", games, seed, settings | ground, progress=report)
-    maps = plots.score_maps(_one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty")
+    maps = plots.score_maps(
+        _one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty"
+    )
     scores = plots.score_distributions(runs, "items that the player collected")
     pictures = plots.save(maps, Path(out, "score-maps.png")), plots.save(scores, Path(out, "scores.png"))
     return Demo(runs, pictures)

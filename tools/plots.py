@@ -112,7 +112,9 @@ def _draw_markers(axes: Any, level: eqs.Level) -> None:
             outline = marker.shape.boundary if marker.shape.area else marker.shape
             for line in shapely.get_parts(outline):
                 axes.plot(*shapely.get_coordinates(line).T, color=colour, linewidth=0.7)
-    axes.scatter(*np.reshape([each.position for each in level.markers], (-1, 2)).T, s=12, color=colour, zorder=3)
+    axes.scatter(
+        *np.reshape([each.position for each in level.markers], (-1, 2)).T, s=12, color=colour, zorder=3
+    )
     named = [each for each in level.markers if each.name or each.kind]
     for marker in named if len(named) <= _MOST_LABELS else ():
         backing = {"facecolor": "white", "alpha": 0.75, "pad": 1, "linewidth": 0}
@@ -133,14 +135,25 @@ def draw_result(axes: Any, result: eqs.Result) -> Any:
         _frame(axes, result.level, (*(shown.min(axis=0) - margin), *(shown.max(axis=0) + margin)))
 
     size, removed = float(np.clip(24_000 / max(len(points), 1), 2, 90)), np.isnan(scores)
-    axes.scatter(*points[removed].T, s=size / 4, marker="x", color="#9aa0aa", linewidths=0.7, label="filtered out")
-    dots = axes.scatter(*points[~removed].T, s=size, c=scores[~removed], cmap="viridis", vmin=0, vmax=1, linewidths=0)
+    axes.scatter(
+        *points[removed].T, s=size / 4, marker="x", color="#9aa0aa", linewidths=0.7, label="filtered out"
+    )
+    dots = axes.scatter(
+        *points[~removed].T, s=size, c=scores[~removed], cmap="viridis", vmin=0, vmax=1, linewidths=0
+    )
     for index, (name, context) in enumerate(result.contexts.items()):
         colour, shape = _CONTEXT_COLOURS[index % 5], "DsvP^"[index % 5]
-        style = {"s": 90 if len(context.points) == 1 else 35, "marker": shape, "color": colour, "edgecolors": "white"}
+        style = {
+            "s": 90 if len(context.points) == 1 else 35,
+            "marker": shape,
+            "color": colour,
+            "edgecolors": "white",
+        }
         axes.scatter(*context.points.T, **style, zorder=4, label=_literal(name).lstrip("_"))
     if picks := [getattr(pick, "position", pick) for pick in result.picks[:1]]:
-        axes.scatter(*np.transpose(picks), s=300, marker="*", color="white", edgecolors=_INK, zorder=5, label="picked")
+        axes.scatter(
+            *np.transpose(picks), s=300, marker="*", color="white", edgecolors=_INK, zorder=5, label="picked"
+        )
     axes.set_title(_literal(result.name))
     return dots
 
@@ -164,7 +177,9 @@ def score_distributions(runs: Mapping[str, Simulation], label: str) -> Any:
         values, counts = np.unique([game["score"] for game in run.games], return_counts=True)
         mean = run.mean()
         axes.bar(values, 100 * counts / counts.sum(), color=_CONTEXT_COLOURS[1])
-        axes.axvspan(mean.low or mean.mean, mean.high or mean.mean, color=_CONTEXT_COLOURS[0], alpha=0.3, linewidth=0)
+        axes.axvspan(
+            mean.low or mean.mean, mean.high or mean.mean, color=_CONTEXT_COLOURS[0], alpha=0.3, linewidth=0
+        )
         axes.axvline(mean.mean, color=_CONTEXT_COLOURS[0])
         axes.set_title(f"{_literal(name)}: mean {mean:.2f}", loc="left", fontsize=10)
         axes.spines[["top", "right"]].set_visible(False)

@@ -59,7 +59,9 @@ class Parallel(Node, composites.Parallel):
 
     saved = ()
 
-    def __init__(self, name: str, policy: Literal["all", "any"] | ParallelPolicy.Base, children: _Nodes | None = None) -> None:
+    def __init__(
+        self, name: str, policy: Literal["all", "any"] | ParallelPolicy.Base, children: _Nodes | None = None
+    ) -> None:
         _start(self, name, children)
         if isinstance(policy, str):
             policies = {"all": ParallelPolicy.SuccessOnAll, "any": ParallelPolicy.SuccessOnOne}
@@ -98,7 +100,9 @@ class WeightedSelector(_Chooser):
 
     def initialise(self) -> None:
         # Sorting exponential waits, each divided by its weight, is drawing without replacement.
-        waits = {child: self.world.rng.exponential() / self._weights.get(child, 1.0) for child in self.children}
+        waits = {
+            child: self.world.rng.exponential() / self._weights.get(child, 1.0) for child in self.children
+        }
         self._untried = sorted(waits, key=waits.__getitem__)
 
     def update(self) -> Status:
@@ -127,7 +131,10 @@ class UtilitySelector(_Chooser):
     saved = ("_scores",)
 
     def __init__(
-        self, name: str, options: abc.Iterable[tuple[Behaviour, abc.Callable[[Node], float]]], margin: float = 0.0
+        self,
+        name: str,
+        options: abc.Iterable[tuple[Behaviour, abc.Callable[[Node], float]]],
+        margin: float = 0.0,
     ) -> None:
         self._utilities = dict(options)
         super().__init__(name, list(self._utilities))
@@ -137,7 +144,9 @@ class UtilitySelector(_Chooser):
     def update(self) -> Status:
         """A child that was added later has no utility, and counts as zero."""
         self._scores = scores = {
-            child: finite(utility(self), f"The utility of {child.name}") if (utility := self._utilities.get(child)) else 0.0
+            child: finite(utility(self), f"The utility of {child.name}")
+            if (utility := self._utilities.get(child))
+            else 0.0
             for child in self.children
         }
         holder = self.current_child if self.status is RUNNING else None
@@ -147,7 +156,9 @@ class UtilitySelector(_Chooser):
     def explain(self) -> Decision:
         """The utilities of the last tick."""
         children = list(self._scores)
-        options = tuple(Option(c.name, score, (Term("utility", score, score),)) for c, score in self._scores.items())
+        options = tuple(
+            Option(c.name, score, (Term("utility", score, score),)) for c, score in self._scores.items()
+        )
         if self.current_child not in children or self.status is FAILURE:
             return Decision(self.name, options, None, "no child could run")
         chosen = self.current_child
@@ -182,8 +193,14 @@ class When(_Chooser):
         self._held = self._primed = False
 
     def initialise(self) -> None:
-        if self.abort in ("lower", "both") and type(self.parent) is composites.Selector and self.parent.memory:
-            raise OutwitError(f"{self.name} can abort lower branches of a bt.Selector only. Use one as its parent.")
+        if (
+            self.abort in ("lower", "both")
+            and type(self.parent) is composites.Selector
+            and self.parent.memory
+        ):
+            raise OutwitError(
+                f"{self.name} can abort lower branches of a bt.Selector only. Use one as its parent."
+            )
 
     def update(self) -> Status:
         test, child = self.children

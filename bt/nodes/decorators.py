@@ -147,7 +147,9 @@ class Service(Decorator):
 
     saved = ("_due",)
 
-    def __init__(self, function: Callable[[Node], object], interval: float, child: Behaviour, name: str | None = None) -> None:
+    def __init__(
+        self, function: Callable[[Node], object], interval: float, child: Behaviour, name: str | None = None
+    ) -> None:
         self.function, self.interval = function, positive(interval, "A service's interval")
         super().__init__(name or f"{label_of(function)} every {interval:g} s", child)
         self._due = -math.inf
@@ -175,7 +177,9 @@ class Subtree(Decorator):
     _opens_scope = True
     scope: Board
 
-    def __init__(self, child: Behaviour, ports: Mapping[str, str] | None = None, name: str | None = None) -> None:
+    def __init__(
+        self, child: Behaviour, ports: Mapping[str, str] | None = None, name: str | None = None
+    ) -> None:
         super().__init__(name or f"Subtree {getattr(child, 'name', '')}", child)
         self.ports = dict(ports or {})
 

@@ -50,7 +50,9 @@ class Sees(Condition):
         agent = self.agent
         if self.target is None:
             if not agent.senses.scans:
-                raise OutwitError("Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...).")
+                raise OutwitError(
+                    "Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...)."
+                )
             for each in agent._perception.noticed:
                 if each.alive:
                     return each

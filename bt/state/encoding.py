@@ -83,7 +83,10 @@ class Encoder:
             case Status():
                 return "status", value.name
             case enum.Enum():
-                return "enum", [kind.__name__, self.encode(value.value) if isinstance(value, enum.Flag) else value.name]
+                return "enum", [
+                    kind.__name__,
+                    self.encode(value.value) if isinstance(value, enum.Flag) else value.name,
+                ]
             case np.ndarray() | np.generic() if value.dtype.kind in "biufcU":
                 name = "array" if kind is np.ndarray else "scalar"
                 return name, [value.dtype.str, value.shape, base64.b64encode(value.tobytes()).decode()]
@@ -113,7 +116,9 @@ class Encoder:
             case Marker() if world.level and value in world.level.markers:
                 return "marker", world.level.markers.index(value)
             case Level() if world.level and value._terrain is world.level._terrain:
-                return "level", [[name, each.shape.wkb_hex, each.blocks] for name, each in value.overlays.items()]
+                return "level", [
+                    [name, each.shape.wkb_hex, each.blocks] for name, each in value.overlays.items()
+                ]
             case BaseGeometry():
                 return "geometry", value.wkb_hex
             case tuple() if hasattr(value, "_fields"):
@@ -123,7 +128,10 @@ class Encoder:
             return "iterator", [self.encode(items), index[0] if index and index[0] else 0]
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-            return "record", [_OURS.get(kind, kind.__name__), self._pairs(fields | getattr(value, "__dict__", {}))]
+            return "record", [
+                _OURS.get(kind, kind.__name__),
+                self._pairs(fields | getattr(value, "__dict__", {})),
+            ]
         raise NotData(value, KEEP_DATA)
 
 
@@ -168,7 +176,9 @@ class Decoder:
                 return value, lambda: value.board._restore(self._pairs(body[2]))
             case "record" if not issubclass(cls := self._type(body[0]), tuple):
                 value = object.__new__(cls)
-                return value, lambda: [object.__setattr__(value, *field) for field in self._pairs(body[1]).items()]
+                return value, lambda: [
+                    object.__setattr__(value, *field) for field in self._pairs(body[1]).items()
+                ]
         return self._whole(kind, body), None
 
     def _whole(self, kind: str, body: Any) -> Any:

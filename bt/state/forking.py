@@ -77,7 +77,9 @@ def _counterparts(world: "World", twin: "World") -> dict[int, Any]:
         boards.append((old.board, new.board))
     for old, new in zip(world.agents, twin.agents, strict=True):
         if list(map(type, old._tree.nodes)) != list(map(type, new._tree.nodes)):
-            raise OutwitError(f"The factory of {old!r} built a different tree this time. It must always build the same.")
+            raise OutwitError(
+                f"The factory of {old!r} built a different tree this time. It must always build the same."
+            )
         found.update(zip(map(id, old._tree.nodes), new._tree.nodes, strict=True))
     twin.board._watched.update(world.board._watched)
     for old, new in boards:
@@ -111,7 +113,9 @@ class _Copier:
             result = self._memo[id(value)] = []
             result += map(self.copy, value)
         elif kind is Order:
-            result = self._memo[id(value)] = Order(self.copy(value.agent), value.goal, value.status, value._planned_for)
+            result = self._memo[id(value)] = Order(
+                self.copy(value.agent), value.goal, value.status, value._planned_for
+            )
         elif kind is Event:
             result = Event._make(map(self.copy, value))
         elif kind is np.ndarray and value.dtype != object:

@@ -38,7 +38,10 @@ def save(world: "World", path: FilePath, trees: Mapping[str, Factory]) -> Path:
         raise OutwitError("A world can be saved only between steps, and before it is closed.")
     try:
         recipes = _Recipes(world, trees)
-        cast = [[*each[:3], sorted(each.tags), each.factory and recipes.number(each)] for each in snapshot.cast_of(world)]
+        cast = [
+            [*each[:3], sorted(each.tags), each.factory and recipes.number(each)]
+            for each in snapshot.cast_of(world)
+        ]
         state = Encoder(world).encode(snapshot.get_state(world))
     except NotData as error:
         raise error.explained(world, "save") from None
@@ -77,7 +80,9 @@ class _Recipes:
             try:
                 arguments = Encoder(self._world).encode((function.args, function.keywords))
             except NotData as error:
-                raise OutwitError(f"The factory of {agent!r} is given a {type(error.value).__name__}. {remedy}") from None
+                raise OutwitError(
+                    f"The factory of {agent!r} is given a {type(error.value).__name__}. {remedy}"
+                ) from None
             function = function.func
         name = self._names.get(id(function), name_of(function))
         if name == "<lambda>" or self._functions.setdefault(name, function) != function:
@@ -102,17 +107,25 @@ def load(
     except OutwitError as error:
         raise type(error)(f"{path} cannot be loaded. {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError, ShapelyError) as error:
-        raise OutwitError(f"{path} is damaged, or does not fit this code ({error!r:.120}). Load another save.") from error
+        raise OutwitError(
+            f"{path} is damaged, or does not fit this code ({error!r:.120}). Load another save."
+        ) from error
     return world
 
 
-def _load(world: "World", file: Any, factories: dict[str, Any], systems: list[System], types: list[type]) -> None:
+def _load(
+    world: "World", file: Any, factories: dict[str, Any], systems: list[System], types: list[type]
+) -> None:
     level = world.level
     if (file["level"] and tuple(file["level"]["bounds"])) != (level and level.bounds):
         saved = f"a level with bounds {file['level']['bounds']}" if file["level"] else "no level"
         raise OutwitError(f"It was saved with {saved}. Pass the same one.")
     for system in systems:
-        later = file["systems"][file["systems"].index(system.name) + 1 :] if system.name in file["systems"] else []
+        later = (
+            file["systems"][file["systems"].index(system.name) + 1 :]
+            if system.name in file["systems"]
+            else []
+        )
         world.add_system(system, next((name for name in later if name in world.systems), None))
     for name in set(file["stateful"]) - world.systems.keys():
         raise OutwitError(f'It has the state of the system "{name}". Pass a new one in systems=[...].')

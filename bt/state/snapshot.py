@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from ..world import World
 
 
-KEEP_DATA = "Keep plain data there; or, if it is not state, list the node's real state in its `saved` attribute."
+KEEP_DATA = (
+    "Keep plain data there; or, if it is not state, list the node's real state in its `saved` attribute."
+)
 
 
 class Member(NamedTuple):
@@ -54,7 +56,13 @@ class NotData(Exception):
 
 def cast_of(world: "World") -> list[Member]:
     return [
-        Member(each.id, each.name, each._team, each._tags, each._tree.factory if isinstance(each, Agent) else None)
+        Member(
+            each.id,
+            each.name,
+            each._team,
+            each._tags,
+            each._tree.factory if isinstance(each, Agent) else None,
+        )
         for each in world._entities.values()
     ]
 
@@ -82,7 +90,9 @@ def get_state(world: "World") -> dict[str, Any]:
     }
 
 
-def populate(world: "World", teams: Iterable[str], cast: list[Member], build: Callable[[Any, Agent], Tree]) -> None:
+def populate(
+    world: "World", teams: Iterable[str], cast: list[Member], build: Callable[[Any, Agent], Tree]
+) -> None:
     """Fill an empty world with entities and trees that have no state yet."""
     for team in teams:
         world.team_board(team)
@@ -105,7 +115,9 @@ def set_state(world: "World", fresh_state: Callable[[], dict[str, Any]]) -> None
     for tree in trees:
         tree.set_up()
     if list(world._entities) != cast:
-        raise OutwitError("A node adds or removes entities in setup(), which forks and loads repeat. Do it in a tick.")
+        raise OutwitError(
+            "A node adds or removes entities in setup(), which forks and loads repeat. Do it in a tick."
+        )
     state = fresh_state()
     _set_surroundings(world, state)
     for agent in world.agents:
@@ -117,7 +129,11 @@ def set_state(world: "World", fresh_state: Callable[[], dict[str, Any]]) -> None
 
 def _set_surroundings(world: "World", state: dict[str, Any]) -> None:
     world.time, world.steps, world._next_id = state["time"], state["steps"], state["next_id"]
-    world.on_error, world._level, world.rng.bit_generator.state = state["on_error"], state["level"], state["rng"]
+    world.on_error, world._level, world.rng.bit_generator.state = (
+        state["on_error"],
+        state["level"],
+        state["rng"],
+    )
     world._bodies = Bodies(state["bodies"])
     for id in state["rows"]:
         world._bodies.attach(world._entities[id])

@@ -136,7 +136,12 @@ class Querying:
         return {"budget": self.budget, "spent": self._spent, "jobs": jobs, "claims": self._claims}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self.budget, self._spent, self._claims, self._lines = state["budget"], state["spent"], state["claims"], {}
+        self.budget, self._spent, self._claims, self._lines = (
+            state["budget"],
+            state["spent"],
+            state["claims"],
+            {},
+        )
         for saved in state["jobs"]:
             query = saved["node"].query
             contexts = dict(zip(query._specs, saved["contexts"], strict=True))

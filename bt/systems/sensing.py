@@ -48,7 +48,13 @@ class Sensing:
         due = [agent for agent in due_agents(world) if agent in self._lookers and agent.enabled]
         rows, ends = self._see(world, due)
         seen, table = [owners[row] for row in rows.tolist()], world._bodies.rows
-        traces = list(zip(zip(table[rows, X].tolist(), table[rows, Y].tolist(), strict=True), repeat(now), repeat("sighting")))
+        traces = list(
+            zip(
+                zip(table[rows, X].tolist(), table[rows, Y].tolist(), strict=True),
+                repeat(now),
+                repeat("sighting"),
+            )
+        )
         for agent, first, last in zip(due, ends, ends[1:], strict=False):
             if first < last or agent._perception.scanned:
                 agent._perception.scan(agent, seen[first:last], traces[first:last])
@@ -106,7 +112,10 @@ def _look(
                 if count == len(found):
                     return False
                 slot = count
-                while slot > ends[k] and norm(rows[found[slot - 1], X] - x, rows[found[slot - 1], Y] - y) > distance:
+                while (
+                    slot > ends[k]
+                    and norm(rows[found[slot - 1], X] - x, rows[found[slot - 1], Y] - y) > distance
+                ):
                     found[slot] = found[slot - 1]
                     slot -= 1
                 found[slot] = other

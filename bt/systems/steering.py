@@ -125,7 +125,9 @@ def _in_the_way(rows: Floats, routes: Floats, i: int, j: int, dt: float) -> floa
         return math.inf
     # Whoever is at the goal, or was a moment ago, is being chased and not to be avoided.
     goal = int(me[END]) - 1
-    if norm(routes[goal, 0] - other[X], routes[goal, 1] - other[Y]) <= contact + 0.2 * norm(other[VX], other[VY]):
+    if norm(routes[goal, 0] - other[X], routes[goal, 1] - other[Y]) <= contact + 0.2 * norm(
+        other[VX], other[VY]
+    ):
         return math.inf
     ux, uy = routes[int(me[NEXT]), 0] - me[X], routes[int(me[NEXT]), 1] - me[Y]
     ux, uy = ux / norm(ux, uy), uy / norm(ux, uy)
@@ -200,7 +202,15 @@ def _walk(body: Floats, routes: Floats, walls: Layers, layers: int, distance: fl
 
 @step
 def _advance(
-    rows: Floats, i: int, blocker: int, routes: Floats, walls: Layers, layers: int, dt: float, least: float, host: bool
+    rows: Floats,
+    i: int,
+    blocker: int,
+    routes: Floats,
+    walls: Layers,
+    layers: int,
+    dt: float,
+    least: float,
+    host: bool,
 ) -> int:
     body = rows[i]
     radius, stride = max(body[RADIUS], least), _pace(body) * dt
@@ -245,7 +255,9 @@ def _watch_progress(body: Floats, routes: Floats, dt: float) -> int:
 
 
 @step
-def _separate(rows: Floats, by_x: Any, walls: Layers, layers: int, reach: float, hosted: bool, push: Floats) -> bool:
+def _separate(
+    rows: Floats, by_x: Any, walls: Layers, layers: int, reach: float, hosted: bool, push: Floats
+) -> bool:
     """Push overlapping bodies apart, and say whether there were any."""
     push[:, :] = 0.0
     for place in range(len(by_x)):
@@ -268,7 +280,9 @@ def _separate(rows: Floats, by_x: Any, walls: Layers, layers: int, reach: float,
     for i in range(len(rows)):
         if push[i, 0] or push[i, 1]:
             body, share = rows[i], min(rows[i, RADIUS] / norm(push[i, 0], push[i, 1]), 1.0)
-            body[X], body[Y] = _slide(walls, layers, body[X], body[Y], push[i, 0] * share, push[i, 1] * share, body[RADIUS])
+            body[X], body[Y] = _slide(
+                walls, layers, body[X], body[Y], push[i, 0] * share, push[i, 1] * share, body[RADIUS]
+            )
             body[ADRIFT], pushed = max(body[ADRIFT], 1.0), True
     return pushed
 
@@ -299,7 +313,9 @@ def move_all(
     for i in range(len(rows)):
         if rows[i, NEXT] < rows[i, END]:
             blocker = int(scratch[i, 1]) if widest and scratch[i, 0] < math.inf else -1
-            outcome = _advance(rows, i, blocker, routes, walls, layers, dt, least, hosted and rows[i, DRIVER] == HOST)
+            outcome = _advance(
+                rows, i, blocker, routes, walls, layers, dt, least, hosted and rows[i, DRIVER] == HOST
+            )
             if outcome != GOING:
                 news[count, 0], news[count, 1] = i, outcome
                 count += 1

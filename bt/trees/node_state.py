@@ -32,7 +32,20 @@ _STRUCTURE = frozenset(
 _BOUND = _STRUCTURE | {"agent", "world", "board"}
 
 _ATOMS = frozenset({type(None), bool, int, float})
-_CODE = (Behaviour, Client, Board, Query, Part, Level, Model, BaseGeometry, types.ModuleType, logging.Logger, os.PathLike, re.Pattern)
+_CODE = (
+    Behaviour,
+    Client,
+    Board,
+    Query,
+    Part,
+    Level,
+    Model,
+    BaseGeometry,
+    types.ModuleType,
+    logging.Logger,
+    os.PathLike,
+    re.Pattern,
+)
 
 _CODE_KEYS: "weakref.WeakKeyDictionary[Any, list[Any]]" = weakref.WeakKeyDictionary()
 

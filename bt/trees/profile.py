@@ -49,7 +49,11 @@ class Profile:
         self._replaced.clear()
 
     def __repr__(self) -> str:
-        rows = [(f"{c.seconds * 1e3:.2f}", c.calls, f"{c.seconds * 1e6 / c.calls:.1f}", c.path) for c in self.nodes if c.calls]
+        rows = [
+            (f"{c.seconds * 1e3:.2f}", c.calls, f"{c.seconds * 1e6 / c.calls:.1f}", c.path)
+            for c in self.nodes
+            if c.calls
+        ]
         return table([("own ms", "calls", "us per call", "node"), *rows])
 
     def _replace(self, node: Any, name: str, method: Callable[[], Any]) -> None:

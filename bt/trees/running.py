@@ -242,7 +242,8 @@ def choose(cls: Any, overridden: Any = ()) -> tuple[Runner, Halter, bool]:
     run = run_own_tick if "tick" in overridden else RUNNERS.get(cls.tick, run_own_tick)
     halt = halt_own_stop if "stop" in overridden else _HALTERS.get(cls.stop, halt_own_stop)
     hooked = halt is halt_own_stop or any(
-        name in overridden or getattr(cls, name) is not getattr(Behaviour, name) for name in ("initialise", "terminate")
+        name in overridden or getattr(cls, name) is not getattr(Behaviour, name)
+        for name in ("initialise", "terminate")
     )
     if not hooked and halt is halt_leaf:
         return run_plain_leaf if run is run_leaf else run, halt_plain_leaf, False

@@ -51,7 +51,19 @@ def _notifying(name: str) -> Any:
     return edit
 
 
-for _name in ("append", "insert", "extend", "remove", "pop", "clear", "sort", "reverse", "__setitem__", "__delitem__", "__iadd__"):
+for _name in (
+    "append",
+    "insert",
+    "extend",
+    "remove",
+    "pop",
+    "clear",
+    "sort",
+    "reverse",
+    "__setitem__",
+    "__delitem__",
+    "__iadd__",
+):
     setattr(Children, _name, _notifying(_name))
 
 
@@ -71,7 +83,9 @@ _TRAITS = _Traits()
 class Tree:
     def __init__(self, factory: Factory, agent: "Agent") -> None:
         if not callable(factory):
-            raise OutwitError("spawn takes a function that builds a tree, not the tree: spawn(guard), not spawn(guard()).")
+            raise OutwitError(
+                "spawn takes a function that builds a tree, not the tree: spawn(guard), not spawn(guard())."
+            )
         self.factory = factory
         self.agent = agent
         self.edited = False
@@ -129,7 +143,9 @@ class Tree:
             board._stop_observing()
         self._scopes.clear()
 
-    def _adopt(self, root: Any, board: Board, registrations: stock.Registrations) -> tuple[list[Any], list[Any]]:
+    def _adopt(
+        self, root: Any, board: Board, registrations: stock.Registrations
+    ) -> tuple[list[Any], list[Any]]:
         """Bind a subtree to the agent. Returns its nodes, and those of them that are composites."""
         agent, world, nodes, composites = self.agent, self.agent.world, [], []
         has_clients = bool(Blackboard.clients or self._keys)
@@ -209,7 +225,10 @@ class Tree:
                 return [node.name]
             return next(([node.name, *below] for child in node.children if (below := search(child))), [])
 
-        return " / ".join(" ".join(stock.UUID.sub("", name).rstrip("_").split()) for name in search(self.root) or [target.name])
+        return " / ".join(
+            " ".join(stock.UUID.sub("", name).rstrip("_").split())
+            for name in search(self.root) or [target.name]
+        )
 
     def position_of(self, node: Any) -> int:
         if node not in self._position:

@@ -38,9 +38,13 @@ def solid(shapes: Iterable[BaseGeometry] | BaseGeometry) -> BaseGeometry:
     parts = simple_parts(given)
     check_vertices(int(shapely.get_num_coordinates(parts).sum()))
     if not (np.abs(shapely.get_coordinates(parts)) <= MAX_COORDINATE).all():
-        raise OutwitError(f"An obstacle has a coordinate that is NaN or beyond {MAX_COORDINATE:g}. Remove it.")
+        raise OutwitError(
+            f"An obstacle has a coordinate that is NaN or beyond {MAX_COORDINATE:g}. Remove it."
+        )
     for part in parts[shapely.get_dimensions(parts) < 2][:1]:
-        raise OutwitError(f"A {part.geom_type} has no inside to block. Give it a width with .buffer(width / 2).")
+        raise OutwitError(
+            f"A {part.geom_type} has no inside to block. Give it a width with .buffer(width / 2)."
+        )
     if len(given) == 1 and given[0].geom_type.endswith("Polygon") and given[0].is_valid:
         return shapely.force_2d(given[0])
     broken = ~shapely.is_valid(parts)

@@ -44,13 +44,15 @@ class Settings:
         if self.level is None:
             return arena.pillar_field(self.layout)
         file = Path(self.level)
-        return arena.from_file(self.level, file.exists() and file.stat().st_mtime_ns, self.walls, self.metre, self.layout)
+        return arena.from_file(
+            self.level, file.exists() and file.stat().st_mtime_ns, self.walls, self.metre, self.layout
+        )
 
 
 class HideAndSeek:
     def __init__(self, seed: int, settings: Settings) -> None:
         ground = settings.ground()
-        metre = self._metre = ground.metre
+        metre = self.metre = ground.metre
         model = None
         if settings.patrol == "model" or settings.model:
             model = models.Model.load(settings.model or SHIPPED_MODEL)
@@ -101,13 +103,13 @@ class HideAndSeek:
         self.world.step(STEP)
         player_at, enemy_at = self.player.position, self.enemy.position
         self._still_steps += enemy_at == before
-        reach = PICKUP_RANGE * self._metre
+        reach = PICKUP_RANGE * self.metre
         for at in [at for at in self._items if math.dist(at, player_at) <= reach]:
             self.world.despawn(self._items.pop(at))
             self._count("pickup")
         if not self._items:
             self._outcome = "cleared"
-        elif math.dist(player_at, enemy_at) <= CATCH_RANGE * self._metre:
+        elif math.dist(player_at, enemy_at) <= CATCH_RANGE * self.metre:
             self._outcome = "caught"
             self._count("capture")
         elif self.world.steps >= round(TIME_LIMIT / STEP):
@@ -137,7 +139,9 @@ def make(seed: int, settings: Mapping[str, Any] | None = None) -> HideAndSeek:
 def record(seed: int, settings: Mapping[str, Any] | None = None) -> models.Dataset:
     """Play one game, against random patrol unless told otherwise, and sample it for training."""
     game = make(seed, {"patrol": "random", **(settings or {})})
-    game.sampler = bt.Sampler(game.enemy, enemy.FEATURES, ["capture", "pickup"], length_unit="m", unit=game._metre)
+    game.sampler = bt.Sampler(
+        game.enemy, enemy.FEATURES, ["capture", "pickup"], length_unit="m", unit=game.metre
+    )
     game.world.add_system(game.sampler)
     while not game.done:
         game.step()

@@ -56,7 +56,11 @@ def tree(skill: Skill, metre: float) -> bt.Node:
         node.board["item"] = min(node.world.tagged("item"), key=effort, default=None)
         return node.board["item"] is not None
 
-    hide = [bt.Sees("enemy", into="danger"), bt.RunQuery(cover_query(metre), into="cover"), bt.MoveTo("cover")]
+    hide = [
+        bt.Sees("enemy", into="danger"),
+        bt.RunQuery(cover_query(metre), into="cover"),
+        bt.MoveTo("cover"),
+    ]
     return bt.Selector(
         "player",
         memory=False,

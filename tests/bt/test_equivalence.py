@@ -74,7 +74,9 @@ def build(seed, log, ours):
 
 def picture(root):
     tip = root.tip()
-    return [(n.name, n.status, getattr(getattr(n, "current_child", None), "name", None)) for n in root.iterate()], tip and tip.name
+    return [
+        (n.name, n.status, getattr(getattr(n, "current_child", None), "name", None)) for n in root.iterate()
+    ], tip and tip.name
 
 
 @pytest.mark.parametrize("share_ours", [1, 0.5, 0])
@@ -83,7 +85,9 @@ def test_hooks_and_statuses_match_stock_py_trees(share_ours):
         expected, found, mix = [], [], random.Random(seed)
         stock = build(seed, expected, lambda: False)
         world = bt.World()
-        agent = world.spawn(lambda seed=seed, found=found, mix=mix: build(seed, found, lambda: mix.random() < share_ours))
+        agent = world.spawn(
+            lambda seed=seed, found=found, mix=mix: build(seed, found, lambda: mix.random() < share_ours)
+        )
         for tick in range(25):
             stock.tick_once()
             world.step(0.1)

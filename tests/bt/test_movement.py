@@ -9,7 +9,9 @@ from slow_geometry import pillar_field, rotated_level, tile_level
 
 from outwit import bt, eqs
 
-TWO_DOORS = eqs.Level.from_tiles(["....#....", ".........", "....#....", "....#....", ".........", "....#...."])
+TWO_DOORS = eqs.Level.from_tiles(
+    ["....#....", ".........", "....#....", "....#....", ".........", "....#...."]
+)
 NORTH_DOOR, SOUTH_DOOR = shapely.box(4, 1, 5, 2), shapely.box(4, 4, 5, 5)
 
 
@@ -36,7 +38,9 @@ def test_a_walk_takes_the_length_of_the_shortest_path_at_any_step_and_scale(dt, 
 
 def test_a_chase_that_pre_empts_a_patrol_keeps_its_order():
     def tree():
-        return bt.Selector("s", False, [bt.Sequence("chase", False, [flag("alarm"), bt.MoveTo((0, 9))]), bt.MoveTo((9, 0))])
+        return bt.Selector(
+            "s", False, [bt.Sequence("chase", False, [flag("alarm"), bt.MoveTo((0, 9))]), bt.MoveTo((9, 0))]
+        )
 
     world = bt.World()
     agent = world.spawn(tree)
@@ -88,7 +92,9 @@ def test_an_agent_that_a_door_closes_on_walks_out():
 
 
 @pytest.mark.parametrize("make", [tile_level, rotated_level])
-@pytest.mark.parametrize(("seed", "dt", "radius"), [(0, 1 / 30, 0.3), (1, 0.25, 0.2), (2, 0.1, 0.0), (3, 2.0, 0.3)])
+@pytest.mark.parametrize(
+    ("seed", "dt", "radius"), [(0, 1 / 30, 0.3), (1, 0.25, 0.2), (2, 0.1, 0.0), (3, 2.0, 0.3)]
+)
 def test_a_jostling_crowd_never_enters_a_wall(make, seed, dt, radius):
     rng = np.random.default_rng(seed)
     level = eqs.Level(*make(rng, size=9))
@@ -117,7 +123,10 @@ def closest_pair(world):
 
 @pytest.mark.parametrize("count", [2, 16])
 def test_agents_that_cross_in_the_middle_keep_apart_and_all_arrive(count):
-    world, places = bt.World(), [(8 * math.cos(a), 8 * math.sin(a)) for a in np.arange(count) * math.tau / count]
+    world, places = (
+        bt.World(),
+        [(8 * math.cos(a), 8 * math.sin(a)) for a in np.arange(count) * math.tau / count],
+    )
     orders = [world.spawn(idle, (x, y), speed=2, radius=0.4).move_to((-x, -y)) for x, y in places]
     while any(order.status == "moving" for order in orders):
         world.step(1 / 60)
@@ -150,7 +159,9 @@ def test_a_blocked_corridor_ends_in_failure_and_a_halt():
     assert (world.time < 5, agent.position[0] < 4.4, agent.desired_velocity) == (True, True, (0, 0))
 
 
-@pytest.mark.parametrize(("goal", "status"), [((3.9, 0.5), SUCCESS), ((4.5, 3), FAILURE), ((50, 3), FAILURE), (None, FAILURE)])
+@pytest.mark.parametrize(
+    ("goal", "status"), [((3.9, 0.5), SUCCESS), ((4.5, 3), FAILURE), ((50, 3), FAILURE), (None, FAILURE)]
+)
 def test_a_goal_beside_a_wall_is_approached_and_one_deep_inside_is_not(goal, status):
     world = bt.World(TWO_DOORS)
     agent = world.spawn(go, (3, 1), speed=9, radius=0.3, board={"goal": goal})
@@ -196,10 +207,16 @@ def test_follow_keeps_its_distance_until_the_target_is_gone():
     assert agent.root.status is FAILURE
 
 
-@pytest.mark.parametrize(("level", "status"), [(None, SUCCESS), (eqs.Level((0, 0, 30, 30)), SUCCESS), (eqs.Level((0, 0, 6, 6)), FAILURE)])
+@pytest.mark.parametrize(
+    ("level", "status"),
+    [(None, SUCCESS), (eqs.Level((0, 0, 30, 30)), SUCCESS), (eqs.Level((0, 0, 6, 6)), FAILURE)],
+)
 def test_flee_gets_away_or_is_cornered(level, status):
     world = bt.World(level)
-    wolf, agent = world.add("wolf", (2, 3)), world.spawn(lambda: bt.Flee("wolf", distance=8), (3, 3), speed=3, radius=0.3)
+    wolf, agent = (
+        world.add("wolf", (2, 3)),
+        world.spawn(lambda: bt.Flee("wolf", distance=8), (3, 3), speed=3, radius=0.3),
+    )
     run(world, 6)
     assert agent.root.status is status
     assert agent.distance_to(wolf) >= (8 if status is SUCCESS else 2)

@@ -18,7 +18,11 @@ def test_a_paused_game_ends_no_wait():
 def test_random_waits_cover_their_range_and_follow_the_seed():
     letters = statuses(lambda: bt.RandomWait(2, 5), 400)
     assert {len(run) for run in letters.split("S")[:-1]} == {3, 4, 5}
-    assert letters == statuses(lambda: bt.RandomWait(2, 5), 400) != statuses(lambda: bt.RandomWait(2, 5), 400, seed=1)
+    assert (
+        letters
+        == statuses(lambda: bt.RandomWait(2, 5), 400)
+        != statuses(lambda: bt.RandomWait(2, 5), 400, seed=1)
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,7 +58,9 @@ def test_probability_is_drawn_once_per_start():
 def test_a_weighted_selector_follows_its_weights_and_passes_over_failures():
     world = bt.World()
     options = (("rare", SUCCESS, 1), ("common", SUCCESS, 3), ("broken", FAILURE, 50))
-    agent = world.spawn(lambda: bt.WeightedSelector("w", [(Count(key, status), w) for key, status, w in options]))
+    agent = world.spawn(
+        lambda: bt.WeightedSelector("w", [(Count(key, status), w) for key, status, w in options])
+    )
     run(world, 200)
     assert agent.board["rare"] + agent.board["common"] == 2000
     assert agent.board["common"] == pytest.approx(1500, abs=80)
@@ -63,7 +69,10 @@ def test_a_weighted_selector_follows_its_weights_and_passes_over_failures():
 def test_a_shuffled_selector_tries_every_child_once_and_sticks_with_a_running_one():
     world = bt.World()
     failing = world.spawn(lambda: bt.ShuffledSelector("s", [Count(key, FAILURE) for key in "abc"]))
-    running = [world.spawn(lambda: bt.ShuffledSelector("s", [Count(key, RUNNING) for key in "abc"])) for _ in range(30)]
+    running = [
+        world.spawn(lambda: bt.ShuffledSelector("s", [Count(key, RUNNING) for key in "abc"]))
+        for _ in range(30)
+    ]
     run(world, 1)
     assert dict(failing.board.items()) == {"a": 10, "b": 10, "c": 10}
     assert {tuple(agent.board.items()) for agent in running} == {((key, 1),) for key in "abc"}
@@ -71,7 +80,10 @@ def test_a_shuffled_selector_tries_every_child_once_and_sticks_with_a_running_on
 
 def test_a_utility_selector_switches_only_past_its_margin():
     def tree():
-        options = [(Count("eat", RUNNING), lambda node: node.board["hunger"]), (Count("work", RUNNING), lambda node: 0.5)]
+        options = [
+            (Count("eat", RUNNING), lambda node: node.board["hunger"]),
+            (Count("work", RUNNING), lambda node: 0.5),
+        ]
         return bt.UtilitySelector("needs", options, margin=0.1)
 
     world, chosen = bt.World(), []
@@ -87,7 +99,9 @@ def test_a_utility_selector_switches_only_past_its_margin():
 def test_a_utility_selector_that_falls_through_does_not_restart_the_running_child():
     world = bt.World()
     options = (("best", FAILURE, 9), ("next", RUNNING, 1))
-    agent = world.spawn(lambda: bt.UtilitySelector("u", [(Count(k, s), lambda node, u=u: u) for k, s, u in options]))
+    agent = world.spawn(
+        lambda: bt.UtilitySelector("u", [(Count(k, s), lambda node, u=u: u) for k, s, u in options])
+    )
     run(world, 0.5)
     assert (agent.board["best"], agent.board["next"]) == (5, 1)
 
@@ -107,11 +121,18 @@ def test_a_service_runs_at_its_interval_only_while_its_branch_is_active():
 @pytest.mark.parametrize("with_visitor", [False, True])
 @pytest.mark.parametrize(
     ("abort", "after_alarm", "after_calm"),
-    [("none", "patrol", "fight"), ("self", "patrol", "patrol"), ("lower", "fight", "fight"), ("both", "fight", "patrol")],
+    [
+        ("none", "patrol", "fight"),
+        ("self", "patrol", "patrol"),
+        ("lower", "fight", "fight"),
+        ("both", "fight", "patrol"),
+    ],
 )
 def test_a_condition_aborts_what_it_is_told_to(abort, after_alarm, after_calm, with_visitor):
     def tree():
-        return bt.Selector("s", True, [bt.When(flag("alarm"), Count("fight", RUNNING), abort), Count("patrol", RUNNING)])
+        return bt.Selector(
+            "s", True, [bt.When(flag("alarm"), Count("fight", RUNNING), abort), Count("patrol", RUNNING)]
+        )
 
     world = bt.World()
     calm, alarmed = (world.spawn(tree, board={"alarm": alarm}) for alarm in (False, True))
@@ -135,7 +156,11 @@ def test_a_failing_branch_whose_condition_stays_true_does_not_keep_aborting():
 
 def test_an_event_can_abort_a_lower_branch():
     world = bt.World()
-    agent = world.spawn(lambda: bt.Selector("s", True, [bt.When(bt.Noticed("noise"), Count("look", RUNNING), "lower"), idle()]))
+    agent = world.spawn(
+        lambda: bt.Selector(
+            "s", True, [bt.When(bt.Noticed("noise"), Count("look", RUNNING), "lower"), idle()]
+        )
+    )
     world.step(0.1)
     world.noise((0, 0), radius=1)
     run(world, 0.3)

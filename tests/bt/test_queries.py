@@ -12,7 +12,9 @@ SPOTS = eqs.Query(eqs.Points([(1, 0), (2, 0), (9, 0)]), eqs.Distance("self").pre
 
 def hide(radius=10):
     return eqs.Query(
-        eqs.Grid(radius=radius, spacing=1), eqs.LineOfSight("player").require(False), eqs.PathLength("self").prefer_low()
+        eqs.Grid(radius=radius, spacing=1),
+        eqs.LineOfSight("player").require(False),
+        eqs.PathLength("self").prefer_low(),
     )
 
 
@@ -31,7 +33,11 @@ def test_a_budgeted_query_waits_and_answers_as_at_the_moment_of_asking(budget, r
     player.position, agent.position = (30, 30), (5, 5)
     run(world, 3)
     result = agent.results["goal"]
-    assert (agent.board["goal"], result.items, result.scores.tolist()) == (expected.best, expected.items, expected.scores.tolist())
+    assert (agent.board["goal"], result.items, result.scores.tolist()) == (
+        expected.best,
+        expected.items,
+        expected.scores.tolist(),
+    )
 
 
 def test_the_budget_bounds_the_work_and_shares_it_evenly():
@@ -44,10 +50,14 @@ def test_the_budget_bounds_the_work_and_shares_it_evenly():
     query = eqs.Query(eqs.Grid(radius=2, spacing=1), eqs.Custom(count).prefer_high())  # 25 + 25 * 20 of work
 
     def ask():
-        return bt.Sequence("s", True, [bt.RunQuery(query, "goal"), bt.Do(lambda n: n.board.update(done=n.board["done"] + 1))])
+        return bt.Sequence(
+            "s", True, [bt.RunQuery(query, "goal"), bt.Do(lambda n: n.board.update(done=n.board["done"] + 1))]
+        )
 
     world = bt.World(query_budget=1050)
-    world.spawn(lambda: bt.Parallel("many", "any", [bt.Repeat(None, ask()) for _ in range(8)]), board={"done": 0})
+    world.spawn(
+        lambda: bt.Parallel("many", "any", [bt.Repeat(None, ask()) for _ in range(8)]), board={"done": 0}
+    )
     for _ in range(9):
         world.spawn(ask, board={"done": 0})
     run(world, 10)
@@ -67,7 +77,9 @@ def test_a_huge_query_does_not_hold_up_a_small_one():
 
 def test_an_aborted_branch_cancels_its_query():
     calls = []
-    query = eqs.Query(eqs.Grid(radius=5, spacing=1), eqs.Custom(lambda p: calls.append(1) or p[:, 0]).prefer_low())
+    query = eqs.Query(
+        eqs.Grid(radius=5, spacing=1), eqs.Custom(lambda p: calls.append(1) or p[:, 0]).prefer_low()
+    )
     world = bt.World(query_budget=10)
     agent = world.spawn(lambda: bt.Selector("s", False, [flag("away"), asker(query)()]))
     world.step(0.1)
@@ -94,7 +106,9 @@ def test_claims_give_a_squad_different_spots_and_end_on_abort_or_despawn():
 
 
 def test_a_margin_stops_dithering_but_not_a_point_that_fails_a_filter():
-    query = eqs.Query(eqs.Points([(-1, 0), (1, 0)]), eqs.Distance("bait").within(0.2, 9).prefer_low(bounds=(0, 10)))
+    query = eqs.Query(
+        eqs.Points([(-1, 0), (1, 0)]), eqs.Distance("bait").within(0.2, 9).prefer_low(bounds=(0, 10))
+    )
     world, picks = bt.World(), []
     agent = world.spawn(lambda: bt.RunQuery(query, "goal", margin=0.1))
     for x in (-0.1, 0.1, -0.1, 0.4, 0.6, 0.9):
@@ -131,7 +145,10 @@ def test_entities_by_tag_with_properties_parameters_and_a_last_known_position():
         pick=eqs.All(),
     )
     world = bt.World()
-    orcs = [world.add(at=(x, 0), tags=["orc"], board={"health": hp}) for x, hp in ((1, 10), (2, 90), (3, 20), (4, 5))]
+    orcs = [
+        world.add(at=(x, 0), tags=["orc"], board={"health": hp})
+        for x, hp in ((1, 10), (2, 90), (3, 20), (4, 5))
+    ]
     agent = world.spawn(lambda: bt.RunQuery(query, "victims"), tags=["orc"], board={"health": 1, "weak": 50})
     world.damage(agent, 1, source=world.add("chief", (10, 0)))
     world.despawn(orcs[3])
@@ -141,7 +158,9 @@ def test_entities_by_tag_with_properties_parameters_and_a_last_known_position():
 
 @pytest.mark.parametrize("budget", [math.inf, 1])
 def test_an_error_in_a_query_is_reported_at_its_node(budget):
-    query = eqs.Query(eqs.Points([(0, 0)]), eqs.Custom(lambda p: [np.nan]).named("luck").prefer_high(), name="broken")
+    query = eqs.Query(
+        eqs.Points([(0, 0)]), eqs.Custom(lambda p: [np.nan]).named("luck").prefer_high(), name="broken"
+    )
     world = bt.World(query_budget=budget)
     world.spawn(asker(query))
     with pytest.raises(bt.NodeError, match=r"s / Run broken.*luck is NaN"):

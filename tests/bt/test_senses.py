@@ -12,7 +12,8 @@ ROOM = eqs.Level((0, 0, 20, 20), [shapely.box(9, 0, 11, 8)])
 
 
 @pytest.mark.parametrize(
-    ("at", "seen"), [((8, 5), True), ((8, 8), True), ((8, 8.1), False), ((2, 5), False), ((12, 5), False), ((14, 13), False)]
+    ("at", "seen"),
+    [((8, 5), True), ((8, 8), True), ((8, 8.1), False), ((2, 5), False), ((12, 5), False), ((14, 13), False)],
 )
 def test_the_cone_has_a_width_a_range_and_walls(at, seen):
     world = bt.World(ROOM)
@@ -34,19 +35,29 @@ def test_a_crowd_scan_agrees_with_looking_one_by_one():
         assert agent.visible == sorted(expected, key=agent.distance_to)
 
 
-@pytest.mark.parametrize(("notices", "names"), [("enemies", "foe stray"), ("allies", "friend"), ("all", "friend foe stray"), ("none", "")])
+@pytest.mark.parametrize(
+    ("notices", "names"),
+    [("enemies", "foe stray"), ("allies", "friend"), ("all", "friend foe stray"), ("none", "")],
+)
 def test_the_team_filter_applies_to_sight_and_hearing(notices, names):
     world = bt.World()
     agent = world.spawn(idle, team="red", senses=bt.Senses(notices=notices))
     for x, (name, team) in enumerate([("friend", "red"), ("foe", "blue"), ("stray", None)], start=1):
         world.noise((x, 0), 10, source=world.add(name, (x, 0), team=team))
     world.step(0.1)
-    assert [each.name for each in agent.visible] == [e.source.name for e in agent.take_events("noise")] == names.split()
+    assert (
+        [each.name for each in agent.visible]
+        == [e.source.name for e in agent.take_events("noise")]
+        == names.split()
+    )
 
 
 def test_a_noise_carries_by_its_radius_and_the_hearer():
     world = bt.World()
-    ears = [world.spawn(lambda: bt.Noticed("noise", into="heard"), (15, 0), senses=bt.Senses(hearing=h)) for h in (1, 2)]
+    ears = [
+        world.spawn(lambda: bt.Noticed("noise", into="heard"), (15, 0), senses=bt.Senses(hearing=h))
+        for h in (1, 2)
+    ]
     world.noise((0, 0), radius=10, data="twig")
     world.step(0.1)
     assert "heard" not in ears[0].board

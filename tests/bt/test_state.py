@@ -40,9 +40,13 @@ def test_saves_loaded_in_a_new_process_continue_as_unbroken_runs(tmp_path):
         play(world, 5 + 11 * seed)
         paths.append(world.save(tmp_path / f"{seed}.json"))
         futures.append(play(world, 80))
-    assert any(re.search('"slices",[1-9]', path.read_text()) for path in paths), "some save should hold a half-done query"
+    assert any(re.search('"slices",[1-9]', path.read_text()) for path in paths), (
+        "some save should hold a half-done query"
+    )
     command = [sys.executable, busy_world.__file__, *paths]
-    output = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONHASHSEED": "123"}).stdout
+    output = subprocess.run(
+        command, capture_output=True, check=True, env=os.environ | {"PYTHONHASHSEED": "123"}
+    ).stdout
     assert json.loads(output) == futures
 
 
@@ -67,8 +71,24 @@ def keeper():
 
 Pair = collections.namedtuple("Pair", "a b")
 VALUES = [
-    *(None, True, 2**80, -0.0, float("inf"), "héllo\n\ud800", b"\0\xff", (1, (2.5, "x")), {(1, 2): {3}}, frozenset([1])),
-    *(range(1, 9, 2), collections.Counter("aab"), collections.defaultdict(list, a=[1]), collections.OrderedDict(b=1)),
+    *(
+        None,
+        True,
+        2**80,
+        -0.0,
+        float("inf"),
+        "héllo\n\ud800",
+        b"\0\xff",
+        (1, (2.5, "x")),
+        {(1, 2): {3}},
+        frozenset([1]),
+    ),
+    *(
+        range(1, 9, 2),
+        collections.Counter("aab"),
+        collections.defaultdict(list, a=[1]),
+        collections.OrderedDict(b=1),
+    ),
     *(np.float32(1.5), np.arange(6).reshape(2, 3).T, bt.Status.RUNNING, busy_world.Mood.ANGRY, Pair(1, [2])),
     *(shapely.Point(1, 2), {"ref": 1, "id": 2}),
 ]
@@ -193,7 +213,11 @@ def test_a_save_survives_tuning_but_not_a_different_tree(children, message, tmp_
 def test_what_a_load_lacks_is_named(tmp_path):
     world = busy_world.make(0)
     play(world, 40)
-    path, level, trees = world.save(tmp_path / "s.json"), busy_world.LEVEL, [busy_world.guard, busy_world.scout]
+    path, level, trees = (
+        world.save(tmp_path / "s.json"),
+        busy_world.LEVEL,
+        [busy_world.guard, busy_world.scout],
+    )
     for arguments, message in [
         ((None, trees), "saved with a level"),
         ((eqs.Level((0, 0, 9, 9)), trees), "saved with a level"),

@@ -73,13 +73,17 @@ class Broken(bt.Node):
 
 
 def broken_tree():
-    return bt.Selector("guard", False, [bt.Parallel("attack", "all", [bt.MoveTo((9, 9)), bt.Cooldown(1, Broken("aim"))])])
+    return bt.Selector(
+        "guard", False, [bt.Parallel("attack", "all", [bt.MoveTo((9, 9)), bt.Cooldown(1, Broken("aim"))])]
+    )
 
 
 def test_an_exception_names_the_agent_and_the_path():
     world = bt.World()
     agent = world.spawn(broken_tree, name="archer")
-    with pytest.raises(bt.NodeError, match=r"archer#0 failed in guard / attack / Cooldown 1 s / aim") as caught:
+    with pytest.raises(
+        bt.NodeError, match=r"archer#0 failed in guard / attack / Cooldown 1 s / aim"
+    ) as caught:
         world.step(0.1)
     assert (caught.value.agent, type(caught.value.__cause__)) == (agent, ZeroDivisionError)
 
@@ -93,11 +97,17 @@ def test_the_host_can_have_a_failing_agent_disabled(caplog):
     assert "disabled" in caplog.text
 
 
-@pytest.mark.parametrize("wrap", [lambda node: node, lambda node: py_trees.decorators.EternalGuard("g", node, lambda: True)])
+@pytest.mark.parametrize(
+    "wrap", [lambda node: node, lambda node: py_trees.decorators.EternalGuard("g", node, lambda: True)]
+)
 def test_the_profile_puts_the_slow_node_first(wrap):
     world = bt.World()
     for _ in range(2):
-        world.spawn(lambda: bt.Sequence("root", False, [Count(), wrap(bt.Do(lambda node: time.sleep(0.02), "slow")), idle()]))
+        world.spawn(
+            lambda: bt.Sequence(
+                "root", False, [Count(), wrap(bt.Do(lambda node: time.sleep(0.02), "slow")), idle()]
+            )
+        )
     with bt.Profile(world.agents) as profile:
         run(world, 0.3)
     world.step(0.1)

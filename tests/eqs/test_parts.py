@@ -37,7 +37,12 @@ def test_a_grid_is_square_and_row_by_row():
 
 def test_a_reachable_grid_leaves_out_walls_sealed_rooms_and_long_ways():
     found = items(eqs.ReachableGrid(radius=8, spacing=1))
-    assert ((7, 2) in found, (5, 2) in found, (9, 9) in found, (-1, 2) in found) == (True, False, False, False)
+    assert ((7, 2) in found, (5, 2) in found, (9, 9) in found, (-1, 2) in found) == (
+        True,
+        False,
+        False,
+        False,
+    )
     assert (7, 2) not in items(eqs.ReachableGrid(radius=8, spacing=1, max_path=8))
     assert (4, 2) not in items(eqs.ReachableGrid(radius=8, spacing=1), radius=0.5)
 
@@ -46,7 +51,10 @@ def test_rings_donuts_and_cones():
     assert items(eqs.Ring(radius=2, count=4)) == [(3, 2), (1, 4), (-1, 2), (1, 0)]
     donut = items(eqs.Donut((0, 0), inner=1, outer=3, rings=3, count=5))
     assert [math.hypot(*point) for point in donut] == pytest.approx([1] * 5 + [2] * 5 + [3] * 5)
-    for cone, axis in ((eqs.Cone(radius=5, spacing=1, angle=1), math.pi / 2), (eqs.Cone(radius=5, spacing=1, angle=1, toward=(9, 2)), 0)):
+    for cone, axis in (
+        (eqs.Cone(radius=5, spacing=1, angle=1), math.pi / 2),
+        (eqs.Cone(radius=5, spacing=1, angle=1, toward=(9, 2)), 0),
+    ):
         offsets = np.subtract(items(cone), ME.position)
         assert np.abs(np.arctan2(*offsets.T[::-1]) - axis).max() == pytest.approx(0.5)
         assert np.hypot(*offsets.T).max() == pytest.approx(5)
@@ -60,12 +68,17 @@ def test_cover_points_line_the_walls_and_stay_put_as_the_asker_moves():
     assert max(math.dist(point, ME.position) for point in found) <= 5
     assert {point for point in found if point[0] == 3.5} <= set(items(cover, self=(2, 3)))
     crated = LEVEL.with_obstacle("crate", shapely.box(1, 4, 2, 5))
-    assert sum(shapely.box(1, 4, 2, 5).distance(shapely.Point(p)) == 0.5 for p in items(cover, level=crated)) == 4
+    assert (
+        sum(shapely.box(1, 4, 2, 5).distance(shapely.Point(p)) == 0.5 for p in items(cover, level=crated))
+        == 4
+    )
 
 
 def test_entities_markers_and_unions_keep_their_identity():
     orc, elf = (SimpleNamespace(position=(3, 3), tags={tag}) for tag in ("orc", "elf"))
-    everything = eqs.Union(eqs.Entities("orc"), eqs.Points([(2, 2)]), eqs.Markers("water"), eqs.Markers("zones"))
+    everything = eqs.Union(
+        eqs.Entities("orc"), eqs.Points([(2, 2)]), eqs.Markers("water"), eqs.Markers("zones")
+    )
     assert items(everything, entities=[ME, orc, elf]) == [orc, (2, 2), *MARKERS]
     with pytest.raises(KeyError, match='Did you mean "water"'):
         items(eqs.Markers("watter"))
@@ -76,7 +89,11 @@ def test_entities_markers_and_unions_keep_their_identity():
     [
         (eqs.Distance("self"), [(4, 6)], [5]),
         (eqs.LineOfSight("self"), [(4, 6), (7, 2)], [1, 0]),
-        (eqs.ViewCone("self", angle=math.pi / 2, range=5), [(1, 7), (1, 7.1), (3, 4), (3.1, 4), (1, 1)], [1, 0, 1, 0, 0]),
+        (
+            eqs.ViewCone("self", angle=math.pi / 2, range=5),
+            [(1, 7), (1, 7.1), (3, 4), (3.1, 4), (1, 1)],
+            [1, 0, 1, 0, 0],
+        ),
         (eqs.Facing("self"), [(1, 5), (3, 2), (1, 0)], [1, 0, -1]),
         (eqs.Facing("self", toward=(9, 2)), [(1, 5), (3, 2)], [0, 1]),
         (eqs.Aim((1, 0)), [ME, (5, 5)], [-1, 1]),
@@ -98,10 +115,14 @@ def test_worked_values(measure, points, expected):
 
 def test_exposure_is_the_length_of_path_in_view():
     # Of the way round the wall, 5 up, 2 across and 5 down, a watcher at its foot on the far side sees the last 5.
-    assert values(eqs.Exposure((6, 0.5)), [(9, 2), (1, 5), (9, 9)]) == pytest.approx([5, 0, math.inf], abs=12 / 32)
+    assert values(eqs.Exposure((6, 0.5)), [(9, 2), (1, 5), (9, 9)]) == pytest.approx(
+        [5, 0, math.inf], abs=12 / 32
+    )
 
 
 def test_a_point_that_cannot_be_reached_is_never_the_farthest():
-    result = eqs.Query(eqs.Points([(9, 9), (9, 2), (2, 2)]), eqs.PathLength("self").prefer_high()).run(LEVEL, {"self": ME})
+    result = eqs.Query(eqs.Points([(9, 9), (9, 2), (2, 2)]), eqs.PathLength("self").prefer_high()).run(
+        LEVEL, {"self": ME}
+    )
     assert (result.best, result.scores.tolist()) == ((9, 2), [1, 0])
     assert "no path" in result.why_not((9, 9))

@@ -53,7 +53,11 @@ def test_the_total_is_the_weighted_mean_and_the_explanation_adds_up():
 
 
 def test_rounding_noise_is_a_tie_and_the_first_candidate_wins_it():
-    result = run(eqs.Distance("self").prefer_high(), generator=eqs.Ring(radius=3, count=50), contexts={"self": (0.1, 0.7)})
+    result = run(
+        eqs.Distance("self").prefer_high(),
+        generator=eqs.Ring(radius=3, count=50),
+        contexts={"self": (0.1, 0.7)},
+    )
     assert set(result.scores) == {1}
     assert result.best == (3.1, 0.7)
 
@@ -72,7 +76,9 @@ def test_filters_over_a_group(test, expected):
     assert [x for x, _ in run(test, contexts={"pair": [(0, 0), (4, 0)], "nobody": []}).items] == expected
 
 
-@pytest.mark.parametrize(("how", "values"), [("min", [0, 1, 2, 0]), ("max", [4, 3, 2, 4]), ("mean", [2, 2, 2, 2])])
+@pytest.mark.parametrize(
+    ("how", "values"), [("min", [0, 1, 2, 0]), ("max", [4, 3, 2, 4]), ("mean", [2, 2, 2, 2])]
+)
 def test_values_over_a_group(how, values):
     options = run(eqs.Distance([(0, 0), (4, 0)]).combine(how).prefer_low()).explain().options
     assert [option.terms[0].value for option in options] == values
@@ -93,13 +99,18 @@ places = st.tuples(st.floats(1, 39), st.floats(1, 39)).map(lambda point: LEVEL.n
 @given(st.permutations(TESTS), places, places, st.sampled_from([eqs.Best(), eqs.RandomBest(), eqs.Top(3)]))
 def test_neither_the_order_of_tests_nor_the_pick_changes_a_score(tests, me, player, pick):
     grid, contexts = eqs.Grid(radius=6, spacing=1), {"self": me, "player": player}
-    expected, found = eqs.Query(grid, *TESTS).run(LEVEL, contexts), eqs.Query(grid, *tests, pick=pick).run(LEVEL, contexts)
+    expected, found = (
+        eqs.Query(grid, *TESTS).run(LEVEL, contexts),
+        eqs.Query(grid, *tests, pick=pick).run(LEVEL, contexts),
+    )
     assert (found.items, found.scores.tolist()) == (expected.items, expected.scores.tolist())
     assert ((found.scores >= 0) & (found.scores <= 1)).all()
 
 
 def test_a_large_query_in_slices_equals_one_direct_call():
-    result = eqs.Query(eqs.Grid(radius=19, spacing=0.25), eqs.PathLength("self").prefer_high()).run(LEVEL, {"self": (20, 20)})
+    result = eqs.Query(eqs.Grid(radius=19, spacing=0.25), eqs.PathLength("self").prefer_high()).run(
+        LEVEL, {"self": (20, 20)}
+    )
     lengths = LEVEL.path_lengths((20, 20), result.items)
     assert len(result.items) > 15_000
     assert result.scores == pytest.approx((lengths - lengths.min()) / np.ptp(lengths))
@@ -118,18 +129,33 @@ def test_picks():
 
 def test_no_tests_give_the_generated_items_and_no_candidates_an_empty_result():
     assert run().items == [(0, 0), (1, 0), (2, 0), (4, 0)]
-    for empty in (run(FROM_ORIGIN.prefer_low(), generator=eqs.Points([])), run(FROM_ORIGIN.within(9, 10).prefer_low())):
-        assert (bool(empty), empty.best, empty.items, len(empty.scores), empty.explain().choice) == (False, None, [], 0, None)
+    for empty in (
+        run(FROM_ORIGIN.prefer_low(), generator=eqs.Points([])),
+        run(FROM_ORIGIN.within(9, 10).prefer_low()),
+    ):
+        assert (bool(empty), empty.best, empty.items, len(empty.scores), empty.explain().choice) == (
+            False,
+            None,
+            [],
+            0,
+            None,
+        )
 
 
 def test_a_fallback_answers_and_says_why():
-    result = run(FROM_ORIGIN.within(9), name="cover", fallback=eqs.Query(LINE, FROM_ORIGIN.prefer_high(), name="run"))
+    result = run(
+        FROM_ORIGIN.within(9), name="cover", fallback=eqs.Query(LINE, FROM_ORIGIN.prefer_high(), name="run")
+    )
     assert (result.name, result.best) == ("run", (4, 0))
     assert "in cover every candidate was removed: 4 by Distance" in str(result.explain())
 
 
 def test_why_not_names_the_filter_or_the_costliest_test():
-    result = run(FROM_ORIGIN.within(1).named("reach"), FROM_ORIGIN.prefer_high(0.1).named("far"), eqs.Distance((2, 0)).prefer_low().named("home"))
+    result = run(
+        FROM_ORIGIN.within(1).named("reach"),
+        FROM_ORIGIN.prefer_high(0.1).named("far"),
+        eqs.Distance((2, 0)).prefer_low().named("home"),
+    )
     assert result.why_not((0, 0)) == "(0, 0) was removed: reach is 0, and must be 1 to inf."
     assert result.why_not((2, 0)) == "(2, 0) was picked."
     assert "home cost it most: 0.909, with 2 against 0" in result.why_not((4, 0))
@@ -138,7 +164,9 @@ def test_why_not_names_the_filter_or_the_costliest_test():
 
 def test_any_number_can_be_a_parameter():
     size, near, weight, count, steep = map(eqs.Param, ("size", "near", "weight", "count", "steep"))
-    test = FROM_ORIGIN.within(eqs.Param("least", 0), size).prefer_near(near, weight, eqs.Logistic(steep), bounds=(0, size))
+    test = FROM_ORIGIN.within(eqs.Param("least", 0), size).prefer_near(
+        near, weight, eqs.Logistic(steep), bounds=(0, size)
+    )
     query = eqs.Query(eqs.Union(eqs.Grid((0, 0), radius=size, spacing=1)), test, pick=eqs.Top(count))
     for size, near, count in itertools.product((2, 3), (1, 2), (1, 4)):
         result = query.run(None, params={"size": size, "near": near, "weight": 2, "count": count, "steep": 5})
@@ -169,9 +197,15 @@ def test_control_characters_in_names_do_not_reach_the_terminal():
 @pytest.mark.parametrize(
     ("act", "message"),
     [
-        (lambda: run(eqs.Distance("plyer").prefer_low(), contexts={"player": (0, 0)}), 'Did you mean "player"'),
+        (
+            lambda: run(eqs.Distance("plyer").prefer_low(), contexts={"player": (0, 0)}),
+            'Did you mean "player"',
+        ),
         (lambda: run(FROM_ORIGIN.within(0, eqs.Param("range"))), 'no parameter "range"'),
-        (lambda: run(eqs.Custom(lambda p: np.where(p[:, 0] == 2, np.nan, 0)).named("odds").within(0, 1)), r"odds is NaN at \(2, 0\)"),
+        (
+            lambda: run(eqs.Custom(lambda p: np.where(p[:, 0] == 2, np.nan, 0)).named("odds").within(0, 1)),
+            r"odds is NaN at \(2, 0\)",
+        ),
         (lambda: run(eqs.Custom(lambda p: 1).prefer_low()), "one number for each"),
         (lambda: run(FROM_ORIGIN.prefer_low(curve=lambda x: 2 * x)), "from 0 to 1"),
         (lambda: run(eqs.LineOfSight((0, 0)).require(True)), "no level"),

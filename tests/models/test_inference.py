@@ -49,7 +49,9 @@ def test_a_bad_file_is_named_with_its_cause(spoil, message, tmp_path):
 
 
 def test_bad_features_are_refused(tmp_path):
-    model = models.Model.load(linear_model(tmp_path / "m.onnx", WEIGHTS, models.ModelInfo(("speed", "size"), ("a", "b"))))
+    model = models.Model.load(
+        linear_model(tmp_path / "m.onnx", WEIGHTS, models.ModelInfo(("speed", "size"), ("a", "b")))
+    )
     with pytest.raises(OutwitError, match='"size" is nan in row 1'):
         model.predict([[1, 1], [1, np.nan]])
     with pytest.raises(OutwitError, match="rows of 2 features"):

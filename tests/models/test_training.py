@@ -72,8 +72,15 @@ def test_the_onnx_file_matches_torch_and_describes_itself(games, tmp_path):
     assert model.info == trained.info
     assert (model.info.gamma, model.info.interval) == ({"capture": 0.9, "pickup": 0.9}, 0.3)
     assert (file.opset_import[0].version, file.ir_version, list(tmp_path.iterdir())) == (17, 8, [path])
-    assert not any(trace in path.read_bytes() for trace in (b".py", str(Path.cwd()).encode(), b"site-packages"))
-    assert models.train(games, dataclasses.replace(QUICK, steps=200)).export(tmp_path / "again.onnx").read_bytes() == path.read_bytes()
+    assert not any(
+        trace in path.read_bytes() for trace in (b".py", str(Path.cwd()).encode(), b"site-packages")
+    )
+    assert (
+        models.train(games, dataclasses.replace(QUICK, steps=200))
+        .export(tmp_path / "again.onnx")
+        .read_bytes()
+        == path.read_bytes()
+    )
 
 
 def test_returns_are_worked_backward_and_unknown_near_a_cut_off():
@@ -84,8 +91,14 @@ def test_returns_are_worked_backward_and_unknown_near_a_cut_off():
 
 def test_a_dataset_comes_back_from_its_file(games, tmp_path):
     loaded = models.Dataset.load(path := games.save(tmp_path / "games.npz"))
-    assert (loaded.features, loaded.measures, loaded.interval) == (games.features, games.measures, games.interval)
-    assert np.array_equal(np.c_[loaded.samples, loaded.returns(0.9)], np.c_[games.samples, games.returns(0.9)], equal_nan=True)
+    assert (loaded.features, loaded.measures, loaded.interval) == (
+        games.features,
+        games.measures,
+        games.interval,
+    )
+    assert np.array_equal(
+        np.c_[loaded.samples, loaded.returns(0.9)], np.c_[games.samples, games.returns(0.9)], equal_nan=True
+    )
     path.write_bytes(path.read_bytes()[:999])
     with pytest.raises(OutwitError, match="cut short"):
         models.Dataset.load(path)
@@ -93,7 +106,10 @@ def test_a_dataset_comes_back_from_its_file(games, tmp_path):
 
 def test_the_stored_samples_of_format_1_open():
     samples = Path(__file__).parents[1] / "samples"
-    dataset, model = models.Dataset.load(samples / "dataset-1.npz"), models.Model.load(samples / "model-1.onnx")
+    dataset, model = (
+        models.Dataset.load(samples / "dataset-1.npz"),
+        models.Model.load(samples / "model-1.onnx"),
+    )
     assert (len(dataset.episodes), model.info.features) == (2, dataset.features)
     assert model.predict(dataset.samples)[-1, 0] > 0.5
 

@@ -94,7 +94,12 @@ def _gap(search: Any, x0: float, y0: float, x1: float, y1: float) -> float:
 def _crossing(xy: Floats, ray: tuple[float, ...], edge: int, default: float) -> float:
     """How far along an edge a ray crosses it, from 0 to 1; `default` if it is too nearly parallel to tell."""
     dx, dy = ray[2] - ray[0], ray[3] - ray[1]
-    lx, ly, ex, ey = xy[edge, 0], xy[edge, 1], xy[after(edge), 0] - xy[edge, 0], xy[after(edge), 1] - xy[edge, 1]
+    lx, ly, ex, ey = (
+        xy[edge, 0],
+        xy[edge, 1],
+        xy[after(edge), 0] - xy[edge, 0],
+        xy[after(edge), 1] - xy[edge, 1],
+    )
     slant = dx * ey - dy * ex
     if abs(slant) <= 1e-6 * (abs(dx * ey) + abs(dy * ex)):
         return default
@@ -110,11 +115,24 @@ def _known_way(links: Ints, visits: Records, search: Any, h: int) -> float:
 
 @step
 def _estimate(
-    xy: Floats, links: Ints, visits: Records, search: Any, cost: float, edge: int, root: int, right: int, left: int
+    xy: Floats,
+    links: Ints,
+    visits: Records,
+    search: Any,
+    cost: float,
+    edge: int,
+    root: int,
+    right: int,
+    left: int,
 ) -> float:
     """A lower bound on the paths that a cone can carry through an edge; infinite if none can be shortest."""
     x, y = _root_point(xy, search, root)
-    lx, ly, ex, ey = xy[edge, 0], xy[edge, 1], xy[after(edge), 0] - xy[edge, 0], xy[after(edge), 1] - xy[edge, 1]
+    lx, ly, ex, ey = (
+        xy[edge, 0],
+        xy[edge, 1],
+        xy[after(edge), 0] - xy[edge, 0],
+        xy[after(edge), 1] - xy[edge, 1],
+    )
     # The cone lights the edge from a, on its left, to b.
     a = _crossing(xy, _ray(xy, visits, search, root, left), edge, 0.0)
     b = _crossing(xy, _ray(xy, visits, search, root, right), edge, 1.0)
@@ -157,7 +175,14 @@ def _push(
             nodes[slot] = nodes[(slot - 1) >> 1]
             slot = (slot - 1) >> 1
     node = nodes[slot]
-    node.estimate, node.cost, node.edge, node.root, node.right, node.left = estimate, cost, edge, root, right, left
+    node.estimate, node.cost, node.edge, node.root, node.right, node.left = (
+        estimate,
+        cost,
+        edge,
+        root,
+        right,
+        left,
+    )
 
 
 @step
@@ -181,7 +206,9 @@ def _pop(nodes: Records, search: Any) -> tuple[Any, ...]:
 
 
 @inlined
-def _pass_through(mesh: Triangles, memory: Memory, cost: float, h: int, root: int, right: int, left: int) -> None:
+def _pass_through(
+    mesh: Triangles, memory: Memory, cost: float, h: int, root: int, right: int, left: int
+) -> None:
     """Send a cone out of its triangle by half-edge h."""
     edge, search = np.int64(mesh[1][h, TWIN]), memory[0][0]
     if edge != WALL:
@@ -267,7 +294,9 @@ def _cross_triangle(
 
 
 @step
-def _open_shadow(mesh: Triangles, memory: Memory, goals: Floats, cost: float, root: int, rightward: bool) -> None:
+def _open_shadow(
+    mesh: Triangles, memory: Memory, goals: Floats, cost: float, root: int, rightward: bool
+) -> None:
     """Send cones from a corner into its shadow, from the wall round to the line that reached the corner."""
     xy, links = mesh[0], mesh[1]
     ahead = np.int64(-1)
@@ -319,7 +348,9 @@ def _move_onto_mesh(
 ) -> tuple[int, float, float]:
     for edges in walls:
         room = nearest_wall(edges, x, y, radius + slack)[0]
-        if room < radius - slack or ((radius > slack or room >= radius + slack) and classify(edges, x, y) != OPEN):
+        if room < radius - slack or (
+            (radius > slack or room >= radius + slack) and classify(edges, x, y) != OPEN
+        ):
             return 0, x, y
     x, y = closest_point(mesh, x, y, slack + radius / 2)
     return (0 if math.isnan(x) else locate(mesh, x, y, found)), x, y

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from shapely.errors import ShapelyError
 
 from ....common.errors import OutwitError
@@ -31,7 +32,9 @@ def read(path: FilePath, options: Options) -> Document:
     else:
         raise OutwitError(_NOT_A_LEVEL)
     if document.format != "LDtk" and (options.level is not None or options.values is not None):
-        raise OutwitError(f"level= and values= are for LDtk, and this is a {document.format} file. Drop them.")
+        raise OutwitError(
+            f"level= and values= are for LDtk, and this is a {document.format} file. Drop them."
+        )
     return document
 
 
@@ -55,7 +58,8 @@ def _read_json(data: dict, path: Path, options: Options) -> Document:
 def blaming(path: FilePath) -> Iterator[None]:
     """Name the file in every error, and report a field of the wrong shape as damage to that file."""
     try:
-        yield
+        with np.errstate(over="raise", invalid="raise", divide="raise"):
+            yield
     except OutwitError as error:
         if str(Path(path)) in str(error):
             raise

@@ -134,7 +134,8 @@ def _marker(entity: Json, definition: Json, layer: str, offset: Any, size: float
     pivot = entity.get("__pivot") or (definition.get("pivotX", 0), definition.get("pivotY", 0))
     left, top = x - pivot[0] * width, y - pivot[1] * height
     fields = {
-        field["__identifier"]: _field(field["__value"], offset, size) for field in entity.get("fieldInstances", ())
+        field["__identifier"]: _field(field["__value"], offset, size)
+        for field in entity.get("fieldInstances", ())
     }
     kind = str(entity["__identifier"])
     return Marker(

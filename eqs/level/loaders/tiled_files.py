@@ -82,7 +82,9 @@ def _tile_data(data: Element) -> Json:
         return [int(tile.get("gid", 0)) for tile in holder.findall("tile")]
 
     if chunks := data.findall("chunk"):
-        parts = [{key: int(value) for key, value in each.items()} | {"data": content(each)} for each in chunks]
+        parts = [
+            {key: int(value) for key, value in each.items()} | {"data": content(each)} for each in chunks
+        ]
         return {**data.attrib, "chunks": parts}
     return {**data.attrib, "data": content(data)}
 
@@ -147,4 +149,6 @@ def _unpack(data: str, layer: Json, size: int) -> bytes:
                 cause = f'"{other}" is not zlib, gzip or zstd'
     except (binascii.Error, zlib.error, zstandard.ZstdError) as error:
         cause = str(error)
-    raise OutwitError(f'Layer "{layer.get("name")}" cannot be unpacked: {cause}. Save the map again from Tiled.')
+    raise OutwitError(
+        f'Layer "{layer.get("name")}" cannot be unpacked: {cause}. Save the map again from Tiled.'
+    )

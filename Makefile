@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+KERNELS := common/jit.py bt/bodies.py bt/systems/steering.py $(wildcard eqs/level/kernels/*.py)
+
+.PHONY: demo test lint bench experiments
+
+demo: .venv/base .venv/kernels
+	$(BIN)/outwit demo --out out
+
+test: .venv/dev .venv/kernels
+	$(BIN)/python -m pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+
+bench: .venv/bench .venv/kernels .venv-peer/ready
+	for name in games trees queries crowd; do $(BIN)/python benchmarks/$$name.py || exit; done
+	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python
+
+experiments: .venv/dev .venv/kernels
+	$(BIN)/python benchmarks/prediction.py
+	$(BIN)/python benchmarks/difficulty.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable ".[train,dev]"
+	touch $@ .venv/base
+
+.venv/bench: .venv/dev
+	$(INSTALL) --editable ".[bench]"
+	touch $@
+
+# numba does not notice when a kernel that another file calls has changed.
+.venv/kernels: $(KERNELS) | $(BIN)/python
+	find eqs bt -name '*.nb[ic]' -delete
+	touch $@
+
+.venv-peer/ready:
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/python -m pip install --quiet "extremitypathfinder[numba]==2.7.2"
+	touch $@
