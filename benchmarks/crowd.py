@@ -40,9 +40,7 @@ def outwit_crowd() -> Callable[[], None]:
     world, senses = bt.World(LEVEL, query_budget=BUDGET), bt.Senses(sight=SIGHT, fov=FOV)
     for i, at in enumerate(STARTS):
         board = {"threat": (50, 50), "goal": None}
-        world.spawn(
-            soldier, at, speed=SPEED, radius=0.4, team="ab"[i % 2], senses=senses, think_rate=10, board=board
-        )
+        world.spawn(soldier, at, speed=SPEED, radius=0.4, team="ab"[i % 2], senses=senses, think_rate=10, board=board)
         if i % 8 == 7:
             world.step(FRAME)  # so that they do not all query in the same tenth of a second
     return lambda: world.step(FRAME)
@@ -62,9 +60,7 @@ class StockCrowd:
     def look(self, i: int) -> None:
         others = self.at[1 - i % 2 :: 2]
         distances = np.hypot(*(others - self.at[i]).T)
-        ahead = (distances <= SIGHT) & (
-            (others - self.at[i]) @ self.facing[i] >= distances * math.cos(FOV / 2)
-        )
+        ahead = (distances <= SIGHT) & ((others - self.at[i]) @ self.facing[i] >= distances * math.cos(FOV / 2))
         if ahead.any() and (seen := self.level.sees(self.at[i], others[ahead])).any():
             self.threat[i] = others[ahead][seen][distances[ahead][seen].argmin()]
 
@@ -78,9 +74,7 @@ class StockCrowd:
         if len(points):
             hidden = scaled(1.0 - self.level.sees(self.threat[i], points))
             total = (hidden + scaled(-np.abs(np.hypot(*(points - self.threat[i]).T) - 8))) / 2
-            self.routes[i] = self.level.path(
-                self.at[i], self.rng.choice(points[total >= total.max() - 0.1]), 12
-            )
+            self.routes[i] = self.level.path(self.at[i], self.rng.choice(points[total >= total.max() - 0.1]), 12)
             self.waypoint[i] = self.at[i]
 
     def walk(self, i: int) -> None:
@@ -122,7 +116,9 @@ def main() -> None:
         p99 < 8,
     )
     stock = frames(StockCrowd().step, 600)
-    figure = f"{stock.mean():.1f} ms mean, {np.percentile(stock, 99):.1f} ms p99, {stock.mean() / ours.mean():.1f} x ours"
+    figure = (
+        f"{stock.mean():.1f} ms mean, {np.percentile(stock, 99):.1f} ms p99, {stock.mean() / ours.mean():.1f} x ours"
+    )
     report("  on stock py_trees and shapely", figure)
 
 

@@ -10,9 +10,7 @@ import shapely
 from outwit import eqs
 
 
-def race(
-    runners: Mapping[str, Callable[[], object]], rounds: int = 15, seconds: float = 0.03
-) -> dict[str, float]:
+def race(runners: Mapping[str, Callable[[], object]], rounds: int = 15, seconds: float = 0.03) -> dict[str, float]:
     """The median seconds per call of each. They take turns, so a slow spell of the machine hits all alike."""
     calls = {}
     for name, run in runners.items():

@@ -23,9 +23,7 @@ def against_peer(python: str, count: int) -> None:
     holes = [list(shapely.orient_polygons(shape, exterior_cw=True).exterior.coords[:-1]) for shape in shapes]
     job = json.dumps({"size": level.bounds[2], "holes": holes, "trips": trips})
     script = Path(__file__).with_name("peer_paths.py")
-    peer = json.loads(
-        subprocess.run([python, script], input=job, text=True, stdout=subprocess.PIPE, check=True).stdout
-    )
+    peer = json.loads(subprocess.run([python, script], input=job, text=True, stdout=subprocess.PIPE, check=True).stdout)
     assert np.allclose([level.path(*trip).length for trip in trips], peer["lengths"])
     ours = race({"ours": lambda: [level.path(*trip) for trip in trips]})["ours"]
     figure = f"{ours * 1e6 / len(trips):.0f} us, {peer['seconds'] / ours:,.0f} x extremitypathfinder"
@@ -33,9 +31,7 @@ def against_peer(python: str, count: int) -> None:
 
 
 def real_map(folder: Path, name: str) -> None:
-    trips = np.loadtxt(folder / f"{name}.octile.csv", delimiter=",", skiprows=1, usecols=range(4)).reshape(
-        -1, 2, 2
-    )
+    trips = np.loadtxt(folder / f"{name}.octile.csv", delimiter=",", skiprows=1, usecols=range(4)).reshape(-1, 2, 2)
     start = time.perf_counter()
     level = eqs.Level.load(folder / f"{name}.map")
     level.path(*trips[-1])

@@ -27,9 +27,7 @@ def by_distance_alone(training: models.Dataset, distances: np.ndarray) -> np.nda
     known, returns = training.samples[:, 0], training.returns(0.9)[:, 0]
     order = np.argsort(known)
     groups = np.array_split(order[~np.isnan(returns[order])], 60)
-    return np.interp(
-        distances, [known[each].mean() for each in groups], [returns[each].mean() for each in groups]
-    )
+    return np.interp(distances, [known[each].mean() for each in groups], [returns[each].mean() for each in groups])
 
 
 def main() -> None:
@@ -37,9 +35,7 @@ def main() -> None:
     samples, (capture, pickup) = games.samples, games.returns(0.9).T
     predicted = models.Model.load(game.SHIPPED_MODEL).predict(samples[:, :-1])
     fit, patrol = r_squared(predicted[:, 0], capture), samples[:, -1] == 1
-    baseline = r_squared(
-        by_distance_alone(tools.record("hide-and-seek", 400, TRAINING_SEED), samples[:, 0]), capture
-    )
+    baseline = r_squared(by_distance_alone(tools.record("hide-and-seek", 400, TRAINING_SEED), samples[:, 0]), capture)
     on_patrol = r_squared(predicted[patrol, 0], capture[patrol])
     report("capture R2", f"{fit:.3f}", "0.75", fit >= 0.75)
     report("  distance alone", f"{baseline:.3f}", "0.03 lower", fit - baseline >= 0.03)

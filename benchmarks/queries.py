@@ -32,7 +32,8 @@ def sight(count: int, floor: float) -> None:
         assert (level.sees(eye, points) == script.sees_with_numpy(eye, points)).all()
     times = race({name: lambda sees=sees: [sees(*case) for case in cases] for name, sees in ways.items()})
     ratio = times["shapely"] / times["outwit"]
-    figure = f"{times['outwit'] * 1e6 / PLACES:.0f} us, {ratio:.1f} x shapely, {times['numpy'] / times['outwit']:.1f} x numpy"
+    ours = times["outwit"]
+    figure = f"{ours * 1e6 / PLACES:.0f} us, {ratio:.1f} x shapely, {times['numpy'] / ours:.1f} x numpy"
     report(f"441 sight lines, {count:,} obstacles", figure, f"{floor} x shapely", ratio >= floor)
 
 
@@ -41,9 +42,7 @@ def make_query(model: Path, with_paths: bool) -> eqs.Query:
         eqs.Grid(around="self", radius=10, spacing=1),
         eqs.LineOfSight("player").prefer_low(),
         eqs.Distance("player").prefer_low(),
-        eqs.ModelScore(
-            model, [eqs.Distance("player"), eqs.LineOfSight("player"), eqs.Distance("self")]
-        ).prefer_high(),
+        eqs.ModelScore(model, [eqs.Distance("player"), eqs.LineOfSight("player"), eqs.Distance("self")]).prefer_high(),
         *[eqs.PathLength("self").within(0, REACH).prefer_low()] * with_paths,
     )
 
@@ -62,9 +61,7 @@ def whole_query(model: Path, with_paths: bool, floor: float, goal: float) -> Non
             points, total = points[lengths <= REACH], scaled(-lengths[lengths <= REACH])
         seen, distance = script.sees(player, points).astype(float), np.hypot(*(points - player).T)
         rows = np.column_stack([distance, seen, np.hypot(*(points - at).T)]).astype(np.float32)
-        total = (
-            total + scaled(-seen) + scaled(-distance) + scaled(session.run(None, {"features": rows})[0][:, 0])
-        )
+        total = total + scaled(-seen) + scaled(-distance) + scaled(session.run(None, {"features": rows})[0][:, 0])
         return tuple(points[total.argmax()].tolist())
 
     contexts = [{"self": tuple(at.tolist()), "player": tuple(player.tolist())} for at, player in cases]
@@ -88,9 +85,7 @@ def locality(model: Path) -> None:
     for count in (29, 290, 2900):
         level = pillars(count)[0]
         contexts = [{"self": at, "player": player} for at, player in places(level)]
-        runs[str(count)] = lambda level=level, contexts=contexts: [
-            query.run(level, each) for each in contexts
-        ]
+        runs[str(count)] = lambda level=level, contexts=contexts: [query.run(level, each) for each in contexts]
     times = race(runs)
     for count, size in (("290", "10"), ("2900", "100")):
         ratio = times[count] / times["29"]
@@ -108,9 +103,7 @@ def main() -> None:
     torch.manual_seed(0)
     network = torch.nn.Sequential(torch.nn.Linear(3, 64), torch.nn.ReLU(), torch.nn.Linear(64, 1))
     with tempfile.TemporaryDirectory() as folder:
-        model = models.export(
-            network, Path(folder, "model.onnx"), models.ModelInfo(("a", "b", "c"), ("score",))
-        )
+        model = models.export(network, Path(folder, "model.onnx"), models.ModelInfo(("a", "b", "c"), ("score",)))
         whole_query(model, with_paths=False, floor=2, goal=4)
         whole_query(model, with_paths=True, floor=8, goal=15)
         locality(model)

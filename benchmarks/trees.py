@@ -120,9 +120,7 @@ def behaviortree_cpp() -> Peer:
         factory = behaviortreepy.BehaviorTreeFactory()
         factory.register_simple_action("Act", act)
         for b in range(BRANCHES):
-            factory.register_simple_condition(
-                f"Healthy{b}", lambda _, b=b: yes if board["health"] > b else no
-            )
+            factory.register_simple_condition(f"Healthy{b}", lambda _, b=b: yes if board["health"] > b else no)
             factory.register_simple_condition(f"InMood{b}", lambda _, b=b: yes if board["mood"] == b else no)
         return factory.create_tree_from_text(xml)
 
@@ -148,9 +146,7 @@ def bonsai() -> Peer:
         board["acts"] += 1
         return yes
 
-    branches = [
-        bonsai_bt.Sequence([bonsai_bt.Action((kind, b)) for kind in range(3)]) for b in range(BRANCHES)
-    ]
+    branches = [bonsai_bt.Sequence([bonsai_bt.Action((kind, b)) for kind in range(3)]) for b in range(BRANCHES)]
     boards = [first_values(agent) for agent in range(AGENTS)]
     trees = [bonsai_bt.BT(bonsai_bt.Select(branches), board) for board in boards]
 
@@ -219,8 +215,7 @@ def churn() -> None:
     for _ in range(10):
         for _ in range(100):
             agents = [
-                world.spawn(tree, board=first_values(0), tags=["new"], senses=bt.Senses(sight=0))
-                for _ in range(100)
+                world.spawn(tree, board=first_values(0), tags=["new"], senses=bt.Senses(sight=0)) for _ in range(100)
             ]
             world.step(0.1)
             for agent in agents:
@@ -229,9 +224,7 @@ def churn() -> None:
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     growth = (sizes[-1] - sizes[0]) / 1000
-    report(
-        "memory growth from the 10,000th to the 100,000th spawn", f"{growth:+.1f} KB", "flat", growth < 100
-    )
+    report("memory growth from the 10,000th to the 100,000th spawn", f"{growth:+.1f} KB", "flat", growth < 100)
 
 
 if __name__ == "__main__":

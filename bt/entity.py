@@ -121,9 +121,7 @@ class Agent(Entity):
         flat, at = self._bodies.flat, self._at
         return flat[at + VX], flat[at + VY]
 
-    def move_to(
-        self, goal: Any, within: float = 0.0, speed: float | None = None, turn: bool = True
-    ) -> "Order":
+    def move_to(self, goal: Any, within: float = 0.0, speed: float | None = None, turn: bool = True) -> "Order":
         """Set off along the shortest path, in place of any move under way. With no path, nothing changes.
 
         Args:
@@ -164,9 +162,7 @@ class Agent(Entity):
 
     def _get_state(self) -> dict[str, Any]:
         state = self._tree.get_state()
-        state.update(
-            self._perception.get_state(), enabled=self.enabled, period=self._period, order=self.order
-        )
+        state.update(self._perception.get_state(), enabled=self.enabled, period=self._period, order=self.order)
         return state
 
     def _set_state(self, state: dict[str, Any]) -> None:

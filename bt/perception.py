@@ -129,9 +129,7 @@ class Perception:
             self.traces.update(zip(in_view, traces, strict=True))
         else:
             pairs = zip(in_view, traces, strict=True)
-            self.noticed = [
-                each for each, (position, now, _) in pairs if self._behold(agent, each, position, now)
-            ]
+            self.noticed = [each for each, (position, now, _) in pairs if self._behold(agent, each, position, now)]
 
     def _behold(self, agent: "Agent", entity: "Entity", position: Point, now: float) -> bool:
         aware_at = self.aware_at.get(entity)

@@ -43,9 +43,7 @@ class Sampler:
         self._measures = {key: each for key, each in features.items() if isinstance(each, eqs.Measure)}
         self._specs = list(dict.fromkeys(spec for each in self._measures.values() for spec in each._inputs))
         if any(isinstance(spec, eqs.Param | eqs.Query) for spec in self._specs):
-            raise OutwitError(
-                "A feature cannot depend on a Param or on another query. Give it a fixed value or a key."
-            )
+            raise OutwitError("A feature cannot depend on a Param or on another query. Give it a fixed value or a key.")
         self._due = entity.world.time + self._interval
         self._rows: list[list[float]] = []
         self._counts: list[list[float]] = []
@@ -68,9 +66,7 @@ class Sampler:
         count = len(self._rows)
         features = np.reshape(self._rows, (count, len(self._features)))
         episode = models.Episode(features, np.reshape(self._counts, (count, len(self._events))), ended)
-        measures = {
-            key: stored for key, each in self._measures.items() if (stored := to_json(each, self._unit))
-        }
+        measures = {key: stored for key, each in self._measures.items() if (stored := to_json(each, self._unit))}
         names = tuple(self._features), tuple(self._events)
         return models.Dataset(*names, self._interval, (episode,), measures, self._length_unit)
 
@@ -80,9 +76,9 @@ class Sampler:
         situation = Situation(
             world.level, walking_radius(entity), {spec: scope.freeze(spec) for spec in self._specs}, {}
         )
-        row = feature_rows(
-            list(self._measures.values()), scope.freeze("self", with_facts=True), situation, self._unit
-        )[0]
+        row = feature_rows(list(self._measures.values()), scope.freeze("self", with_facts=True), situation, self._unit)[
+            0
+        ]
         measured: dict[str, Any] = dict(zip(self._measures, row.tolist(), strict=True))
         return [
             finite(each(entity) if callable(each) else measured[key], f'The feature "{key}"')

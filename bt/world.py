@@ -88,9 +88,7 @@ class World:
     @level.setter
     def level(self, level: Level | None) -> None:
         if level is not None and not isinstance(level, Level):
-            raise OutwitError(
-                f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}."
-            )
+            raise OutwitError(f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
         self._level = level
         self._movement.level_changed(self)
 
@@ -164,9 +162,7 @@ class World:
             moved_by: With "host", your game moves it, by its `desired_velocity`.
         """
         at, level = as_point(getattr(at, "position", at), "A spawn point"), self._level
-        if level is not None and not all(
-            line_is_clear(w.edges, *at, *at) for w in level._layers(level._solid)
-        ):
+        if level is not None and not all(line_is_clear(w.edges, *at, *at) for w in level._layers(level._solid)):
             raise OutwitError(
                 f"The spawn point {at} is inside a wall or outside the level. Try level.nearest_open(point)."
             )
@@ -195,9 +191,7 @@ class World:
     def despawn(self, entity: Entity) -> None:
         """Remove an agent or entity, at any time. If it had a name, that key of the world's board becomes None."""
         if getattr(entity, "world", None) is not self:
-            raise OutwitError(
-                f"{entity!r} is not of this world. In a fork, find it with fork.entities[entity.id]."
-            )
+            raise OutwitError(f"{entity!r} is not of this world. In a fork, find it with fork.entities[entity.id].")
         if entity.alive:
             self._remove(entity)
             if self._leaving is None:
@@ -209,9 +203,7 @@ class World:
         """Let `dt` game seconds pass. Each tree is ticked at most once, however long that is."""
         dt = finite(dt, "dt", 0)
         if self._leaving is not None or self._is_closed:
-            raise OutwitError(
-                "This world is closed." if self._is_closed else "A step cannot start inside another."
-            )
+            raise OutwitError("This world is closed." if self._is_closed else "A step cannot start inside another.")
         self.time += dt
         self.steps += 1
         leaving = self._leaving = []
@@ -242,9 +234,7 @@ class World:
         """Run a system of your own on each step, last or before a named one."""
         names = list(self.systems)
         if system.name in names:
-            raise OutwitError(
-                f'The world already has a system called "{system.name}". Give this one another name.'
-            )
+            raise OutwitError(f'The world already has a system called "{system.name}". Give this one another name.')
         if before is not None and before not in names:
             raise unknown("The world", "system", before, names)
         place = names.index(before) if before else len(names)
@@ -289,9 +279,7 @@ class World:
         """
         return saving.load(cls(level), path, trees, systems, types)
 
-    def _place(
-        self, entity: Entity, at: Any, heading: float, radius: float, values: Mapping[str, Any] | None
-    ) -> None:
+    def _place(self, entity: Entity, at: Any, heading: float, radius: float, values: Mapping[str, Any] | None) -> None:
         row = (
             *as_point(getattr(at, "position", at)),
             finite(heading, "heading"),
@@ -315,9 +303,7 @@ class World:
             self._untag(entity, old - entity._tags)
             for tag in entity._tags - old:
                 # In the order of ids, which a fork can rebuild.
-                self._tagged[tag] = dict.fromkeys(
-                    sorted([*self._tagged.get(tag, ()), entity], key=lambda e: e.id)
-                )
+                self._tagged[tag] = dict.fromkeys(sorted([*self._tagged.get(tag, ()), entity], key=lambda e: e.id))
 
     def _untag(self, entity: Entity, tags: Iterable[str]) -> None:
         for tag in tags:

@@ -48,10 +48,9 @@ def number(value: Any, what: str, low: float = -math.inf, high: float = math.inf
             return float(value)
     except (TypeError, ValueError):
         pass
+    wanted = f" of at least {low:g}" if low > -math.inf else ""
     if high < math.inf:
         wanted = f" from {low:g} to {high:g}"
-    else:
-        wanted = f" of at least {low:g}" if low > -math.inf else ""
     raise OutwitError(f"{what} must be a number{wanted}, not {value!r:.80}.")
 
 

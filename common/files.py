@@ -48,9 +48,7 @@ def parse_json(text: str, path: FilePath) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise OutwitError(
-            f"{path} is not valid JSON ({error}). It may be cut short: save or copy it again."
-        ) from None
+        raise OutwitError(f"{path} is not valid JSON ({error}). It may be cut short: save or copy it again.") from None
 
 
 def check_version(found: object, supported: int, path: FilePath) -> None:

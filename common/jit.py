@@ -11,10 +11,15 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+as_index = cast(Callable[[Any], int], np.int64)
+"""Keeps every index one type, so that no function is compiled twice."""
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -24,9 +29,9 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """A compiled function that only kernels call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(**_INNER)(function))
 
 
 def inlined(function: F) -> F:
     """A step in a hot loop, where passing its many arrays would cost more than its work."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_INNER)(function))

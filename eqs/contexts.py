@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class Context(NamedTuple):
         if hasattr(value, "position") and getattr(value, "alive", True):
             facts = (_facts(value),) if with_facts else ()
             heading = np.array([getattr(value, "heading", math.nan)], np.float64)
-            return cls(np.array([as_point(value.position, what)]), heading, (value,), facts)
+            return cls(np.array([as_point(cast(Any, value).position, what)]), heading, (value,), facts)
         group = as_group(value, what)
         members = tuple([each if hasattr(each, "position") else None for each in group])
         points = [
@@ -94,7 +94,8 @@ class Context(NamedTuple):
                 return ()
             return tuple(each for part in parts for each in part[field] or [None] * len(part.points))  # pyright: ignore
 
-        points, headings = (np.concatenate([part[field] for part in parts]) for field in (0, 1))
+        points = np.concatenate([part.points for part in parts])
+        headings = np.concatenate([part.headings for part in parts])
         return cls(points, headings, joined(2), joined(3))
 
 
@@ -109,9 +110,7 @@ def as_group(value: Any, what: str) -> list[Any]:
     except TypeError:
         group = None
     if group is None or isinstance(value, str):
-        raise OutwitError(
-            f"{what} must be a point, something with a position, or a group, not {value!r:.80}."
-        )
+        raise OutwitError(f"{what} must be a point, something with a position, or a group, not {value!r:.80}.")
     is_point = group and not hasattr(group[0], "position") and not hasattr(group[0], "__len__")
     # A despawned entity stays in users' lists, but is no longer anywhere.
     return [value] if is_point else [each for each in group if getattr(each, "alive", True)]
@@ -184,7 +183,5 @@ class Situation(NamedTuple):
     @property
     def level(self) -> Level:
         if self.maybe_level is None:
-            raise OutwitError(
-                "This query looks at walls, and there is no level. Give the world or the run one."
-            )
+            raise OutwitError("This query looks at walls, and there is no level. Give the world or the run one.")
         return self.maybe_level

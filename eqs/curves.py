@@ -35,12 +35,7 @@ class Piecewise(Part):
 
     def __post_init__(self) -> None:
         points = as_points(self.points, "A piecewise curve")
-        if (
-            points.ndim != 2
-            or len(points) < 2
-            or np.abs(points - 0.5).max() > 0.5
-            or np.diff(points[:, 0]).min() <= 0
-        ):
+        if points.ndim != 2 or len(points) < 2 or np.abs(points - 0.5).max() > 0.5 or np.diff(points[:, 0]).min() <= 0:
             raise OutwitError("A piecewise curve needs two or more (x, y) points from 0 to 1, with x rising.")
         object.__setattr__(self, "points", points)
 

@@ -52,9 +52,7 @@ class Decision:
             cells = {term.name: _cell(term) for term in option.terms}
             score = "-" if option.score is None else f"{option.score:.3f}"
             mark = "*" if option is self.choice else ""
-            rows.append(
-                [mark, option.label, score, *(cells.get(name, "") for name in names), option.ruled_out]
-            )
+            rows.append([mark, option.label, score, *(cells.get(name, "") for name in names), option.ruled_out])
         lines = [printable(f"{self.name}: {self.reason}"), table(rows) if shown else ""]
         if len(ranked) > len(shown):
             lines.append(f"... and {len(ranked) - len(shown)} more; table() shows them all")

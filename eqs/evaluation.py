@@ -26,9 +26,7 @@ _SLICE_WORK = 16_000
 class Plan:
     """A query with its parameters filled in and its tests in the order that they run."""
 
-    def __init__(
-        self, generator: Generator, tests: list[Measure], pick: Pick, referred: Sequence["Query"]
-    ) -> None:
+    def __init__(self, generator: Generator, tests: list[Measure], pick: Pick, referred: Sequence["Query"]) -> None:
         self.generator, self.tests, self.pick, self.referred = generator, tests, pick, referred
         # The name settles ties, so that the order of writing never shows.
         self.order = sorted(enumerate(tests), key=lambda t: (not t[1]._can_drop, t[1]._cost, t[1].name))
@@ -96,11 +94,7 @@ class Run:
             size, parts = _SLICE_WORK // test._cost, []
             for first in range(0, len(alive), size):
                 yield
-                batch = (
-                    items
-                    if len(alive) <= size
-                    else items.take(np.arange(first, min(first + size, len(alive))))
-                )
+                batch = items if len(alive) <= size else items.take(np.arange(first, min(first + size, len(alive))))
                 parts.append(_measure(test, batch, working))
                 self._work += parts[-1].size * test._cost
             raw = parts[0] if len(parts) == 1 else np.hstack(parts or [np.empty((1, 0))])

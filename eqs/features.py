@@ -22,9 +22,7 @@ _STORABLE: dict[str, type[Measure]] = {
 }
 
 
-def feature_rows(
-    features: Sequence[Measure], items: Context, situation: Situation, unit: float = 1.0
-) -> Floats:
+def feature_rows(features: Sequence[Measure], items: Context, situation: Situation, unit: float = 1.0) -> Floats:
     """(candidates, features), with lengths divided by `unit`."""
     rows = np.empty((len(items.points), len(features)))
     for column, measure in enumerate(features):
@@ -57,17 +55,11 @@ def to_json(measure: Measure, unit: float) -> dict[str, Any] | None:
 def from_json(stored: dict[str, Any], unit: float) -> Measure:
     """The measure that `to_json` stored, with its lengths multiplied by `unit`."""
     try:
-        settings = {
-            f"_{name}" if name in ("at", "combine") else name: Tagged(**value)
-            if isinstance(value, dict)
-            else value
+        settings: dict[str, Any] = {
+            f"_{name}" if name in ("at", "combine") else name: Tagged(**value) if isinstance(value, dict) else value
             for name, value in stored.items()
         }
         measure = _STORABLE[settings.pop("measure")](**settings)
-        return replace(
-            measure, **{name: settings[name] * unit for name in measure._lengths if name in settings}
-        )
+        return replace(measure, **{name: settings[name] * unit for name in measure._lengths if name in settings})
     except (KeyError, TypeError, AttributeError):
-        raise OutwitError(
-            f"The model's feature {stored} is unknown to this Outwit. Upgrade Outwit."
-        ) from None
+        raise OutwitError(f"The model's feature {stored} is unknown to this Outwit. Upgrade Outwit.") from None

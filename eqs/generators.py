@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -64,11 +64,11 @@ class _Pattern(Generator):
         raise NotImplementedError
 
     @functools.cached_property
-    def _offsets(self) -> Floats:
+    def _offsets(self) -> Any:
         """The pattern as complex numbers, which numpy shifts and turns several times faster than pairs."""
         return np.ascontiguousarray(self._pattern()).view(np.complex128).T
 
-    def _turned(self, situation: Situation) -> Floats:
+    def _turned(self, situation: Situation) -> Any:
         return self._offsets
 
     def _generate(self, situation: Situation) -> Context:
@@ -163,9 +163,7 @@ class Donut(_Pattern):
 
     def _pattern(self) -> Floats:
         angles = np.arange(self.count) * math.tau / self.count
-        return np.concatenate(
-            [_arc(radius, angles) for radius in np.linspace(self.inner, self.outer, self.rings)]
-        )
+        return np.concatenate([_arc(radius, angles) for radius in np.linspace(self.inner, self.outer, self.rings)])
 
     @property
     def _reach(self) -> float:
@@ -194,15 +192,13 @@ class Cone(_Pattern):
             arcs.append(_arc(arc * self.spacing, np.arange(-half, half + 1) / arc))
         return np.concatenate(arcs)
 
-    def _turned(self, situation: Situation) -> Floats:
+    def _turned(self, situation: Situation) -> Any:
         centres = situation.contexts[self.around]
         headings = centres.headings
         if self.toward is not None and len(aims := situation.contexts[self.toward].points):
             headings = np.arctan2(*(aims.mean(axis=0) - centres.points).T[::-1])
         if np.isnan(headings).any():
-            raise OutwitError(
-                "A Cone around a bare point has no direction. Give it toward=, or use an entity."
-            )
+            raise OutwitError("A Cone around a bare point has no direction. Give it toward=, or use an entity.")
         return self._offsets * np.exp(1j * headings)[:, None]
 
     @property
@@ -230,9 +226,7 @@ class CoverPoints(Generator):
         level, offset = situation.level, self.offset or max(1.1 * situation.radius, self.spacing / 4)
         found = [np.empty((0, 2))]
         for walls in level._layers(level._opaque):
-            found.append(
-                walls.points_beside(situation.contexts[self.around].points, self.radius, self.spacing, offset)
-            )
+            found.append(walls.points_beside(situation.contexts[self.around].points, self.radius, self.spacing, offset))
         points = np.concatenate(found)
         check_size(len(points), self)
         return _bare(points[level._clearance(points, offset) >= 0.999 * offset])
@@ -266,9 +260,7 @@ class Markers(Generator):
 
     def _generate(self, situation: Situation) -> Context:
         level = situation.level
-        return Context.of(
-            level.markers if self.label is None else level.find_markers(self.label), with_facts=True
-        )
+        return Context.of(level.markers if self.label is None else level.find_markers(self.label), with_facts=True)
 
 
 @dataclass(frozen=True, eq=False, init=False)

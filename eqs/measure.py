@@ -31,9 +31,7 @@ class Filter(Part):
         super().__post_init__()
         one_of(self.of, "A filter's of=", ("all", "any"))
         if not self._has_params and self.low > self.high:
-            raise OutwitError(
-                f"within({self.low:g}, {self.high:g}) can keep nothing. Put the lower bound first."
-            )
+            raise OutwitError(f"within({self.low:g}, {self.high:g}) can keep nothing. Put the lower bound first.")
 
     def __str__(self) -> str:
         return f"{self.low:g}" if self.low == self.high else f"{self.low:g} to {self.high:g}"
@@ -53,9 +51,7 @@ class Preference(Part):
         super().__post_init__()
         object.__setattr__(self, "curve", as_function(self.curve))
         if self.low is not None and not self._has_params and self.low >= self.high:
-            raise OutwitError(
-                f"bounds=({self.low:g}, {self.high:g}) span nothing. Put the lower bound first."
-            )
+            raise OutwitError(f"bounds=({self.low:g}, {self.high:g}) span nothing. Put the lower bound first.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,13 +84,9 @@ class Measure(Part):
 
     def within(self, low: Number = None, high: Number = None, of: Quorum = "all") -> Self:
         """Keep the candidates from `low` to `high` inclusive, for all or any members of a group."""
-        return replace(
-            self, _filter=Filter(-math.inf if low is None else low, math.inf if high is None else high, of)
-        )
+        return replace(self, _filter=Filter(-math.inf if low is None else low, math.inf if high is None else high, of))
 
-    def prefer_high(
-        self, weight: Number = 1.0, curve: Curve = "linear", bounds: Bounds | None = None
-    ) -> Self:
+    def prefer_high(self, weight: Number = 1.0, curve: Curve = "linear", bounds: Bounds | None = None) -> Self:
         return replace(self, _preference=Preference(arithmetic.HIGH, 0.0, weight, curve, *bounds or ()))
 
     def prefer_low(self, weight: Number = 1.0, curve: Curve = "linear", bounds: Bounds | None = None) -> Self:
@@ -185,9 +177,7 @@ class Measure(Part):
         if preference.curve is not None:
             curved = np.asarray(preference.curve(scores), dtype=np.float64)
             if curved.shape != scores.shape or not (np.abs(curved - 0.5) <= 0.5 + 1e-9).all():
-                raise OutwitError(
-                    f"The curve of {self.name} must return one number from 0 to 1 for each score."
-                )
+                raise OutwitError(f"The curve of {self.name} must return one number from 0 to 1 for each score.")
             scores = curved.clip(0, 1)
         arithmetic.add_share(scores, share, totals)
         return scores

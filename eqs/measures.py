@@ -45,9 +45,7 @@ class _FromContext(Measure):
     def _headings(self, situation: Situation) -> Floats:
         headings = situation.contexts[self.context].headings
         if math.isnan(headings.sum()):
-            raise OutwitError(
-                f"{self.name} needs a context with a heading, such as an entity, not a bare point."
-            )
+            raise OutwitError(f"{self.name} needs a context with a heading, such as an entity, not a bare point.")
         return headings[:, None]
 
 
@@ -82,9 +80,7 @@ class LineOfSight(_Repeatable):
     _cost = 3
 
     def _measure(self, items: Context, situation: Situation) -> Floats:
-        return self._each(
-            items, situation, lambda eye: situation.level._sees_many(np.array([eye]), items.points)
-        )
+        return self._each(items, situation, lambda eye: situation.level._sees_many(np.array([eye]), items.points))
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,17 +180,13 @@ class Exposure(_FromContext):
         starts, level = situation.contexts[self.start].points.tolist(), situation.level
         if len(starts) != 1:
             raise OutwitError(f"{self.name} needs one place to start from, and got {len(starts)}.")
-        lengths, spots = level._pathfinder(situation.radius).samples(
-            starts[0], items.points, _EXPOSURE_SAMPLES
-        )
+        lengths, spots = level._pathfinder(situation.radius).samples(starts[0], items.points, _EXPOSURE_SAMPLES)
         reached = np.isfinite(lengths)
         spots = spots[reached].reshape(-1, 2)
 
         def exposed(eye: Any) -> Floats:
             seen = lengths.copy()
-            seen[reached] *= (
-                level._sees_many(np.array([eye]), spots).reshape(-1, _EXPOSURE_SAMPLES).mean(axis=1)
-            )
+            seen[reached] *= level._sees_many(np.array([eye]), spots).reshape(-1, _EXPOSURE_SAMPLES).mean(axis=1)
             return seen
 
         return self._each(items, situation, exposed)
@@ -269,9 +261,7 @@ class Property(FromFacts):
         if self.equals is not NO_DEFAULT:
             return value == self.equals
         if value is NO_DEFAULT:
-            raise unknown(
-                f"A candidate of {self.name}, which has no default=,", "property", self.key, facts.properties
-            )
+            raise unknown(f"A candidate of {self.name}, which has no default=,", "property", self.key, facts.properties)
         return number(value, f"{self.name}, unless it has equals=,")
 
 

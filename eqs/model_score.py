@@ -49,18 +49,14 @@ class ModelScore(Measure):
         if self._preference and self._difficulty is not None and not isinstance(self._difficulty, Param):
             reference = model.info.reference(self._difficulty)
             mode = arithmetic.HIGH if reference is None else arithmetic.NEAR
-            object.__setattr__(
-                self, "_preference", replace(self._preference, mode=mode, target=reference or 0.0)
-            )
+            object.__setattr__(self, "_preference", replace(self._preference, mode=mode, target=reference or 0.0))
             object.__setattr__(self, "_difficulty", None)
 
     def at_difficulty(self, difficulty: str | Number, weight: Number = 1.0, curve: Curve = "linear") -> Self:
         """Prefer the prediction that a difficulty calls for: "easy", "medium", "hard" or a reference value."""
         if difficulty is None:
             raise OutwitError('A difficulty is a name such as "hard", or a number, not None.')
-        return replace(
-            self, _difficulty=difficulty, _preference=Preference(arithmetic.HIGH, 0.0, weight, curve)
-        )
+        return replace(self, _difficulty=difficulty, _preference=Preference(arithmetic.HIGH, 0.0, weight, curve))
 
     @functools.cached_property
     def _all_features(self) -> tuple[Measure, ...]:
@@ -117,9 +113,7 @@ def _passed_features(model: Model, given: Any) -> tuple[Measure, ...]:
     given = tuple(given or ())
     for measure in given:
         if not isinstance(measure, Measure):
-            raise OutwitError(
-                f'A feature must be a measure, such as eqs.Distance("player"), not {measure!r:.80}.'
-            )
+            raise OutwitError(f'A feature must be a measure, such as eqs.Distance("player"), not {measure!r:.80}.')
     if not info.features:
         if not given or len(given) != (model.width or len(given)):
             raise OutwitError(

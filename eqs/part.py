@@ -17,12 +17,7 @@ Check: TypeAlias = Callable[[Any, str], Any]
 
 def as_spec(context: ContextSpec) -> Any:
     """A context in a form that can be a dictionary key."""
-    if (
-        context is None
-        or callable(context)
-        or isinstance(context, str | Tagged | Given)
-        or hasattr(context, "run")
-    ):
+    if context is None or callable(context) or isinstance(context, str | Tagged | Given) or hasattr(context, "run"):
         return context
     Context.of(context, context)
     return Given(tuple(context) if isinstance(context, list) else context)
@@ -50,9 +45,7 @@ class Part:
                 object.__setattr__(self, name, check(value, f"The {name} of {type(self).__name__}"))
 
     def _settings(self) -> Iterator[tuple[str, Any]]:
-        return (
-            (f.name, getattr(self, f.name)) for f in fields(self) if f.init and f.name not in self._contexts
-        )
+        return ((f.name, getattr(self, f.name)) for f in fields(self) if f.init and f.name not in self._contexts)
 
     def _own_specs(self) -> Iterator[Any]:
         return (spec for name in self._contexts if (spec := getattr(self, name)) is not None)
@@ -80,11 +73,7 @@ class Part:
                 return value._bound(params)
             return params[value] if isinstance(value, Param) else value
 
-        return (
-            replace(self, **{name: bind(value) for name, value in self._settings()})
-            if self._has_params
-            else self
-        )
+        return replace(self, **{name: bind(value) for name, value in self._settings()}) if self._has_params else self
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

@@ -23,7 +23,7 @@ class Best(Pick):
     """The highest score."""
 
     def _choose(self, scores: Floats, luck: float) -> Any:
-        return scores.argmax(keepdims=True)
+        return [scores.argmax()]
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,12 +54,8 @@ class Query:
         for test in tests:
             _expect(test, Measure, 'A test is a measure, such as eqs.Distance("self").prefer_low()')
             if not (test._filter or test._preference):
-                raise OutwitError(
-                    f"{test.name} neither filters nor scores. Add .require, .within or a .prefer_ call."
-                )
-        vars(self).update(
-            generator=generator, tests=tests, pick=pick, fallback=fallback, name=name, _plans={}
-        )
+                raise OutwitError(f"{test.name} neither filters nor scores. Add .require, .within or a .prefer_ call.")
+        vars(self).update(generator=generator, tests=tests, pick=pick, fallback=fallback, name=name, _plans={})
         arithmetic.compile_kernels()
 
     def run(
@@ -84,9 +80,7 @@ class Query:
         return Run(self, situation).finish()
 
     def __repr__(self) -> str:
-        return (
-            f"<Query {self.name!r}: {type(self.generator).__name__}, {', '.join(t.name for t in self.tests)}>"
-        )
+        return f"<Query {self.name!r}: {type(self.generator).__name__}, {', '.join(t.name for t in self.tests)}>"
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
@@ -109,13 +103,9 @@ class Query:
             if len(plans) >= _REMEMBERED_PLANS:
                 plans.clear()
         except TypeError:
-            raise OutwitError(
-                f"The parameters of {self.name} must be numbers or names, not {key!r:.80}."
-            ) from None
+            raise OutwitError(f"The parameters of {self.name} must be numbers or names, not {key!r:.80}.") from None
         tests = [test._bound(params) for test in self.tests]
-        plan = plans[key] = Plan(
-            self.generator._bound(params), tests, self.pick._bound(params), self._referred
-        )
+        plan = plans[key] = Plan(self.generator._bound(params), tests, self.pick._bound(params), self._referred)
         return plan
 
     @functools.cached_property

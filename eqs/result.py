@@ -116,9 +116,7 @@ class Result:
         pairs = zip(option.terms, winner.terms, strict=True)
         own, other = min(pairs, key=lambda pair: (pair[0].contribution or 0) - (pair[1].contribution or 0))
         loss = (other.contribution or 0) - (own.contribution or 0)
-        return (
-            f"{outcome}. {own.name} cost it most: {loss:.3f}, with {own.value:.4g} against {other.value:.4g}."
-        )
+        return f"{outcome}. {own.name} cost it most: {loss:.3f}, with {own.value:.4g} against {other.value:.4g}."
 
     def __repr__(self) -> str:
         return f"<Result of {self.name}: best {self.best}, {len(self._alive)} of {len(self._candidates.points)} left>"
@@ -156,9 +154,7 @@ class Result:
         points, alive = self._candidates.points.tolist(), self._alive.tolist()
         terms: list[list[Term]] = [[] for _ in points]
         ruled_out = (
-            {}
-            if self._free is None
-            else dict.fromkeys(self._alive[~self._free].tolist(), "another agent's claim")
+            {} if self._free is None else dict.fromkeys(self._alive[~self._free].tolist(), "another agent's claim")
         )
         seen: Counter[str] = Counter()
         for reading in self._readings:

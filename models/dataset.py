@@ -36,13 +36,9 @@ class Episode:
         for name in ("features", "events"):
             values = np.array(getattr(self, name), dtype=np.float64)
             if values.ndim != 2 or len(values) != len(self.features):
-                raise OutwitError(
-                    f"An episode's {name} must have one row per sample, not shape {values.shape}."
-                )
+                raise OutwitError(f"An episode's {name} must have one row per sample, not shape {values.shape}.")
             for row, column in np.argwhere(~np.isfinite(values))[:1]:
-                raise OutwitError(
-                    f"Row {row}, column {column} of the {name} is not finite. Correct or drop it."
-                )
+                raise OutwitError(f"Row {row}, column {column} of the {name} is not finite. Correct or drop it.")
             object.__setattr__(self, name, values)
 
     def returns(self, gamma: float | Sequence[float]) -> Floats:
@@ -79,9 +75,7 @@ class Dataset:
                 (len(self.features), len(self.events)),
             )
             if found != wanted:
-                raise OutwitError(
-                    f"Episode {index} has {found} feature and event columns, but {wanted} are named."
-                )
+                raise OutwitError(f"Episode {index} has {found} feature and event columns, but {wanted} are named.")
 
     def __len__(self) -> int:
         return sum(len(episode.features) for episode in self.episodes)
@@ -93,9 +87,7 @@ class Dataset:
 
     def returns(self, gamma: float | Sequence[float]) -> Floats:
         """What followed each row of `samples`: see `Episode.returns`."""
-        return np.concatenate(
-            [np.empty((0, len(self.events))), *(each.returns(gamma) for each in self.episodes)]
-        )
+        return np.concatenate([np.empty((0, len(self.events))), *(each.returns(gamma) for each in self.episodes)])
 
     def split(self, share: float) -> tuple[Self, Self]:
         """The first games, and the last `share` of them. Samples of one game are too alike to split."""
@@ -106,16 +98,11 @@ class Dataset:
     def join(cls, datasets: Iterable[Self]) -> Self:
         parts = list(datasets)
         if not parts or any(part._header() != parts[0]._header() for part in parts):
-            raise OutwitError(
-                "Only one or more datasets with the same features, events and interval can be joined."
-            )
+            raise OutwitError("Only one or more datasets with the same features, events and interval can be joined.")
         return replace(parts[0], episodes=tuple(episode for part in parts for episode in part.episodes))
 
     def _header(self) -> dict[str, Any]:
-        return {
-            name: getattr(self, name)
-            for name in ("features", "events", "interval", "measures", "length_unit")
-        }
+        return {name: getattr(self, name) for name in ("features", "events", "interval", "measures", "length_unit")}
 
     def save(self, path: FilePath) -> Path:
         buffer = io.BytesIO()
@@ -123,9 +110,7 @@ class Dataset:
             buffer,
             header=json.dumps({"outwit_dataset": FORMAT, **self._header()}),
             features=self.samples,
-            events=np.concatenate(
-                [np.empty((0, len(self.events))), *(each.events for each in self.episodes)]
-            ),
+            events=np.concatenate([np.empty((0, len(self.events))), *(each.events for each in self.episodes)]),
             lengths=np.array([len(each.features) for each in self.episodes], dtype=np.int64),
             ended=np.array([each.ended for each in self.episodes], dtype=np.bool_),
         )
@@ -144,6 +129,4 @@ class Dataset:
         except OutwitError:
             raise
         except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
-            raise OutwitError(
-                f"{path} is cut short or is not an Outwit dataset. Record or copy it again."
-            ) from None
+            raise OutwitError(f"{path} is cut short or is not an Outwit dataset. Record or copy it again.") from None

@@ -28,9 +28,7 @@ class Model:
         inputs = self._session.get_inputs()
         if len(inputs) != 1 or len(inputs[0].shape) != 2 or inputs[0].type not in _FLOAT_TYPES:
             found = ", ".join(f"{each.name}: {each.type}{each.shape}" for each in inputs)
-            raise OutwitError(
-                f"{path} takes {found}. Export it with one float input of shape (rows, features)."
-            )
+            raise OutwitError(f"{path} takes {found}. Export it with one float input of shape (rows, features).")
         self._input, self._type = inputs[0].name, _FLOAT_TYPES[inputs[0].type]
         self._batch, width = (size if isinstance(size, int) else None for size in inputs[0].shape)
         self._tensors = [each.name for each in self._session.get_outputs() if each.type in _FLOAT_TYPES]
@@ -56,9 +54,7 @@ class Model:
         """Where an output is in a row of predictions. A model with only one needs no name."""
         names = self.info.outputs
         if output is None and len(names) > 1:
-            raise OutwitError(
-                f"{self.path} has several outputs. Choose one with output=: {', '.join(names)}."
-            )
+            raise OutwitError(f"{self.path} has several outputs. Choose one with output=: {', '.join(names)}.")
         if output in names:
             return names.index(output)
         if output is None or output in range(len(names)):
@@ -69,15 +65,11 @@ class Model:
         """(rows, outputs) predictions for (rows, features)."""
         rows = np.asarray(features, dtype=self._type)
         if rows.ndim != 2 or rows.shape[1] != (self.width or rows.shape[1]):
-            raise OutwitError(
-                f"{self.path} needs rows of {self.width} features, not an array of {rows.shape}."
-            )
+            raise OutwitError(f"{self.path} needs rows of {self.width} features, not an array of {rows.shape}.")
         if not np.isfinite(rows).all():
             row, column = np.argwhere(~np.isfinite(rows))[0]
             name = f'"{self.info.features[column]}"' if self.info.features else column
-            raise OutwitError(
-                f"Feature {name} is {rows[row, column]} in row {row}. {self.path} needs finite numbers."
-            )
+            raise OutwitError(f"Feature {name} is {rows[row, column]} in row {row}. {self.path} needs finite numbers.")
         if not len(rows):
             return np.empty((0, len(self.info.outputs)))
         if self._batch is None:
@@ -86,9 +78,7 @@ class Model:
         return np.concatenate([self._run(batch) for batch in padded])[: len(rows)]
 
     def _run(self, rows: Any) -> Floats:
-        results = [
-            each.reshape(len(rows), -1) for each in self._session.run(self._tensors, {self._input: rows})
-        ]
+        results = [each.reshape(len(rows), -1) for each in self._session.run(self._tensors, {self._input: rows})]
         return (results[0] if len(results) == 1 else np.hstack(results)).astype(np.float64)
 
     def _output_names(self) -> tuple[str, ...]:
@@ -98,10 +88,7 @@ class Model:
             trial = self._session.run(
                 self._tensors, {self._input: np.zeros((self._batch or 2, self.width), self._type)}
             )
-            shapes = {
-                name: (each.size // (self._batch or 2),)
-                for name, each in zip(self._tensors, trial, strict=True)
-            }
+            shapes = {name: (each.size // (self._batch or 2),) for name, each in zip(self._tensors, trial, strict=True)}
         names = []
         for name in self._tensors:
             columns = shapes[name][-1] if shapes[name] and isinstance(shapes[name][-1], int) else 1
@@ -125,9 +112,7 @@ def _open_session(path: Path) -> Any:
     try:
         return onnxruntime.InferenceSession(str(path.resolve()), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no base class
-        raise OutwitError(
-            f"{path} cannot be loaded: {_diagnosis(' '.join(str(error).split()), path)}"
-        ) from None
+        raise OutwitError(f"{path} cannot be loaded: {_diagnosis(' '.join(str(error).split()), path)}") from None
 
 
 def _diagnosis(message: str, path: Path) -> str:

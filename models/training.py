@@ -133,9 +133,7 @@ def _transitions(dataset: Dataset, gamma: Floats, lookahead: int) -> list[Any]:
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
-def _fit(
-    dataset: Dataset, gamma: Floats, settings: Training, progress: Callable[[float], object] | None
-) -> Any:
+def _fit(dataset: Dataset, gamma: Floats, settings: Training, progress: Callable[[float], object] | None) -> Any:
     import torch
 
     from .network import ValueNetwork

@@ -44,13 +44,9 @@ def find_scene(name: str) -> Scene:
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
-        raise OutwitError(
-            f"The scene {name} cannot be imported: {error}. Run from the folder that holds it."
-        ) from None
+        raise OutwitError(f"The scene {name} cannot be imported: {error}. Run from the folder that holds it.") from None
     if not hasattr(module, attribute):
-        raise unknown(
-            module_name, "name", attribute, (each for each in vars(module) if not each.startswith("_"))
-        )
+        raise unknown(module_name, "name", attribute, (each for each in vars(module) if not each.startswith("_")))
     found = getattr(module, attribute)
     if hasattr(found, "make"):
         return found

@@ -56,9 +56,7 @@ class Brood(bt.Node):
 
 
 def guard(route):
-    investigate = bt.Sequence(
-        "investigate", True, [bt.TimeLimit(2, bt.MoveTo("clue")), bt.Face("player", rate=3)]
-    )
+    investigate = bt.Sequence("investigate", True, [bt.TimeLimit(2, bt.MoveTo("clue")), bt.Face("player", rate=3)])
     hide = bt.Sequence(
         "hide",
         True,
@@ -73,9 +71,7 @@ def guard(route):
 
 
 def scout():
-    counting = py_trees.decorators.Repeat(
-        "twice", py_trees.behaviours.TickCounter("count", 3, bt.Status.SUCCESS), 2
-    )
+    counting = py_trees.decorators.Repeat("twice", py_trees.behaviours.TickCounter("count", 3, bt.Status.SUCCESS), 2)
     options = [
         (
             bt.Sequence("hide", True, [bt.RunQuery(COVER, "spot", claim=1), bt.MoveTo("spot")]),
@@ -131,9 +127,7 @@ def enlist(world):
     route = [level.nearest_open(rng.uniform(0, 24, 2), 0.4) for _ in range(3)]
     tree, team = (functools.partial(guard, route), "a") if rng.random() < 0.6 else (scout, "b")
     senses = bt.Senses(sight=7, fov=3, reaction=(0.1, 0.5), memory=3)
-    world.spawn(
-        tree, route[0], speed=3, radius=0.3, team=team, senses=senses, think_rate=rng.choice([None, 4])
-    )
+    world.spawn(tree, route[0], speed=3, radius=0.3, team=team, senses=senses, think_rate=rng.choice([None, 4]))
 
 
 def make(seed):
@@ -158,9 +152,7 @@ def play(world, steps):
         for agent in world.agents:
             nodes = "".join(node.status.name[0] for node in agent.root.iterate())
             story.append(
-                repr(
-                    (agent, agent.position, agent.heading, nodes, agent.board, agent.memories, agent.visible)
-                )
+                repr((agent, agent.position, agent.heading, nodes, agent.board, agent.memories, agent.visible))
             )
         story.append(repr((world.systems["rules"].fallen, world.team_board("b"))))
     return story

@@ -44,7 +44,8 @@ def tmx(folder, body, name="map.tmx", tileset="sets/stone.tsx", **attributes):
         "tileheight": 16,
     } | attributes
     header = " ".join(f'{key}="{value}"' for key, value in settings.items())
-    text = f'<?xml version="1.0" encoding="UTF-8"?>\n<map {header}>\n<tileset firstgid="1" source="{tileset}"/>\n{body}\n</map>\n'
+    sets = f'<tileset firstgid="1" source="{tileset}"/>'
+    text = f'<?xml version="1.0" encoding="UTF-8"?>\n<map {header}>\n{sets}\n{body}\n</map>\n'
     (folder / name).write_text(text, encoding="utf-8")
     return folder / name
 
@@ -56,12 +57,37 @@ def write_json(path, data):
 
 def tmj(folder):
     layers = [
-        {"type": "tilelayer", "name": "Walls", "width": 3, "height": 2, "encoding": "base64", "compression": "zlib", "data": packed([45, 0, 0, 0, 1, 1], "zlib")},
-        {"type": "group", "name": "Things", "offsetx": 2, "layers": [{"type": "objectgroup", "name": "Props", "objects": [
-            {"name": "tür", "x": 4, "y": 4, "polygon": [{"x": 0, "y": 0}, {"x": 5, "y": 0}, {"x": 0, "y": 5}], "properties": [{"name": "hp", "value": 3}]},
-            {"gid": 45, "x": 16, "y": 16, "width": 16, "height": 16, "rotation": 30},
-        ]}]},
-    ]  # fmt: skip
+        {
+            "type": "tilelayer",
+            "name": "Walls",
+            "width": 3,
+            "height": 2,
+            "encoding": "base64",
+            "compression": "zlib",
+            "data": packed([45, 0, 0, 0, 1, 1], "zlib"),
+        },
+        {
+            "type": "group",
+            "name": "Things",
+            "offsetx": 2,
+            "layers": [
+                {
+                    "type": "objectgroup",
+                    "name": "Props",
+                    "objects": [
+                        {
+                            "name": "tür",
+                            "x": 4,
+                            "y": 4,
+                            "polygon": [{"x": 0, "y": 0}, {"x": 5, "y": 0}, {"x": 0, "y": 5}],
+                            "properties": [{"name": "hp", "value": 3}],
+                        },
+                        {"gid": 45, "x": 16, "y": 16, "width": 16, "height": 16, "rotation": 30},
+                    ],
+                }
+            ],
+        },
+    ]
     tmx(folder, "")
     size = {"width": 3, "height": 2, "tilewidth": 16, "tileheight": 16}
     return write_json(
@@ -71,11 +97,7 @@ def tmj(folder):
 
 
 def ldtk_level(name, old=False):
-    grid = (
-        {"intGrid": [{"coordId": 0, "v": 0}, {"coordId": 5, "v": 1}]}
-        if old
-        else {"intGridCsv": [1, 0, 0, 0, 0, 2]}
-    )
+    grid = {"intGrid": [{"coordId": 0, "v": 0}, {"coordId": 5, "v": 1}]} if old else {"intGridCsv": [1, 0, 0, 0, 0, 2]}
     fields = [{"__identifier": "route", "__value": [{"cx": 1, "cy": 0}]}]
     entity = {"__identifier": "Guard", "px": [40, 48], "fieldInstances": fields}
     entity |= {} if old else {"width": 16, "height": 32, "__pivot": [0.5, 1], "__tags": ["enemy"]}
@@ -91,9 +113,7 @@ def ldtk(folder, **contents):
     guard = {"identifier": "Guard", "width": 16, "height": 32, "pivotX": 0.5, "pivotY": 1, "tags": ["enemy"]}
     terrain = {"identifier": "Terrain", "intGridValues": [{"identifier": "wall"}, {"identifier": "water"}]}
     definitions = {"layers": [terrain], "entities": [guard]}
-    return write_json(
-        folder / "world.ldtk", {"defs": definitions, **(contents or {"levels": [ldtk_level("Cave")]})}
-    )
+    return write_json(folder / "world.ldtk", {"defs": definitions, **(contents or {"levels": [ldtk_level("Cave")]})})
 
 
 def geojson(folder):
@@ -130,8 +150,10 @@ def rich_tmx(folder):
     )
     chunk = f'<chunk x="-2" y="0" width="2" height="1">{packed([45, 1], "zstd")}</chunk>'
     layer = f'<layer name="Walls"><data encoding="base64" compression="zstd">{chunk}</data></layer>'
-    shapes = '<object template="crate.tx" x="8" y="40"/><object name="é" x="1" y="2" width="9" height="4" rotation="10"><ellipse/></object>'
-    shapes += '<object x="0" y="0"><polyline points="0,0 9,9"/><properties><property name="width" type="float" value="2"/></properties></object>'
+    shapes = '<object template="crate.tx" x="8" y="40"/>'
+    shapes += '<object name="é" x="1" y="2" width="9" height="4" rotation="10"><ellipse/></object>'
+    shapes += '<object x="0" y="0"><polyline points="0,0 9,9"/>'
+    shapes += '<properties><property name="width" type="float" value="2"/></properties></object>'
     return tmx(folder, f'<group name="All" offsetx="3">{layer}{objects(shapes, "Solid")}</group>', infinite=1)
 
 

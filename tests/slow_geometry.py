@@ -54,9 +54,7 @@ class SlowLevel:
         for (i, (a, a_fan)), (j, (b, b_fan)) in itertools.combinations(enumerate(nodes), 2):
             if a == b and a_fan is not None and b_fan is not None:
                 continue
-            in_fans = a == b or all(
-                f is None or self.fan(p, q) == f for p, f, q in ((a, a_fan, b), (b, b_fan, a))
-            )
+            in_fans = a == b or all(f is None or self.fan(p, q) == f for p, f, q in ((a, a_fan, b), (b, b_fan, a)))
             if in_fans and self.sees(a, b):
                 graph[i, j] = graph[j, i] = max(math.dist(a, b), 1e-7 if a == b else 0)
         graph[1 : len(goals) + 1] = np.inf  # a way may end at a goal, but not pass through one
@@ -88,9 +86,7 @@ def awkward_points(rng, slow, count):
     """Wall corners, points on the half grid, and points anywhere."""
     size = slow.space.bounds[2] if not slow.space.is_empty else 1
     corners = np.array(slow.corners)[rng.integers(len(slow.corners), size=count)]
-    points = np.concatenate(
-        [corners, rng.integers(0, 2 * size + 1, (count, 2)) / 2, rng.random((count, 2)) * size]
-    )
+    points = np.concatenate([corners, rng.integers(0, 2 * size + 1, (count, 2)) / 2, rng.random((count, 2)) * size])
     return rng.permutation(points)[:count]
 
 

@@ -43,29 +43,20 @@ def test_bundled_scenes_use_only_the_public_api():
 
 def test_every_folder_is_packaged():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    folders = {
-        file.parent.relative_to(ROOT).parts for layer in LAYERS for file in (ROOT / layer).rglob("*.py")
-    }
+    folders = {file.parent.relative_to(ROOT).parts for layer in LAYERS for file in (ROOT / layer).rglob("*.py")}
     assert set(listed) == {".".join(("outwit", *parts)) for parts in folders}
 
 
 def test_the_public_api_is_the_listed_one():
     found = [
-        f"{layer}.{name}"
-        for layer in LAYERS
-        for name in sorted(importlib.import_module(f"outwit.{layer}").__all__)
+        f"{layer}.{name}" for layer in LAYERS for name in sorted(importlib.import_module(f"outwit.{layer}").__all__)
     ]
     assert found == (ROOT / "tests" / "samples" / "public-api.txt").read_text().split()
 
 
 def test_importing_loads_nothing_heavy():
     code = "import sys, outwit.tools.cli; print(*{'torch', 'onnx', 'onnxruntime', 'matplotlib'} & set(sys.modules))"
-    assert (
-        subprocess.run(
-            [sys.executable, "-c", code], capture_output=True, text=True, check=True
-        ).stdout.strip()
-        == ""
-    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip() == ""
 
 
 @pytest.mark.parametrize(
@@ -75,6 +66,4 @@ def test_the_code_in_the_docs_runs_and_their_links_lead_somewhere(page, tmp_path
     text = page.read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {"__name__": "docs"})
-    assert [
-        link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()
-    ] == []
+    assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()] == []

@@ -129,9 +129,7 @@ def _each_game(
     progress: Progress | None,
 ) -> Iterator[Any]:
     seeds, play = game_seeds(seed, games), functools.partial(work, scene, dict(settings or {}))
-    for done, result in enumerate(
-        _map(play, seeds, min(whole(jobs, "The number of jobs", 1), games - 1)), start=1
-    ):
+    for done, result in enumerate(_map(play, seeds, min(whole(jobs, "The number of jobs", 1), games - 1)), start=1):
         if progress:
             progress(done / games)
         yield result
@@ -154,9 +152,7 @@ def _play(scene: str | Scene, settings: dict[str, Any], seed: int) -> dict[str, 
     game = (find_scene(scene) if isinstance(scene, str) else scene).make(seed, dict(settings))
     while not game.done:
         game.step()
-    result = {
-        key: value.item() if isinstance(value, np.generic) else value for key, value in game.result().items()
-    }
+    result = {key: value.item() if isinstance(value, np.generic) else value for key, value in game.result().items()}
     for key in _REQUIRED:
         if key not in result:
             raise OutwitError(f'The result of {scene} has no "{key}". It needs: {", ".join(_REQUIRED)}.')
@@ -166,7 +162,5 @@ def _play(scene: str | Scene, settings: dict[str, Any], seed: int) -> dict[str, 
 def _record(scene: str | Scene, settings: dict[str, Any], seed: int) -> Dataset:
     found: Any = find_scene(scene) if isinstance(scene, str) else scene
     if not hasattr(found, "record"):
-        raise OutwitError(
-            f"{scene} cannot be trained on. Give it record(seed, settings), returning a Dataset."
-        )
+        raise OutwitError(f"{scene} cannot be trained on. Give it record(seed, settings), returning a Dataset.")
     return found.record(seed, dict(settings))

@@ -33,9 +33,7 @@ SceneName = Annotated[str, typer.Argument(help="hide-and-seek, or your own as pa
 Games = Annotated[int, typer.Option(help="How many games to play.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same games.")]
 Jobs = Annotated[int, typer.Option(help="Processes to play in. It does not change the results.")]
-Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the scene.")
-]
+Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the scene.")]
 # So that `--set a=1 b=2` works as well as `--set a=1 --set b=2`.
 _MORE_SETTINGS = {"allow_extra_args": True}
 
@@ -43,9 +41,7 @@ _MORE_SETTINGS = {"allow_extra_args": True}
 @app.command()
 def demo(
     out: Annotated[Path, typer.Option(help="The folder for the pictures.")] = Path("out"),
-    level: Annotated[
-        Path | None, typer.Option(help="A level file to play on, in place of the pillars.")
-    ] = None,
+    level: Annotated[Path | None, typer.Option(help="A level file to play on, in place of the pillars.")] = None,
     walls: Annotated[str | None, typer.Option(help="That level's wall layer.")] = None,
     games: Games = 100,
     seed: Seed = 0,
@@ -60,9 +56,7 @@ def demo(
     print(f"Hide and seek, {games} games per enemy. Means, with 95% confidence intervals.\n")
     print(table([("enemy", "items collected", "seconds", "caught"), *rows]), end="\n\n")
     for easier, harder in itertools.pairwise(DIFFICULTIES):
-        print(
-            f"{easier} minus {harder}, game by game: {result.runs[easier].minus(result.runs[harder]):+.2f} items"
-        )
+        print(f"{easier} minus {harder}, game by game: {result.runs[easier].minus(result.runs[harder]):+.2f} items")
     print(f"\nPictures: {printable(listing(result.pictures))}")
 
 
@@ -73,9 +67,7 @@ def simulate(
     games: Games = 100,
     seed: Seed = 0,
     settings: Settings = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print every game and the summary as JSON.")
-    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every game and the summary as JSON.")] = False,
     jobs: Jobs = 1,
 ) -> None:
     """Play games without a window, and report their results."""
@@ -126,9 +118,7 @@ def level(
     file: Annotated[Path, typer.Argument(help="A Tiled, LDtk, Moving AI, GeoJSON or ASCII level.")],
     out: Annotated[Path | None, typer.Option(help="The picture to write. By default, out/NAME.png.")] = None,
     walls: Annotated[list[str] | None, typer.Option(help="A layer that blocks; may be repeated.")] = None,
-    tiles: Annotated[
-        str, typer.Option(help="cells, or shapes for the tileset's collision shapes.")
-    ] = "cells",
+    tiles: Annotated[str, typer.Option(help="cells, or shapes for the tileset's collision shapes.")] = "cells",
     values: Annotated[list[str] | None, typer.Option(help="An LDtk IntGrid value that blocks.")] = None,
     name: Annotated[str | None, typer.Option("--level", help="The LDtk level.")] = None,
     line_width: Annotated[float | None, typer.Option(help="How thick polylines are as walls.")] = None,
@@ -152,9 +142,7 @@ def _describe(level: eqs.Level) -> str:
         ("wall area", f"{level.obstacles.area:,.0f}"),
         ("markers", listing(f"{count} {kind}" for kind, count in kinds.most_common())),
     ]
-    layers = [
-        (each.path, f"{each.count:,} {each.kind}", "walls" if each.is_wall else "") for each in source.layers
-    ]
+    layers = [(each.path, f"{each.count:,} {each.kind}", "walls" if each.is_wall else "") for each in source.layers]
     return f"{table(facts)}\n\n{table([('layer', 'holds', 'used as'), *layers])}"
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import eqs
+from ..common.errors import OutwitError
 from ..common.files import FilePath
 from ..scenes import hide_and_seek
 from . import plots
@@ -44,28 +45,29 @@ def demo(
 
     for name, settings in ENEMIES.items():
         runs[name] = simulate("hide-and-seek", games, seed, settings | ground, progress=report)
-    maps = plots.score_maps(
-        _one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty"
-    )
+    maps = plots.score_maps(_one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty")
     scores = plots.score_distributions(runs, "items that the player collected")
     pictures = plots.save(maps, Path(out, "score-maps.png")), plots.save(scores, Path(out, "scores.png"))
     return Demo(runs, pictures)
 
 
 def _one_moment(ground: dict[str, Any], seed: int) -> dict[str, eqs.Result]:
-    """The same query at each difficulty, preferably at a moment when the player is hidden among its points."""
-    moment = {}
-    for game_seed in game_seeds(seed, 20):
+    """The same query at each difficulty, at a moment with much open ground and the player not far off."""
+    moments = []
+    for game_seed in game_seeds(seed, 100):
+        if len(moments) >= 30:
+            break
         game = hide_and_seek.make(game_seed, ENEMIES["easy"] | ground)
         while not game.done:
             before, last = game.world.fork(), game.enemy.results.get("goal")
             game.step()
             if (result := game.enemy.results.get("goal")) is not last and result is not None:
-                moment = {name: _asked_at(before, name, game.world.time) for name in DIFFICULTIES}
-                reach = max(map(game.enemy.distance_to, result.items), default=0)
-                if len(result.items) > 280 and 0.5 < game.enemy.distance_to(game.player) / reach < 0.9:
-                    return moment
-    return moment
+                clarity = len(result.items) - 30 * abs(game.enemy.distance_to(game.player) / game.metre - 9)
+                moments.append((clarity, before, game.world.time))
+    if not moments:
+        raise OutwitError("The enemy never patrols on this level, since it always sees the player. Try a larger one.")
+    _, before, time = max(moments, key=lambda moment: moment[0])
+    return {name: _asked_at(before, name, time) for name in DIFFICULTIES}
 
 
 def _asked_at(world: Any, difficulty: str, time: float) -> eqs.Result:

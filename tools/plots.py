@@ -20,6 +20,7 @@ _OVERLAYS = {"both": "#a6611a", "sight": "#b8b8c8", "movement": "#56b4e9"}
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 _CONTEXT_COLOURS = ("#d55e00", "#0072b2", "#cc79a7", "#e69f00", "#009e73")
 _MOST_LABELS = 40
+_SCORE_TICKS = (0, 0.5, 0.7, 0.8, 0.9, 1)
 
 
 def plot(subject: eqs.Result | eqs.Level, path: FilePath | None = None, axes: Any = None) -> Any:
@@ -38,7 +39,7 @@ def plot(subject: eqs.Result | eqs.Level, path: FilePath | None = None, axes: An
         _draw_markers(axes, subject)
     else:
         dots = draw_result(axes, subject)
-        axes.figure.colorbar(dots, ax=axes, label="score", shrink=0.7)
+        axes.figure.colorbar(dots, ax=axes, label="score", shrink=0.7, ticks=_SCORE_TICKS)
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.06), ncols=4, frameon=False)
     if path is not None:
         save(axes.figure, path)
@@ -112,9 +113,7 @@ def _draw_markers(axes: Any, level: eqs.Level) -> None:
             outline = marker.shape.boundary if marker.shape.area else marker.shape
             for line in shapely.get_parts(outline):
                 axes.plot(*shapely.get_coordinates(line).T, color=colour, linewidth=0.7)
-    axes.scatter(
-        *np.reshape([each.position for each in level.markers], (-1, 2)).T, s=12, color=colour, zorder=3
-    )
+    axes.scatter(*np.reshape([each.position for each in level.markers], (-1, 2)).T, s=12, color=colour, zorder=3)
     named = [each for each in level.markers if each.name or each.kind]
     for marker in named if len(named) <= _MOST_LABELS else ():
         backing = {"facecolor": "white", "alpha": 0.75, "pad": 1, "linewidth": 0}
@@ -124,23 +123,24 @@ def _draw_markers(axes: Any, level: eqs.Level) -> None:
 
 def draw_result(axes: Any, result: eqs.Result) -> Any:
     """Returns the dots, for a colour bar."""
+    from matplotlib.colors import PowerNorm
+
     options = result.explain().options
-    points = np.reshape([option.position for option in options], (-1, 2))
+    points = np.array([option.position for option in options]).reshape(-1, 2)
     scores = np.array([np.nan if option.score is None else option.score for option in options])
     if result.level is not None:
         _draw_level(axes, result.level)
-    shown = np.concatenate([points, *(context.points for context in result.contexts.values())])
+    # A group can be spread over the whole level, so only single places widen the view.
+    shown = np.concatenate([points, *(each.points for each in result.contexts.values() if len(each.points) == 1)])
     if len(shown):
         margin = 0.06 * np.ptp(shown, axis=0).max() or 1
         _frame(axes, result.level, (*(shown.min(axis=0) - margin), *(shown.max(axis=0) + margin)))
 
+    # Picks are made among the highest scores, so those get most of the colours.
+    shades = PowerNorm(gamma=3, vmin=0, vmax=1)
     size, removed = float(np.clip(24_000 / max(len(points), 1), 2, 90)), np.isnan(scores)
-    axes.scatter(
-        *points[removed].T, s=size / 4, marker="x", color="#9aa0aa", linewidths=0.7, label="filtered out"
-    )
-    dots = axes.scatter(
-        *points[~removed].T, s=size, c=scores[~removed], cmap="viridis", vmin=0, vmax=1, linewidths=0
-    )
+    axes.scatter(*points[removed].T, s=size / 4, marker="x", color="#9aa0aa", linewidths=0.7, label="filtered out")
+    dots = axes.scatter(*points[~removed].T, s=size, c=scores[~removed], cmap="viridis", norm=shades, linewidths=0)
     for index, (name, context) in enumerate(result.contexts.items()):
         colour, shape = _CONTEXT_COLOURS[index % 5], "DsvP^"[index % 5]
         style = {
@@ -151,9 +151,7 @@ def draw_result(axes: Any, result: eqs.Result) -> Any:
         }
         axes.scatter(*context.points.T, **style, zorder=4, label=_literal(name).lstrip("_"))
     if picks := [getattr(pick, "position", pick) for pick in result.picks[:1]]:
-        axes.scatter(
-            *np.transpose(picks), s=300, marker="*", color="white", edgecolors=_INK, zorder=5, label="picked"
-        )
+        axes.scatter(*np.transpose(picks), s=300, marker="*", color="white", edgecolors=_INK, zorder=5, label="picked")
     axes.set_title(_literal(result.name))
     return dots
 
@@ -164,7 +162,7 @@ def score_maps(results: Mapping[str, eqs.Result], title: str) -> Any:
     dots = [draw_result(axes, result) for axes, result in zip(panels, results.values(), strict=True)]
     for axes, name in zip(panels, results, strict=True):
         axes.set_title(_literal(name))
-    figure.colorbar(dots[0], ax=panels, label="score", shrink=0.7)
+    figure.colorbar(dots[0], ax=panels, label="score", shrink=0.7, ticks=_SCORE_TICKS)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
     figure.suptitle(title)
     return figure
@@ -177,9 +175,7 @@ def score_distributions(runs: Mapping[str, Simulation], label: str) -> Any:
         values, counts = np.unique([game["score"] for game in run.games], return_counts=True)
         mean = run.mean()
         axes.bar(values, 100 * counts / counts.sum(), color=_CONTEXT_COLOURS[1])
-        axes.axvspan(
-            mean.low or mean.mean, mean.high or mean.mean, color=_CONTEXT_COLOURS[0], alpha=0.3, linewidth=0
-        )
+        axes.axvspan(mean.low or mean.mean, mean.high or mean.mean, color=_CONTEXT_COLOURS[0], alpha=0.3, linewidth=0)
         axes.axvline(mean.mean, color=_CONTEXT_COLOURS[0])
         axes.set_title(f"{_literal(name)}: mean {mean:.2f}", loc="left", fontsize=10)
         axes.spines[["top", "right"]].set_visible(False)

@@ -37,12 +37,13 @@ class Node(Behaviour):
     blackbox_level = BlackBoxLevel.NOT_A_BLACKBOX
     _opens_scope: ClassVar[bool] = False
     _quiet: ClassVar[bool]
-    _run: Callable[[], Status]
-    _halt: Callable[[Status], None]
+    _run: ClassVar[Any]
+    _halt: ClassVar[Any]
+    _hooked: ClassVar[bool]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        cls._run, cls._halt, cls._hooked = running.choose(cls)  # pyright: ignore[reportAttributeAccessIssue]
+        cls._run, cls._halt, cls._hooked = running.choose(cls)
         cls._quiet = cls._halt is running.halt_plain_leaf
 
     def __init__(self, name: str | None = None) -> None:
@@ -95,7 +96,7 @@ class Condition(Node):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if cls._run is running.run_plain_leaf and cls.update is Condition.update:
-            cls._run = running.run_plain_condition  # pyright: ignore[reportAttributeAccessIssue]
+            cls._run = running.run_plain_condition
 
     def holds(self) -> Any:
         raise NotImplementedError(f"{type(self).__name__} must define holds(self).")

@@ -100,9 +100,7 @@ class WeightedSelector(_Chooser):
 
     def initialise(self) -> None:
         # Sorting exponential waits, each divided by its weight, is drawing without replacement.
-        waits = {
-            child: self.world.rng.exponential() / self._weights.get(child, 1.0) for child in self.children
-        }
+        waits = {child: self.world.rng.exponential() / self._weights.get(child, 1.0) for child in self.children}
         self._untried = sorted(waits, key=waits.__getitem__)
 
     def update(self) -> Status:
@@ -156,9 +154,7 @@ class UtilitySelector(_Chooser):
     def explain(self) -> Decision:
         """The utilities of the last tick."""
         children = list(self._scores)
-        options = tuple(
-            Option(c.name, score, (Term("utility", score, score),)) for c, score in self._scores.items()
-        )
+        options = tuple(Option(c.name, score, (Term("utility", score, score),)) for c, score in self._scores.items())
         if self.current_child not in children or self.status is FAILURE:
             return Decision(self.name, options, None, "no child could run")
         chosen = self.current_child
@@ -193,14 +189,8 @@ class When(_Chooser):
         self._held = self._primed = False
 
     def initialise(self) -> None:
-        if (
-            self.abort in ("lower", "both")
-            and type(self.parent) is composites.Selector
-            and self.parent.memory
-        ):
-            raise OutwitError(
-                f"{self.name} can abort lower branches of a bt.Selector only. Use one as its parent."
-            )
+        if self.abort in ("lower", "both") and type(self.parent) is composites.Selector and self.parent.memory:
+            raise OutwitError(f"{self.name} can abort lower branches of a bt.Selector only. Use one as its parent.")
 
     def update(self) -> Status:
         test, child = self.children

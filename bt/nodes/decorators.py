@@ -177,9 +177,7 @@ class Subtree(Decorator):
     _opens_scope = True
     scope: Board
 
-    def __init__(
-        self, child: Behaviour, ports: Mapping[str, str] | None = None, name: str | None = None
-    ) -> None:
+    def __init__(self, child: Behaviour, ports: Mapping[str, str] | None = None, name: str | None = None) -> None:
         super().__init__(name or f"Subtree {getattr(child, 'name', '')}", child)
         self.ports = dict(ports or {})
 

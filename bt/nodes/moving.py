@@ -29,9 +29,7 @@ class _Mover(Node):
         if order is not None and order.status == "moving":
             if goal != order.goal:
                 order.retarget(goal)
-        elif (
-            order is None or order.status == "cancelled" or (order.status == "arrived" and goal != order.goal)
-        ):
+        elif order is None or order.status == "cancelled" or (order.status == "arrived" and goal != order.goal):
             order = self._order = self.agent.move_to(goal, within, self.speed, self.turn)
         if order.status == "moving":
             return RUNNING
@@ -74,11 +72,7 @@ class MoveTo(_Mover):
             return RUNNING
         goal = self.position_of(found)
         if within is None:
-            within = (
-                1.02 * (self.agent.radius + found.radius)
-                if isinstance(found, Entity) and found.radius
-                else 0.0
-            )
+            within = 1.02 * (self.agent.radius + found.radius) if isinstance(found, Entity) and found.radius else 0.0
         return FAILURE if goal is None else self._head_for(goal, within)
 
 
@@ -87,9 +81,7 @@ class Follow(MoveTo):
 
     saved = ()
 
-    def __init__(
-        self, target: Any, distance: float, speed: float | None = None, name: str | None = None
-    ) -> None:
+    def __init__(self, target: Any, distance: float, speed: float | None = None, name: str | None = None) -> None:
         super().__init__(target, distance, speed, name=name or f"Follow {label_of(target)}")
 
     def update(self) -> Status:
@@ -101,9 +93,7 @@ class Flee(_Mover):
 
     saved = ("_look_again_at",)
 
-    def __init__(
-        self, threat: Any, distance: float, speed: float | None = None, name: str | None = None
-    ) -> None:
+    def __init__(self, threat: Any, distance: float, speed: float | None = None, name: str | None = None) -> None:
         super().__init__(name or f"Flee {label_of(threat)}", speed)
         self.threat, self.distance = threat, positive(distance, "distance")
         self._look_again_at = 0.0
@@ -120,10 +110,7 @@ class Flee(_Mover):
         if self._order is None or self._order.status != "moving" or self._reached(self._look_again_at):
             self._look_again_at = self.world.time + 0.5
             refuge = self._refuge(threats)
-            if (
-                refuge is None
-                or min(math.dist(refuge, getattr(each, "position", each)) for each in threats) <= gap
-            ):
+            if refuge is None or min(math.dist(refuge, getattr(each, "position", each)) for each in threats) <= gap:
                 return FAILURE
             return FAILURE if self._head_for(refuge, 0.0) is FAILURE else RUNNING
         return RUNNING

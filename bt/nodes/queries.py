@@ -27,11 +27,7 @@ class BoardScope(Scope):
         return self._entity if name == "self" else self._board[name]
 
     def param(self, param: eqs.Param) -> Any:
-        return (
-            self._board[param.name]
-            if param.default is NO_DEFAULT
-            else self._board.get(param.name, param.default)
-        )
+        return self._board[param.name] if param.default is NO_DEFAULT else self._board.get(param.name, param.default)
 
     def asker(self) -> Any:
         return self._entity
@@ -79,9 +75,7 @@ class RunQuery(Node):
             if not self._reached(self._retry_at):
                 return FAILURE
             world, agent = self.world, self.agent
-            situation = self.query._ask(
-                world.level, BoardScope(agent, self.board), walking_radius(agent), world.rng
-            )
+            situation = self.query._ask(world.level, BoardScope(agent, self.board), walking_radius(agent), world.rng)
             self._asking = True
             world._querying.submit(self, situation, self._held)
         if self._answer is None:

@@ -116,9 +116,7 @@ class Encoder:
             case Marker() if world.level and value in world.level.markers:
                 return "marker", world.level.markers.index(value)
             case Level() if world.level and value._terrain is world.level._terrain:
-                return "level", [
-                    [name, each.shape.wkb_hex, each.blocks] for name, each in value.overlays.items()
-                ]
+                return "level", [[name, each.shape.wkb_hex, each.blocks] for name, each in value.overlays.items()]
             case BaseGeometry():
                 return "geometry", value.wkb_hex
             case tuple() if hasattr(value, "_fields"):
@@ -176,9 +174,7 @@ class Decoder:
                 return value, lambda: value.board._restore(self._pairs(body[2]))
             case "record" if not issubclass(cls := self._type(body[0]), tuple):
                 value = object.__new__(cls)
-                return value, lambda: [
-                    object.__setattr__(value, *field) for field in self._pairs(body[1]).items()
-                ]
+                return value, lambda: [object.__setattr__(value, *field) for field in self._pairs(body[1]).items()]
         return self._whole(kind, body), None
 
     def _whole(self, kind: str, body: Any) -> Any:

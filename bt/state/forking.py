@@ -113,9 +113,7 @@ class _Copier:
             result = self._memo[id(value)] = []
             result += map(self.copy, value)
         elif kind is Order:
-            result = self._memo[id(value)] = Order(
-                self.copy(value.agent), value.goal, value.status, value._planned_for
-            )
+            result = self._memo[id(value)] = Order(self.copy(value.agent), value.goal, value.status, value._planned_for)
         elif kind is Event:
             result = Event._make(map(self.copy, value))
         elif kind is np.ndarray and value.dtype != object:

@@ -39,8 +39,7 @@ def save(world: "World", path: FilePath, trees: Mapping[str, Factory]) -> Path:
     try:
         recipes = _Recipes(world, trees)
         cast = [
-            [*each[:3], sorted(each.tags), each.factory and recipes.number(each)]
-            for each in snapshot.cast_of(world)
+            [*each[:3], sorted(each.tags), each.factory and recipes.number(each)] for each in snapshot.cast_of(world)
         ]
         state = Encoder(world).encode(snapshot.get_state(world))
     except NotData as error:
@@ -101,7 +100,7 @@ def load(
     if not isinstance(file, dict) or "outwit_save" not in file:
         raise OutwitError(f"{path} is not a saved game of Outwit. Check the path.")
     check_version(file["outwit_save"], FORMAT, path)
-    factories = dict(trees) if isinstance(trees, Mapping) else {name_of(each): each for each in trees}
+    factories: Any = dict(trees) if isinstance(trees, Mapping) else {name_of(each): each for each in trees}
     try:
         _load(world, file, factories, list(systems), list(types))
     except OutwitError as error:
@@ -113,19 +112,13 @@ def load(
     return world
 
 
-def _load(
-    world: "World", file: Any, factories: dict[str, Any], systems: list[System], types: list[type]
-) -> None:
+def _load(world: "World", file: Any, factories: dict[str, Any], systems: list[System], types: list[type]) -> None:
     level = world.level
     if (file["level"] and tuple(file["level"]["bounds"])) != (level and level.bounds):
         saved = f"a level with bounds {file['level']['bounds']}" if file["level"] else "no level"
         raise OutwitError(f"It was saved with {saved}. Pass the same one.")
     for system in systems:
-        later = (
-            file["systems"][file["systems"].index(system.name) + 1 :]
-            if system.name in file["systems"]
-            else []
-        )
+        later = file["systems"][file["systems"].index(system.name) + 1 :] if system.name in file["systems"] else []
         world.add_system(system, next((name for name in later if name in world.systems), None))
     for name in set(file["stateful"]) - world.systems.keys():
         raise OutwitError(f'It has the state of the system "{name}". Pass a new one in systems=[...].')

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from ..world import World
 
 
-KEEP_DATA = (
-    "Keep plain data there; or, if it is not state, list the node's real state in its `saved` attribute."
-)
+KEEP_DATA = "Keep plain data there; or, if it is not state, list the node's real state in its `saved` attribute."
 
 
 class Member(NamedTuple):
@@ -90,9 +88,7 @@ def get_state(world: "World") -> dict[str, Any]:
     }
 
 
-def populate(
-    world: "World", teams: Iterable[str], cast: list[Member], build: Callable[[Any, Agent], Tree]
-) -> None:
+def populate(world: "World", teams: Iterable[str], cast: list[Member], build: Callable[[Any, Agent], Tree]) -> None:
     """Fill an empty world with entities and trees that have no state yet."""
     for team in teams:
         world.team_board(team)
@@ -115,9 +111,7 @@ def set_state(world: "World", fresh_state: Callable[[], dict[str, Any]]) -> None
     for tree in trees:
         tree.set_up()
     if list(world._entities) != cast:
-        raise OutwitError(
-            "A node adds or removes entities in setup(), which forks and loads repeat. Do it in a tick."
-        )
+        raise OutwitError("A node adds or removes entities in setup(), which forks and loads repeat. Do it in a tick.")
     state = fresh_state()
     _set_surroundings(world, state)
     for agent in world.agents:

@@ -26,18 +26,14 @@ class Events:
         for agent in agents:
             if isinstance(agent, Agent) and agent.alive:
                 self._sent += 1
-                heapq.heappush(
-                    self._under_way, (event.time + agent.senses._delay(agent), self._sent, agent, event)
-                )
+                heapq.heappush(self._under_way, (event.time + agent.senses._delay(agent), self._sent, agent, event))
 
     def sound(self, world: "World", event: Event, radius: float) -> None:
         rows, source = world._bodies.rows, event.source
         distances = np.hypot(rows[:, X] - event.position[0], rows[:, Y] - event.position[1])
         in_earshot = np.flatnonzero((rows[:, HEARING] > 0) & (distances <= radius * rows[:, HEARING]))
         hearers: list[Any] = [world._bodies.owners[row] for row in in_earshot]
-        self.send(
-            event, (a for a in hearers if source is None or (a is not source and a.senses._minds(a, source)))
-        )
+        self.send(event, (a for a in hearers if source is None or (a is not source and a.senses._minds(a, source))))
 
     def step(self, world: "World", dt: float) -> None:
         while self._under_way and self._under_way[0][0] <= world.time + TOLERANCE:

@@ -34,9 +34,7 @@ class Order:
         """Head for a goal that has moved."""
         self.goal = as_point(goal, "A goal")
         if self.status == "moving" and self._planned_for:
-            distance = (
-                math.dist(self.agent.position, self.goal) - self.agent._bodies.flat[self.agent._at + WITHIN]
-            )
+            distance = math.dist(self.agent.position, self.goal) - self.agent._bodies.flat[self.agent._at + WITHIN]
             if math.dist(self.goal, self._planned_for) > _DRIFT * distance:
                 self.agent.world._movement.replan(self)
 
@@ -149,9 +147,7 @@ class Movement:
         level = world.level
         walls = steering.no_walls() if level is None else steering.edges_of(level, level._solid)
         by_x, least = rows[:, X].argsort(kind="stable"), _least_radius(level)
-        count = steering.move_all(
-            rows, by_x, self._routes, *walls, dt, least, self.hosted, self._scratch, self._news
-        )
+        count = steering.move_all(rows, by_x, self._routes, *walls, dt, least, self.hosted, self._scratch, self._news)
         return self._news[:count].tolist() if count else []
 
     def _follow(self, order: Order, route: list[Point], afresh: bool) -> None:
@@ -180,9 +176,7 @@ class Movement:
         counts = (rows[:, END] - rows[:, NEXT]).astype(np.int64)
         starts = np.cumsum(counts) - counts
         self._used = int(counts.sum())
-        kept = self._routes[
-            np.repeat(rows[:, NEXT].astype(np.int64) - starts, counts) + np.arange(self._used)
-        ]
+        kept = self._routes[np.repeat(rows[:, NEXT].astype(np.int64) - starts, counts) + np.arange(self._used)]
         self._routes = np.concatenate([kept, np.empty((self._used + extra + 256, 3))])
         rows[:, NEXT], rows[:, END] = starts, starts + counts
 

@@ -112,10 +112,7 @@ def _look(
                 if count == len(found):
                     return False
                 slot = count
-                while (
-                    slot > ends[k]
-                    and norm(rows[found[slot - 1], X] - x, rows[found[slot - 1], Y] - y) > distance
-                ):
+                while slot > ends[k] and norm(rows[found[slot - 1], X] - x, rows[found[slot - 1], Y] - y) > distance:
                     found[slot] = found[slot - 1]
                     slot -= 1
                 found[slot] = other

@@ -125,9 +125,7 @@ def _in_the_way(rows: Floats, routes: Floats, i: int, j: int, dt: float) -> floa
         return math.inf
     # Whoever is at the goal, or was a moment ago, is being chased and not to be avoided.
     goal = int(me[END]) - 1
-    if norm(routes[goal, 0] - other[X], routes[goal, 1] - other[Y]) <= contact + 0.2 * norm(
-        other[VX], other[VY]
-    ):
+    if norm(routes[goal, 0] - other[X], routes[goal, 1] - other[Y]) <= contact + 0.2 * norm(other[VX], other[VY]):
         return math.inf
     ux, uy = routes[int(me[NEXT]), 0] - me[X], routes[int(me[NEXT]), 1] - me[Y]
     ux, uy = ux / norm(ux, uy), uy / norm(ux, uy)
@@ -183,7 +181,7 @@ def _walk(body: Floats, routes: Floats, walls: Layers, layers: int, distance: fl
         at = int(body[NEXT])
         dx, dy = routes[at, 0] - body[X], routes[at, 1] - body[Y]
         leg = norm(dx, dy)
-        share = min(distance / leg, 1.0) if leg else 1.0
+        share = distance / leg if distance * (1 + 1e-9) < leg else 1.0
         x, y = (routes[at, 0], routes[at, 1]) if share == 1 else (body[X] + dx * share, body[Y] + dy * share)
         if body[ADRIFT]:
             sx, sy = _slide(walls, layers, body[X], body[Y], dx * share, dy * share, radius)
@@ -230,7 +228,7 @@ def _advance(
             body[X], body[Y] = _slide(walls, layers, body[X], body[Y], ux * sidestep, uy * sidestep, radius)
             body[ADRIFT] = max(body[ADRIFT], 1.0)
     elif not host:
-        _walk(body, routes, walls, layers, min(stride * (1 + 1e-9), to_go * (1 + 1e-12)), radius)
+        _walk(body, routes, walls, layers, min(stride, to_go), radius)
     if body[TURNS] and (body[VX] or body[VY]):
         body[HEADING] = math.atan2(body[VY], body[VX])
     # A host's physics never lands exactly on the goal.
@@ -255,9 +253,7 @@ def _watch_progress(body: Floats, routes: Floats, dt: float) -> int:
 
 
 @step
-def _separate(
-    rows: Floats, by_x: Any, walls: Layers, layers: int, reach: float, hosted: bool, push: Floats
-) -> bool:
+def _separate(rows: Floats, by_x: Any, walls: Layers, layers: int, reach: float, hosted: bool, push: Floats) -> bool:
     """Push overlapping bodies apart, and say whether there were any."""
     push[:, :] = 0.0
     for place in range(len(by_x)):
@@ -313,9 +309,7 @@ def move_all(
     for i in range(len(rows)):
         if rows[i, NEXT] < rows[i, END]:
             blocker = int(scratch[i, 1]) if widest and scratch[i, 0] < math.inf else -1
-            outcome = _advance(
-                rows, i, blocker, routes, walls, layers, dt, least, hosted and rows[i, DRIVER] == HOST
-            )
+            outcome = _advance(rows, i, blocker, routes, walls, layers, dt, least, hosted and rows[i, DRIVER] == HOST)
             if outcome != GOING:
                 news[count, 0], news[count, 1] = i, outcome
                 count += 1

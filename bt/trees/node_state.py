@@ -32,7 +32,7 @@ _STRUCTURE = frozenset(
 _BOUND = _STRUCTURE | {"agent", "world", "board"}
 
 _ATOMS = frozenset({type(None), bool, int, float})
-_CODE = (
+_CODE: Any = (
     Behaviour,
     Client,
     Board,
@@ -142,7 +142,7 @@ def _declared(cls: type) -> tuple[str, ...] | None:
 
 def _is_code(value: Any) -> bool:
     """Whether a value is a setting that calling the factory again will bring back as it is."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind is str:
         # py_trees' idioms keep random keys, which match only the clients that were built with them.
         return bool(UUID.search(value))

@@ -125,17 +125,15 @@ def resume_selector(node: Any) -> int:
     """Where a running selector with memory goes on: its current child, unless an earlier one interrupts."""
     children, current = node.children, node.current_child
     for index, child in enumerate(children):
-        if child is current or current is None:
-            break
-        if getattr(child, "_interrupts", None) and child._interrupts():
+        if current is not None and child is not current:
+            if not (getattr(child, "_interrupts", None) and child._interrupts()):
+                if child.status is not INVALID:
+                    child.stop(INVALID)
+                continue
             current.stop(INVALID)
-            break
-        if child.status is not INVALID:
-            child.stop(INVALID)
-    else:
-        return 0
-    node.current_child = child
-    return index
+        node.current_child = child
+        return index
+    return 0
 
 
 def _halt_after(children: list[Any], last: Any) -> None:
@@ -242,8 +240,7 @@ def choose(cls: Any, overridden: Any = ()) -> tuple[Runner, Halter, bool]:
     run = run_own_tick if "tick" in overridden else RUNNERS.get(cls.tick, run_own_tick)
     halt = halt_own_stop if "stop" in overridden else _HALTERS.get(cls.stop, halt_own_stop)
     hooked = halt is halt_own_stop or any(
-        name in overridden or getattr(cls, name) is not getattr(Behaviour, name)
-        for name in ("initialise", "terminate")
+        name in overridden or getattr(cls, name) is not getattr(Behaviour, name) for name in ("initialise", "terminate")
     )
     if not hooked and halt is halt_leaf:
         return run_plain_leaf if run is run_leaf else run, halt_plain_leaf, False

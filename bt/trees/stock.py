@@ -31,9 +31,7 @@ def _replacement(cls: type) -> tuple[str, str] | None:
 def warn_if_unrepeatable(node: Any) -> None:
     if advice := _replacement(type(node)):
         fault, ours = advice
-        message = (
-            f'{type(node).__name__} "{node.name}" {fault}, so it ignores pauses, saves and seeds. Use {ours}.'
-        )
+        message = f'{type(node).__name__} "{node.name}" {fault}, so it ignores pauses, saves and seeds. Use {ours}.'
         warnings.warn(message, stacklevel=2)
 
 
@@ -50,9 +48,7 @@ class BoardClient(Client):
         if key in self.read or key in self.write or key in self.exclusive:
             value = self._board.get(self._board_key(key), _UNSET)
             if value is _UNSET:
-                raise KeyError(
-                    f'The client "{self.name}" read "{self._board_key(key)}", which has no value yet.'
-                )
+                raise KeyError(f'The client "{self.name}" read "{self._board_key(key)}", which has no value yet.')
             return value
         if key in self.namespaces:
             return IntermediateVariableFetcher(self, key)
@@ -73,9 +69,7 @@ class BoardClient(Client):
             return False
         return True
 
-    def register_key(
-        self, key: str, access: Any, required: bool = False, remap_to: str | None = None
-    ) -> None:
+    def register_key(self, key: str, access: Any, required: bool = False, remap_to: str | None = None) -> None:
         try:
             super().register_key(key, access, required, remap_to)
         finally:
@@ -148,9 +142,7 @@ class Registrations:
             self._clients.discard(client_id)
             object.__setattr__(client, "__class__", BoardClient)
         elif type(client) is not BoardClient:
-            raise OutwitError(
-                f"{type(client).__name__} is a kind of client that cannot be given its own board."
-            )
+            raise OutwitError(f"{type(client).__name__} is a kind of client that cannot be given its own board.")
         vars(client).update(_board=board, _keys=keys)
         for stored in client.remappings.values():
             keys[stored]

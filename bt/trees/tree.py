@@ -96,14 +96,16 @@ class Tree:
         """Whether all nodes are ours, with no scopes and no py_trees clients."""
         self._keys = stock.Keys()
         self._scopes: list[Board] = []
+        self.nodes: list[Any] = []
+        """As built, parents first. A node's position here names it in forks and saves."""
         registrations, board = stock.Registrations(), None
         try:
             self.root: Any = factory()
-            self.nodes, self._composites = self._adopt(self.root, agent.board, registrations)
-            """As built, parents first. A node's position here names it in forks and saves."""
+            self._adopt([self.root], agent.board, registrations, self.nodes)
             board = agent.board
         finally:
             registrations.settle(board, self._keys)
+        self._composites = [node for node in self.nodes if type(node.children) is Children]
         self._sizes = [len(node.children) for node in self._composites]
         self._states = NodeStates(self.nodes)
 
@@ -112,7 +114,7 @@ class Tree:
         self.agent, self._is_reused = agent, True
         if not self._is_plain:
             self._scopes.clear()
-            self._adopt(self.root, agent.board, stock.Registrations())
+            self._adopt([self.root], agent.board, stock.Registrations(), [])
             return
         world, board = agent.world, agent.board
         for node in self.nodes:
@@ -132,7 +134,7 @@ class Tree:
         for root in roots:
             is_new = getattr(root, "_tree", None) is not self
             registrations = stock.Registrations()
-            nodes, _ = self._adopt(root, board, registrations)
+            self._adopt([root], board, registrations, nodes := [])
             registrations.settle(board, self._keys)
             if is_new:
                 self._call_setup(nodes)
@@ -144,51 +146,43 @@ class Tree:
         self._scopes.clear()
 
     def _adopt(
-        self, root: Any, board: Board, registrations: stock.Registrations
-    ) -> tuple[list[Any], list[Any]]:
-        """Bind a subtree to the agent. Returns its nodes, and those of them that are composites."""
-        agent, world, nodes, composites = self.agent, self.agent.world, [], []
-        has_clients = bool(Blackboard.clients or self._keys)
-
-        def visit(siblings: Iterable[Any], outer: Board) -> bool:
-            all_quiet = True
-            for node in siblings:
-                is_ours, is_composite, has_setup = _TRAITS[type(node)]
-                owner, board = getattr(node, "_tree", None), outer
-                if owner is not None and owner is not self:
-                    owner._give_up(node)
-                node._tree = self
-                nodes.append(node)
-                if is_ours:
-                    node.agent, node.world, node.board = agent, world, board
-                else:
-                    node._outwit_board, self._is_plain = board, False
-                    if owner is None:
-                        _equip_stock_node(node)
-                if has_clients or owner is not None:
-                    for client in registrations.clients_of(node):
-                        registrations.adopt(client, board, self._keys)
-                        self._is_plain = False
-                if has_setup:
-                    self.needs_setup = True
-                if is_composite:
-                    if type(node.children) is not Children:
-                        node.children = Children(node.children)
-                    node.children.tree, node.children.board, node.children.quiet = self, board, False
-                    composites.append(node)
-                if node.children:
-                    if is_ours and node._opens_scope:
-                        self._scopes.append(board := node._open_scope())
-                        self._is_plain = False
-                    quiet = visit(node.children, board)
-                    if is_composite:
-                        node.children.quiet = quiet
-                all_quiet = all_quiet and is_ours and node._quiet
-            return all_quiet
-
-        visit([root], board)
-        del visit  # it refers to itself, and would hold the tree until the next collection
-        return nodes, composites
+        self, siblings: Iterable[Any], board: Board, registrations: stock.Registrations, found: list[Any]
+    ) -> bool:
+        """Bind subtrees to the agent, listing their nodes in `found`. Returns whether the siblings are quiet."""
+        agent, world, all_quiet = self.agent, self.agent.world, True
+        for node in siblings:
+            is_ours, is_composite, has_setup = _TRAITS[type(node)]
+            owner = getattr(node, "_tree", None)
+            if owner is not None and owner is not self:
+                owner._give_up(node)
+            node._tree = self
+            found.append(node)
+            if is_ours:
+                node.agent, node.world, node.board = agent, world, board
+            else:
+                node._outwit_board, self._is_plain = board, False
+                if owner is None:
+                    _equip_stock_node(node)
+            if Blackboard.clients or owner is not None:
+                for client in registrations.clients_of(node):
+                    registrations.adopt(client, board, self._keys)
+                    self._is_plain = False
+            if has_setup:
+                self.needs_setup = True
+            if is_composite:
+                if type(node.children) is not Children:
+                    node.children = Children(node.children)
+                children = node.children
+                children.tree, children.board = self, board
+                children.quiet = self._adopt(children, board, registrations, found)
+            elif is_ours and node._opens_scope:
+                self._scopes.append(scope := node._open_scope())
+                self._is_plain = False
+                self._adopt(node.children, scope, registrations, found)
+            elif node.children:
+                self._adopt(node.children, board, registrations, found)
+            all_quiet = all_quiet and is_ours and node._quiet
+        return all_quiet
 
     def _give_up(self, node: Any) -> None:
         if self.agent.alive and any(each is node for each in self.root.iterate()):
@@ -226,8 +220,7 @@ class Tree:
             return next(([node.name, *below] for child in node.children if (below := search(child))), [])
 
         return " / ".join(
-            " ".join(stock.UUID.sub("", name).rstrip("_").split())
-            for name in search(self.root) or [target.name]
+            " ".join(stock.UUID.sub("", name).rstrip("_").split()) for name in search(self.root) or [target.name]
         )
 
     def position_of(self, node: Any) -> int:

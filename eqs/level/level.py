@@ -225,9 +225,7 @@ class Level:
         if opaque != self._blocking("sight"):
             changed._opaque = self._terrain.walls_around(opaque)
         if impassable != self._blocking("movement"):
-            changed._solid = (
-                changed._opaque if impassable == opaque else self._terrain.walls_around(impassable)
-            )
+            changed._solid = changed._opaque if impassable == opaque else self._terrain.walls_around(impassable)
             changed._pathfinders = {}
             for radius in self._pathfinders:
                 changed.prepare(radius)
@@ -242,8 +240,7 @@ def _checked_bounds(bounds: Sequence[float]) -> tuple[float, float, float, float
     except (TypeError, ValueError):
         pass
     raise OutwitError(
-        f"bounds must be (x0, y0, x1, y1) with x0 < x1 and y0 < y1, all within {MAX_COORDINATE:g}, "
-        f"not {bounds!r:.80}."
+        f"bounds must be (x0, y0, x1, y1) with x0 < x1 and y0 < y1, all within {MAX_COORDINATE:g}, not {bounds!r:.80}."
     )
 
 
@@ -253,9 +250,7 @@ def _compile_kernels() -> None:
     terrain = Terrain((0.0, 0.0, 1.0, 1.0), shapely.MultiPolygon())
     edges, points = terrain.walls.edges, np.zeros((1, 2))
     sight.line_is_clear(edges, 0.0, 0.0, 1.0, 1.0)
-    sight.keep_clear_lines(
-        edges, points, points, np.ones(1, np.bool_), np.empty(sight.SECTOR_TABLE, np.int32)
-    )
+    sight.keep_clear_lines(edges, points, points, np.ones(1, np.bool_), np.empty(sight.SECTOR_TABLE, np.int32))
     sight.lower_to_clearance(edges, points, np.ones(1))
     pathfinder = Pathfinder(terrain.mesh(0.0).arrays, (edges, edges), 0.0, terrain.slack, terrain.workspace)
     pathfinder.path((0.0, 0.0), (1.0, 1.0))

@@ -55,7 +55,7 @@ class Mesh:
         links = np.full((len(xy), 4), UNLABELLED, np.int32)
         _connect(xy, links, np.arange(len(xy)))
         cells = index_shapes(self._triangles, bounds, _CELLS_PER_TRIANGLE)
-        self.arrays: halfedges.Triangles = (xy, links, *cells, len(self._triangles))
+        self.arrays: halfedges.Triangles = (xy, links, cells.frame, cells.starts, cells.items, len(self._triangles))
 
     def without(self, cutters: Iterable[Cutter]) -> halfedges.Triangles:
         """The arrays of this mesh with obstacles cut out, in order. Only triangles near them are redone."""

@@ -22,8 +22,7 @@ _MITRE_LIMIT = 1.03
 def check_vertices(count: int) -> None:
     if count > MAX_VERTICES:
         raise OutwitError(
-            f"The walls have {count:,} vertices, over the limit of {MAX_VERTICES:,}. "
-            "Simplify them or split the level."
+            f"The walls have {count:,} vertices, over the limit of {MAX_VERTICES:,}. Simplify them or split the level."
         )
 
 
@@ -38,13 +37,9 @@ def solid(shapes: Iterable[BaseGeometry] | BaseGeometry) -> BaseGeometry:
     parts = simple_parts(given)
     check_vertices(int(shapely.get_num_coordinates(parts).sum()))
     if not (np.abs(shapely.get_coordinates(parts)) <= MAX_COORDINATE).all():
-        raise OutwitError(
-            f"An obstacle has a coordinate that is NaN or beyond {MAX_COORDINATE:g}. Remove it."
-        )
+        raise OutwitError(f"An obstacle has a coordinate that is NaN or beyond {MAX_COORDINATE:g}. Remove it.")
     for part in parts[shapely.get_dimensions(parts) < 2][:1]:
-        raise OutwitError(
-            f"A {part.geom_type} has no inside to block. Give it a width with .buffer(width / 2)."
-        )
+        raise OutwitError(f"A {part.geom_type} has no inside to block. Give it a width with .buffer(width / 2).")
     if len(given) == 1 and given[0].geom_type.endswith("Polygon") and given[0].is_valid:
         return shapely.force_2d(given[0])
     broken = ~shapely.is_valid(parts)
@@ -86,7 +81,7 @@ def from_cells(blocked: Bools) -> BaseGeometry:
     padded = np.pad(blocked, 1)
     nw, ne, sw, se = padded[:-1, :-1], padded[:-1, 1:], padded[1:, :-1], padded[1:, 1:]
     is_corner = (nw ^ ne ^ sw ^ se) | ((nw == se) & (ne == sw) & (nw != ne))
-    check_vertices(np.count_nonzero(is_corner))
+    check_vertices(int(np.count_nonzero(is_corner)))
     # Every straight run of outline joins one corner to the next in its row or column.
     y, x = np.nonzero(is_corner)
     corners = np.column_stack([x, y]).astype(np.float64)
@@ -96,7 +91,8 @@ def from_cells(blocked: Bools) -> BaseGeometry:
     ends = np.concatenate([[across, across + 1], [by_column[down], by_column[down + 1]]], axis=1)
     if not ends.size:
         return shapely.MultiPolygon()
-    faces = shapely.get_parts(shapely.polygonize(shapely.linestrings(corners[ends.T])))
+    runs: Any = shapely.linestrings(corners[ends.T])
+    faces = shapely.get_parts(shapely.polygonize(runs))
     inside = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(np.int64)
     return shapely.MultiPolygon(list(faces[blocked[inside[:, 1], inside[:, 0]]]))
 

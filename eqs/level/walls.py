@@ -55,13 +55,9 @@ class Walls:
         first, last = np.ceil(start / steps - 0.5), np.ceil((start + lengths) / steps - 0.5)
         counts = np.where(on_bounds, 0, last - first)
         if counts.sum() > _MOST_POINTS:
-            raise OutwitError(
-                f"A spacing of {spacing:g} puts over {_MOST_POINTS:,} points on the walls. Widen it."
-            )
+            raise OutwitError(f"A spacing of {spacing:g} puts over {_MOST_POINTS:,} points on the walls. Widen it.")
         edge = np.repeat(np.arange(len(near)), counts.astype(np.int64))
-        along = (first[edge] + np.arange(len(edge)) - np.searchsorted(edge, edge) + 0.5) * steps[
-            edge
-        ] - start[edge]
+        along = (first[edge] + np.arange(len(edge)) - np.searchsorted(edge, edge) + 0.5) * steps[edge] - start[edge]
         forward = (b - a)[edge] / lengths[edge, None]
         points = a[edge] + forward * along[:, None] + forward[:, ::-1] * (-offset, offset)
         return points[(np.linalg.norm(points[:, None] - centres, axis=2) <= radius).any(axis=1)]
@@ -71,9 +67,7 @@ class Walls:
         corners = (np.stack([centres - reach, centres + reach], axis=1) - (x0, y0)) * scale
         runs = [
             self._listed[starts[row * int(columns) + left] : starts[row * int(columns) + right + 1]]
-            for (left, top), (right, bottom) in corners.clip(0, (columns - 1, rows - 1))
-            .astype(np.int64)
-            .tolist()
+            for (left, top), (right, bottom) in corners.clip(0, (columns - 1, rows - 1)).astype(np.int64).tolist()
             for row in range(top, bottom + 1)
         ]
         return np.unique(np.concatenate([self._listed[:0], *runs]))

@@ -51,9 +51,7 @@ def pillar_field(layout: int) -> Arena:
 def from_file(path: str, version: object, walls: str | None, metre: float | None, layout: int) -> Arena:
     """`version` tells the cache when the file has changed. By default one cell is one metre."""
     level = eqs.Level.load(path, walls=walls)
-    return _furnish(
-        level, metre or (level.source.cell if level.source else 1.0), np.random.default_rng(layout)
-    )
+    return _furnish(level, metre or (level.source.cell if level.source else 1.0), np.random.default_rng(layout))
 
 
 def _furnish(level: eqs.Level, metre: float, rng: np.random.Generator) -> Arena:
@@ -67,9 +65,7 @@ def _furnish(level: eqs.Level, metre: float, rng: np.random.Generator) -> Arena:
         connected[0] = True
         spots, left = max(spots, left[connected], key=len), left[~connected]
     if len(spots) < 2 * ITEMS:
-        raise OutwitError(
-            "The level has too little open ground for a game. Check its walls=, or set a smaller metre=."
-        )
+        raise OutwitError("The level has too little open ground for a game. Check its walls=, or set a smaller metre=.")
     x0, y0, x1, y1 = level.bounds
     area = (x1 - x0) * (y1 - y0) * len(spots) / _SPOTS
     return Arena(level, metre, tuple(_spread(spots, ITEMS, gap=0.8 * math.sqrt(area / ITEMS))), spots)

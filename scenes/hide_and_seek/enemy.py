@@ -38,9 +38,7 @@ def patrol_query(patrol: str, model: models.Model | None, metre: float) -> eqs.Q
     # Without this, a player who stands still makes the enemy pace between the same two points.
     somewhere_new = eqs.Distance("visited").prefer_high(weight=0.5, bounds=(0, 8 * metre))
     if patrol == "random":
-        return eqs.Query(
-            grid, walk, somewhere_new, pick=eqs.RandomBest(0.3), fallback=anywhere, name="random patrol"
-        )
+        return eqs.Query(grid, walk, somewhere_new, pick=eqs.RandomBest(0.3), fallback=anywhere, name="random patrol")
     if patrol == "sight":
         tests = eqs.LineOfSight("player").prefer_high(), eqs.Distance("player").prefer_low()
         return eqs.Query(grid, walk, *tests, fallback=anywhere, name="sight patrol")
@@ -51,9 +49,7 @@ def patrol_query(patrol: str, model: models.Model | None, metre: float) -> eqs.Q
         eqs.ModelScore(model, output="capture", unit=metre).at_difficulty(eqs.Param("difficulty")),
         somewhere_new,
         pick=eqs.RandomBest(0.03),
-        fallback=eqs.Query(
-            grid, walk, eqs.PathLength("player").prefer_low(), fallback=anywhere, name="close in"
-        ),
+        fallback=eqs.Query(grid, walk, eqs.PathLength("player").prefer_low(), fallback=anywhere, name="close in"),
         name="learned patrol",
     )
 

@@ -139,9 +139,7 @@ def make(seed: int, settings: Mapping[str, Any] | None = None) -> HideAndSeek:
 def record(seed: int, settings: Mapping[str, Any] | None = None) -> models.Dataset:
     """Play one game, against random patrol unless told otherwise, and sample it for training."""
     game = make(seed, {"patrol": "random", **(settings or {})})
-    game.sampler = bt.Sampler(
-        game.enemy, enemy.FEATURES, ["capture", "pickup"], length_unit="m", unit=game.metre
-    )
+    game.sampler = bt.Sampler(game.enemy, enemy.FEATURES, ["capture", "pickup"], length_unit="m", unit=game.metre)
     game.world.add_system(game.sampler)
     while not game.done:
         game.step()

@@ -11,23 +11,26 @@ SPEED = 4.0
 
 @dataclass(frozen=True)
 class Skill:
-    alert: float
-    """How near the enemy must be for the player to hide."""
+    sight: float
     fov: float
     reaction: tuple[float, float]
-    wariness: float
+    hides_within: float
+    """How near an enemy in sight must be for the player to run for cover."""
+    wariness: float = 0.0
     """How much an item's distance from a known enemy counts, against its distance from the player."""
+    hesitation: float = 0.0
+    """Seconds spent looking for the next item."""
 
 
 SKILLS = {
-    "novice": Skill(alert=5, fov=math.radians(120), reaction=(0.4, 0.9), wariness=0),
-    "regular": Skill(alert=12, fov=math.pi, reaction=(0.2, 0.4), wariness=0),
-    "expert": Skill(alert=14, fov=math.tau, reaction=(0.1, 0.2), wariness=0.7),
+    "novice": Skill(sight=6, fov=math.radians(120), reaction=(0.4, 0.9), hides_within=6, hesitation=0.8),
+    "regular": Skill(sight=12, fov=math.pi, reaction=(0.2, 0.4), hides_within=12),
+    "expert": Skill(sight=20, fov=math.tau, reaction=(0.1, 0.2), hides_within=2, wariness=0.8),
 }
 
 
 def senses(skill: Skill, metre: float) -> bt.Senses:
-    return bt.Senses(sight=skill.alert * metre, fov=skill.fov, reaction=skill.reaction, memory=5, scans=False)
+    return bt.Senses(sight=skill.sight * metre, fov=skill.fov, reaction=skill.reaction, memory=5, scans=False)
 
 
 @functools.lru_cache(maxsize=16)
@@ -56,16 +59,15 @@ def tree(skill: Skill, metre: float) -> bt.Node:
         node.board["item"] = min(node.world.tagged("item"), key=effort, default=None)
         return node.board["item"] is not None
 
+    def too_near(node: bt.Node) -> bool:
+        return node.agent.distance_to(node.board["danger"]) <= skill.hides_within * metre
+
     hide = [
         bt.Sees("enemy", into="danger"),
+        bt.If(too_near),
         bt.RunQuery(cover_query(metre), into="cover"),
         bt.MoveTo("cover"),
     ]
-    return bt.Selector(
-        "player",
-        memory=False,
-        children=[
-            bt.Sequence("hide", memory=True, children=hide),
-            bt.Sequence("fetch", memory=True, children=[bt.Do(choose_item), bt.MoveTo("item")]),
-        ],
-    )
+    fetch = [*([bt.Wait(skill.hesitation)] if skill.hesitation else []), bt.Do(choose_item), bt.MoveTo("item")]
+    branches = [bt.Sequence("hide", memory=True, children=hide), bt.Sequence("fetch", memory=True, children=fetch)]
+    return bt.Selector("player", memory=False, children=branches)

@@ -65,9 +65,7 @@ def test_a_declared_key_has_a_default_and_a_type_below_it_too(world):
 
 def test_a_subtree_keeps_its_writes_except_through_ports(world):
     def tree():
-        return bt.Sequence(
-            "s", False, [bt.Subtree(Count()), bt.Subtree(Count(), ports={"count": "total"}), Count()]
-        )
+        return bt.Sequence("s", False, [bt.Subtree(Count()), bt.Subtree(Count(), ports={"count": "total"}), Count()])
 
     agent = world.spawn(tree)
     world.step(0.1)

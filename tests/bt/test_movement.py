@@ -9,9 +9,7 @@ from slow_geometry import pillar_field, rotated_level, tile_level
 
 from outwit import bt, eqs
 
-TWO_DOORS = eqs.Level.from_tiles(
-    ["....#....", ".........", "....#....", "....#....", ".........", "....#...."]
-)
+TWO_DOORS = eqs.Level.from_tiles(["....#....", ".........", "....#....", "....#....", ".........", "....#...."])
 NORTH_DOOR, SOUTH_DOOR = shapely.box(4, 1, 5, 2), shapely.box(4, 4, 5, 5)
 
 
@@ -92,9 +90,7 @@ def test_an_agent_that_a_door_closes_on_walks_out():
 
 
 @pytest.mark.parametrize("make", [tile_level, rotated_level])
-@pytest.mark.parametrize(
-    ("seed", "dt", "radius"), [(0, 1 / 30, 0.3), (1, 0.25, 0.2), (2, 0.1, 0.0), (3, 2.0, 0.3)]
-)
+@pytest.mark.parametrize(("seed", "dt", "radius"), [(0, 1 / 30, 0.3), (1, 0.25, 0.2), (2, 0.1, 0.0), (3, 2.0, 0.3)])
 def test_a_jostling_crowd_never_enters_a_wall(make, seed, dt, radius):
     rng = np.random.default_rng(seed)
     level = eqs.Level(*make(rng, size=9))

@@ -18,11 +18,7 @@ def test_a_paused_game_ends_no_wait():
 def test_random_waits_cover_their_range_and_follow_the_seed():
     letters = statuses(lambda: bt.RandomWait(2, 5), 400)
     assert {len(run) for run in letters.split("S")[:-1]} == {3, 4, 5}
-    assert (
-        letters
-        == statuses(lambda: bt.RandomWait(2, 5), 400)
-        != statuses(lambda: bt.RandomWait(2, 5), 400, seed=1)
-    )
+    assert letters == statuses(lambda: bt.RandomWait(2, 5), 400) != statuses(lambda: bt.RandomWait(2, 5), 400, seed=1)
 
 
 @pytest.mark.parametrize(
@@ -58,9 +54,7 @@ def test_probability_is_drawn_once_per_start():
 def test_a_weighted_selector_follows_its_weights_and_passes_over_failures():
     world = bt.World()
     options = (("rare", SUCCESS, 1), ("common", SUCCESS, 3), ("broken", FAILURE, 50))
-    agent = world.spawn(
-        lambda: bt.WeightedSelector("w", [(Count(key, status), w) for key, status, w in options])
-    )
+    agent = world.spawn(lambda: bt.WeightedSelector("w", [(Count(key, status), w) for key, status, w in options]))
     run(world, 200)
     assert agent.board["rare"] + agent.board["common"] == 2000
     assert agent.board["common"] == pytest.approx(1500, abs=80)
@@ -69,10 +63,7 @@ def test_a_weighted_selector_follows_its_weights_and_passes_over_failures():
 def test_a_shuffled_selector_tries_every_child_once_and_sticks_with_a_running_one():
     world = bt.World()
     failing = world.spawn(lambda: bt.ShuffledSelector("s", [Count(key, FAILURE) for key in "abc"]))
-    running = [
-        world.spawn(lambda: bt.ShuffledSelector("s", [Count(key, RUNNING) for key in "abc"]))
-        for _ in range(30)
-    ]
+    running = [world.spawn(lambda: bt.ShuffledSelector("s", [Count(key, RUNNING) for key in "abc"])) for _ in range(30)]
     run(world, 1)
     assert dict(failing.board.items()) == {"a": 10, "b": 10, "c": 10}
     assert {tuple(agent.board.items()) for agent in running} == {((key, 1),) for key in "abc"}
@@ -99,9 +90,7 @@ def test_a_utility_selector_switches_only_past_its_margin():
 def test_a_utility_selector_that_falls_through_does_not_restart_the_running_child():
     world = bt.World()
     options = (("best", FAILURE, 9), ("next", RUNNING, 1))
-    agent = world.spawn(
-        lambda: bt.UtilitySelector("u", [(Count(k, s), lambda node, u=u: u) for k, s, u in options])
-    )
+    agent = world.spawn(lambda: bt.UtilitySelector("u", [(Count(k, s), lambda node, u=u: u) for k, s, u in options]))
     run(world, 0.5)
     assert (agent.board["best"], agent.board["next"]) == (5, 1)
 
@@ -157,9 +146,7 @@ def test_a_failing_branch_whose_condition_stays_true_does_not_keep_aborting():
 def test_an_event_can_abort_a_lower_branch():
     world = bt.World()
     agent = world.spawn(
-        lambda: bt.Selector(
-            "s", True, [bt.When(bt.Noticed("noise"), Count("look", RUNNING), "lower"), idle()]
-        )
+        lambda: bt.Selector("s", True, [bt.When(bt.Noticed("noise"), Count("look", RUNNING), "lower"), idle()])
     )
     world.step(0.1)
     world.noise((0, 0), radius=1)

@@ -55,9 +55,7 @@ def test_the_budget_bounds_the_work_and_shares_it_evenly():
         )
 
     world = bt.World(query_budget=1050)
-    world.spawn(
-        lambda: bt.Parallel("many", "any", [bt.Repeat(None, ask()) for _ in range(8)]), board={"done": 0}
-    )
+    world.spawn(lambda: bt.Parallel("many", "any", [bt.Repeat(None, ask()) for _ in range(8)]), board={"done": 0})
     for _ in range(9):
         world.spawn(ask, board={"done": 0})
     run(world, 10)
@@ -77,9 +75,7 @@ def test_a_huge_query_does_not_hold_up_a_small_one():
 
 def test_an_aborted_branch_cancels_its_query():
     calls = []
-    query = eqs.Query(
-        eqs.Grid(radius=5, spacing=1), eqs.Custom(lambda p: calls.append(1) or p[:, 0]).prefer_low()
-    )
+    query = eqs.Query(eqs.Grid(radius=5, spacing=1), eqs.Custom(lambda p: calls.append(1) or p[:, 0]).prefer_low())
     world = bt.World(query_budget=10)
     agent = world.spawn(lambda: bt.Selector("s", False, [flag("away"), asker(query)()]))
     world.step(0.1)
@@ -106,9 +102,7 @@ def test_claims_give_a_squad_different_spots_and_end_on_abort_or_despawn():
 
 
 def test_a_margin_stops_dithering_but_not_a_point_that_fails_a_filter():
-    query = eqs.Query(
-        eqs.Points([(-1, 0), (1, 0)]), eqs.Distance("bait").within(0.2, 9).prefer_low(bounds=(0, 10))
-    )
+    query = eqs.Query(eqs.Points([(-1, 0), (1, 0)]), eqs.Distance("bait").within(0.2, 9).prefer_low(bounds=(0, 10)))
     world, picks = bt.World(), []
     agent = world.spawn(lambda: bt.RunQuery(query, "goal", margin=0.1))
     for x in (-0.1, 0.1, -0.1, 0.4, 0.6, 0.9):
@@ -145,10 +139,7 @@ def test_entities_by_tag_with_properties_parameters_and_a_last_known_position():
         pick=eqs.All(),
     )
     world = bt.World()
-    orcs = [
-        world.add(at=(x, 0), tags=["orc"], board={"health": hp})
-        for x, hp in ((1, 10), (2, 90), (3, 20), (4, 5))
-    ]
+    orcs = [world.add(at=(x, 0), tags=["orc"], board={"health": hp}) for x, hp in ((1, 10), (2, 90), (3, 20), (4, 5))]
     agent = world.spawn(lambda: bt.RunQuery(query, "victims"), tags=["orc"], board={"health": 1, "weak": 50})
     world.damage(agent, 1, source=world.add("chief", (10, 0)))
     world.despawn(orcs[3])
@@ -158,9 +149,7 @@ def test_entities_by_tag_with_properties_parameters_and_a_last_known_position():
 
 @pytest.mark.parametrize("budget", [math.inf, 1])
 def test_an_error_in_a_query_is_reported_at_its_node(budget):
-    query = eqs.Query(
-        eqs.Points([(0, 0)]), eqs.Custom(lambda p: [np.nan]).named("luck").prefer_high(), name="broken"
-    )
+    query = eqs.Query(eqs.Points([(0, 0)]), eqs.Custom(lambda p: [np.nan]).named("luck").prefer_high(), name="broken")
     world = bt.World(query_budget=budget)
     world.spawn(asker(query))
     with pytest.raises(bt.NodeError, match=r"s / Run broken.*luck is NaN"):

@@ -45,18 +45,13 @@ def test_the_team_filter_applies_to_sight_and_hearing(notices, names):
     for x, (name, team) in enumerate([("friend", "red"), ("foe", "blue"), ("stray", None)], start=1):
         world.noise((x, 0), 10, source=world.add(name, (x, 0), team=team))
     world.step(0.1)
-    assert (
-        [each.name for each in agent.visible]
-        == [e.source.name for e in agent.take_events("noise")]
-        == names.split()
-    )
+    assert [each.name for each in agent.visible] == [e.source.name for e in agent.take_events("noise")] == names.split()
 
 
 def test_a_noise_carries_by_its_radius_and_the_hearer():
     world = bt.World()
     ears = [
-        world.spawn(lambda: bt.Noticed("noise", into="heard"), (15, 0), senses=bt.Senses(hearing=h))
-        for h in (1, 2)
+        world.spawn(lambda: bt.Noticed("noise", into="heard"), (15, 0), senses=bt.Senses(hearing=h)) for h in (1, 2)
     ]
     world.noise((0, 0), radius=10, data="twig")
     world.step(0.1)

@@ -44,9 +44,7 @@ def test_saves_loaded_in_a_new_process_continue_as_unbroken_runs(tmp_path):
         "some save should hold a half-done query"
     )
     command = [sys.executable, busy_world.__file__, *paths]
-    output = subprocess.run(
-        command, capture_output=True, check=True, env=os.environ | {"PYTHONHASHSEED": "123"}
-    ).stdout
+    output = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONHASHSEED": "123"}).stdout
     assert json.loads(output) == futures
 
 

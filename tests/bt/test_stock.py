@@ -44,9 +44,7 @@ def test_exclusive_keys_are_exclusive_per_agent_and_per_world():
 
 def test_stock_nodes_share_keys_with_the_board_at_every_scope():
     def tree():
-        check = behaviours.CheckBlackboardVariableValue(
-            "hurt?", ComparisonExpression("health", 30, operator.lt)
-        )
+        check = behaviours.CheckBlackboardVariableValue("hurt?", ComparisonExpression("health", 30, operator.lt))
         alarm = behaviours.CheckBlackboardVariableExists("alarm?", "alarm")
         return composites.Sequence(
             "s", False, [alarm, check, behaviours.SetBlackboardVariable("flee", "mood", "afraid", True)]
@@ -107,9 +105,7 @@ def test_idioms_work_per_agent_and_survive_a_load(tmp_path):
     loaded = bt.World.load(world.save(tmp_path / "save.json"), None, [either_or])
     run(loaded, 0.3)
     assert [agent.root.tip().name for agent in loaded.agents] == ["left", "right"]
-    assert [dict(agent.board.items()) for agent in loaded.agents] == [
-        dict(a.board.items()) for a in world.agents
-    ]
+    assert [dict(agent.board.items()) for agent in loaded.agents] == [dict(a.board.items()) for a in world.agents]
 
 
 class AddUp(BehaviourWithPorts):
@@ -217,9 +213,7 @@ def test_children_come_and_go_while_running(family):
 
 def test_a_step_added_during_a_tick_runs_in_that_tick():
     world = bt.World()
-    agent = world.spawn(
-        lambda: bt.Sequence("plan", True, [bt.Do(lambda node: node.parent.add_child(Count()))])
-    )
+    agent = world.spawn(lambda: bt.Sequence("plan", True, [bt.Do(lambda node: node.parent.add_child(Count()))]))
     world.step(0.1)
     assert agent.board["count"] == 1
 
@@ -227,9 +221,7 @@ def test_a_step_added_during_a_tick_runs_in_that_tick():
 def test_display_functions_draw_our_nodes():
     def tree():
         rest = bt.Cooldown(2, bt.WeightedSelector("rest", [(bt.Wait(1), 1)]))
-        return bt.Selector(
-            "guard", False, [bt.When(lambda node: False, bt.MoveTo("goal"), name="alert"), rest]
-        )
+        return bt.Selector("guard", False, [bt.When(lambda node: False, bt.MoveTo("goal"), name="alert"), rest])
 
     world = bt.World()
     agent = world.spawn(tree)

@@ -81,9 +81,7 @@ def broken_tree():
 def test_an_exception_names_the_agent_and_the_path():
     world = bt.World()
     agent = world.spawn(broken_tree, name="archer")
-    with pytest.raises(
-        bt.NodeError, match=r"archer#0 failed in guard / attack / Cooldown 1 s / aim"
-    ) as caught:
+    with pytest.raises(bt.NodeError, match=r"archer#0 failed in guard / attack / Cooldown 1 s / aim") as caught:
         world.step(0.1)
     assert (caught.value.agent, type(caught.value.__cause__)) == (agent, ZeroDivisionError)
 
@@ -104,9 +102,7 @@ def test_the_profile_puts_the_slow_node_first(wrap):
     world = bt.World()
     for _ in range(2):
         world.spawn(
-            lambda: bt.Sequence(
-                "root", False, [Count(), wrap(bt.Do(lambda node: time.sleep(0.02), "slow")), idle()]
-            )
+            lambda: bt.Sequence("root", False, [Count(), wrap(bt.Do(lambda node: time.sleep(0.02), "slow")), idle()])
         )
     with bt.Profile(world.agents) as profile:
         run(world, 0.3)

@@ -45,19 +45,13 @@ def test_only_what_the_file_does_not_describe_is_passed_in(tmp_path):
             eqs.ModelScore(path, **arguments)
 
 
-@pytest.mark.parametrize(
-    ("difficulty", "x"), [("easy", 0), ("medium", 1), ("hard", 4), (0.21, 2), ("0.21", 2)]
-)
+@pytest.mark.parametrize(("difficulty", "x"), [("easy", 0), ("medium", 1), ("hard", 4), (0.21, 2), ("0.21", 2)])
 def test_a_difficulty_is_a_reference_value_that_can_change_between_runs(difficulty, x, tmp_path):
-    path = linear_model(
-        tmp_path / "m.onnx", [[0.1]], models.ModelInfo(("d",), ("capture",), measures={"d": DISTANCE})
-    )
+    path = linear_model(tmp_path / "m.onnx", [[0.1]], models.ModelInfo(("d",), ("capture",), measures={"d": DISTANCE}))
     dial = eqs.Query(LINE, eqs.ModelScore(path).at_difficulty(eqs.Param("difficulty")))
     assert dial.run(None, {"player": (0, 0)}, {"difficulty": "hard"}).best == (4, 0)
     assert dial.run(None, {"player": (0, 0)}, {"difficulty": difficulty}).best == (x, 0)
-    assert eqs.Query(LINE, eqs.ModelScore(path).at_difficulty(difficulty)).run(
-        None, {"player": (0, 0)}
-    ).best == (x, 0)
+    assert eqs.Query(LINE, eqs.ModelScore(path).at_difficulty(difficulty)).run(None, {"player": (0, 0)}).best == (x, 0)
     with pytest.raises(OutwitError, match='Did you mean "medium"'):
         dial.run(None, {"player": (0, 0)}, {"difficulty": "meduim"})
 
@@ -89,12 +83,8 @@ def test_a_measure_comes_back_from_a_file_as_it_was(measure):
 
 
 METRES = pillar_field()
-PIXELS = eqs.Level(
-    [32 * edge for edge in METRES.bounds], shapely.transform(METRES.obstacles, lambda xy: 32 * xy)
-)
-places = st.tuples(st.floats(1, 39), st.floats(1, 39)).map(
-    lambda point: np.array(METRES.nearest_open(point, 0.5))
-)
+PIXELS = eqs.Level([32 * edge for edge in METRES.bounds], shapely.transform(METRES.obstacles, lambda xy: 32 * xy))
+places = st.tuples(st.floats(1, 39), st.floats(1, 39)).map(lambda point: np.array(METRES.nearest_open(point, 0.5)))
 
 
 @given(places, places, places, st.sampled_from(["easy", "medium", "hard"]))

@@ -68,17 +68,12 @@ def test_cover_points_line_the_walls_and_stay_put_as_the_asker_moves():
     assert max(math.dist(point, ME.position) for point in found) <= 5
     assert {point for point in found if point[0] == 3.5} <= set(items(cover, self=(2, 3)))
     crated = LEVEL.with_obstacle("crate", shapely.box(1, 4, 2, 5))
-    assert (
-        sum(shapely.box(1, 4, 2, 5).distance(shapely.Point(p)) == 0.5 for p in items(cover, level=crated))
-        == 4
-    )
+    assert sum(shapely.box(1, 4, 2, 5).distance(shapely.Point(p)) == 0.5 for p in items(cover, level=crated)) == 4
 
 
 def test_entities_markers_and_unions_keep_their_identity():
     orc, elf = (SimpleNamespace(position=(3, 3), tags={tag}) for tag in ("orc", "elf"))
-    everything = eqs.Union(
-        eqs.Entities("orc"), eqs.Points([(2, 2)]), eqs.Markers("water"), eqs.Markers("zones")
-    )
+    everything = eqs.Union(eqs.Entities("orc"), eqs.Points([(2, 2)]), eqs.Markers("water"), eqs.Markers("zones"))
     assert items(everything, entities=[ME, orc, elf]) == [orc, (2, 2), *MARKERS]
     with pytest.raises(KeyError, match='Did you mean "water"'):
         items(eqs.Markers("watter"))
@@ -115,9 +110,7 @@ def test_worked_values(measure, points, expected):
 
 def test_exposure_is_the_length_of_path_in_view():
     # Of the way round the wall, 5 up, 2 across and 5 down, a watcher at its foot on the far side sees the last 5.
-    assert values(eqs.Exposure((6, 0.5)), [(9, 2), (1, 5), (9, 9)]) == pytest.approx(
-        [5, 0, math.inf], abs=12 / 32
-    )
+    assert values(eqs.Exposure((6, 0.5)), [(9, 2), (1, 5), (9, 9)]) == pytest.approx([5, 0, math.inf], abs=12 / 32)
 
 
 def test_a_point_that_cannot_be_reached_is_never_the_farthest():

@@ -76,9 +76,7 @@ def test_filters_over_a_group(test, expected):
     assert [x for x, _ in run(test, contexts={"pair": [(0, 0), (4, 0)], "nobody": []}).items] == expected
 
 
-@pytest.mark.parametrize(
-    ("how", "values"), [("min", [0, 1, 2, 0]), ("max", [4, 3, 2, 4]), ("mean", [2, 2, 2, 2])]
-)
+@pytest.mark.parametrize(("how", "values"), [("min", [0, 1, 2, 0]), ("max", [4, 3, 2, 4]), ("mean", [2, 2, 2, 2])])
 def test_values_over_a_group(how, values):
     options = run(eqs.Distance([(0, 0), (4, 0)]).combine(how).prefer_low()).explain().options
     assert [option.terms[0].value for option in options] == values
@@ -143,9 +141,7 @@ def test_no_tests_give_the_generated_items_and_no_candidates_an_empty_result():
 
 
 def test_a_fallback_answers_and_says_why():
-    result = run(
-        FROM_ORIGIN.within(9), name="cover", fallback=eqs.Query(LINE, FROM_ORIGIN.prefer_high(), name="run")
-    )
+    result = run(FROM_ORIGIN.within(9), name="cover", fallback=eqs.Query(LINE, FROM_ORIGIN.prefer_high(), name="run"))
     assert (result.name, result.best) == ("run", (4, 0))
     assert "in cover every candidate was removed: 4 by Distance" in str(result.explain())
 

@@ -72,13 +72,9 @@ def test_the_onnx_file_matches_torch_and_describes_itself(games, tmp_path):
     assert model.info == trained.info
     assert (model.info.gamma, model.info.interval) == ({"capture": 0.9, "pickup": 0.9}, 0.3)
     assert (file.opset_import[0].version, file.ir_version, list(tmp_path.iterdir())) == (17, 8, [path])
-    assert not any(
-        trace in path.read_bytes() for trace in (b".py", str(Path.cwd()).encode(), b"site-packages")
-    )
+    assert not any(trace in path.read_bytes() for trace in (b".py", str(Path.cwd()).encode(), b"site-packages"))
     assert (
-        models.train(games, dataclasses.replace(QUICK, steps=200))
-        .export(tmp_path / "again.onnx")
-        .read_bytes()
+        models.train(games, dataclasses.replace(QUICK, steps=200)).export(tmp_path / "again.onnx").read_bytes()
         == path.read_bytes()
     )
 

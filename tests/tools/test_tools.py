@@ -10,15 +10,11 @@ from slow_geometry import pillar_field
 
 from outwit import eqs, models, tools
 
-WITHOUT_TORCH = (
-    "import sys; sys.modules.update(torch=None, onnx=None); from outwit.tools.cli import main; main()"
-)
+WITHOUT_TORCH = "import sys; sys.modules.update(torch=None, onnx=None); from outwit.tools.cli import main; main()"
 
 
 def outwit(*arguments, cwd, start=("-m", "outwit.tools")):
-    return subprocess.run(
-        [sys.executable, *start, *map(str, arguments)], cwd=cwd, capture_output=True, text=True
-    )
+    return subprocess.run([sys.executable, *start, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
 
 
 def test_the_demo_runs_without_torch_beside_a_games_own_packages(tmp_path):
@@ -66,9 +62,7 @@ def test_train_writes_a_model_that_plays(tmp_path):
     done = outwit("train", "hide-and-seek", "--games", 30, "--out", "new/m.onnx", cwd=tmp_path)
     assert (done.returncode, "Training: 100%" in done.stderr) == (0, True)
     assert models.Model.load(tmp_path / "new/m.onnx").info.outputs == ("capture", "pickup")
-    assert (
-        tools.simulate("hide-and-seek", 2, settings={"model": tmp_path / "new/m.onnx"}).summary["games"] == 2
-    )
+    assert tools.simulate("hide-and-seek", 2, settings={"model": tmp_path / "new/m.onnx"}).summary["games"] == 2
 
 
 def test_level_summarises_and_draws_and_keeps_names_as_text(tmp_path):

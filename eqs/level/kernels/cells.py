@@ -93,9 +93,7 @@ def cells_between(frame: Floats, row: int, low: float, high: float) -> tuple[int
 
 
 @step
-def cells_along(
-    frame: Floats, row: int, ax: float, ay: float, bx: float, by: float, slope: float
-) -> tuple[int, int]:
+def cells_along(frame: Floats, row: int, ax: float, ay: float, bx: float, by: float, slope: float) -> tuple[int, int]:
     """The first and last cell of a row that a segment touches. `slope` is its dx / dy."""
     low, high = min(ax, bx), max(ax, bx)
     if abs(slope) < 1 / _PAD:

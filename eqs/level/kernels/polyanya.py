@@ -10,10 +10,9 @@ import math
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ....common.checks import Floats, Ints, Point
-from ....common.jit import inlined, kernel, step
+from ....common.jit import as_index, inlined, kernel, step
 from .halfedges import CORNER, INCOMING, PART, TWIN, WALL, Triangles, after, before, closest_point, locate
 from .predicates import closest_on_segment, norm, side
 from .sight import OPEN, Edges, classify, nearest_wall
@@ -60,7 +59,8 @@ SEARCH = np.dtype(
 )
 """The start; the targets' box; the estimate up to which nodes are sure to be needed; counters."""
 
-Records: TypeAlias = NDArray[Any]
+Records: TypeAlias = Any
+"""An array of one of the types above, whose fields numba reads as attributes."""
 Memory: TypeAlias = tuple[Records, Records, Records, Ints, Ints]
 """The search's one record, VISIT per half-edge, nodes, target entries, found triangles.
 
@@ -188,7 +188,7 @@ def _push(
 @step
 def _pop(nodes: Records, search: Any) -> tuple[Any, ...]:
     node = nodes[len(nodes) - search.stack if search.stack else 0]
-    taken = node.cost, np.int64(node.edge), np.int64(node.root), np.int64(node.right), np.int64(node.left)
+    taken = node.cost, as_index(node.edge), as_index(node.root), as_index(node.right), as_index(node.left)
     if search.stack:
         search.stack -= 1
         return taken
@@ -206,11 +206,9 @@ def _pop(nodes: Records, search: Any) -> tuple[Any, ...]:
 
 
 @inlined
-def _pass_through(
-    mesh: Triangles, memory: Memory, cost: float, h: int, root: int, right: int, left: int
-) -> None:
+def _pass_through(mesh: Triangles, memory: Memory, cost: float, h: int, root: int, right: int, left: int) -> None:
     """Send a cone out of its triangle by half-edge h."""
-    edge, search = np.int64(mesh[1][h, TWIN]), memory[0][0]
+    edge, search = as_index(mesh[1][h, TWIN]), memory[0][0]
     if edge != WALL:
         estimate = _estimate(mesh[0], mesh[1], memory[1], search, cost, edge, root, right, left)
         _push(memory[2], search, estimate, cost, edge, root, right, left)
@@ -220,7 +218,7 @@ def _pass_through(
 def _see_vertex(mesh: Triangles, memory: Memory, cost: float, root: int, h: int) -> None:
     """If the start of half-edge h is a corner that casts a shadow from this root, queue it."""
     xy, links, search, visits = mesh[0], mesh[1], memory[0][0], memory[1]
-    corner = np.int64(links[h, CORNER])
+    corner = as_index(links[h, CORNER])
     if corner < 0:
         return
     x, y = _root_point(xy, search, root)
@@ -236,7 +234,7 @@ def _see_vertex(mesh: Triangles, memory: Memory, cost: float, root: int, h: int)
     turns_right = q_side < 0 and o_side <= 0
     if turns_right or (o_side > 0 and q_side >= 0):
         visit.cost, visit.parent = cost, root
-        fan, turn = np.int64(_FAN), np.int64(turns_right)
+        fan, turn = as_index(_FAN), as_index(turns_right)
         _push(memory[2], search, cost + _gap(search, cx, cy, cx, cy), cost, fan, corner, turn, turn)
 
 
@@ -294,14 +292,12 @@ def _cross_triangle(
 
 
 @step
-def _open_shadow(
-    mesh: Triangles, memory: Memory, goals: Floats, cost: float, root: int, rightward: bool
-) -> None:
+def _open_shadow(mesh: Triangles, memory: Memory, goals: Floats, cost: float, root: int, rightward: bool) -> None:
     """Send cones from a corner into its shadow, from the wall round to the line that reached the corner."""
     xy, links = mesh[0], mesh[1]
-    ahead = np.int64(-1)
+    ahead = as_index(-1)
     ax, ay, bx, by = _ray(xy, memory[1], memory[0][0], root, ahead)
-    h = root if rightward else after(np.int64(links[root, INCOMING]))
+    h = root if rightward else after(as_index(links[root, INCOMING]))
     _see_vertex(mesh, memory, cost, root, after(h) if rightward else before(h))
     while True:
         _see_targets(mesh, memory, goals, cost, h, root, h, h)
@@ -317,15 +313,15 @@ def _open_shadow(
         _pass_through(mesh, memory, cost, after(h), root, right, left)
         if shade <= 0:
             return
-        h = np.int64(links[before(h), TWIN]) if rightward else after(np.int64(links[h, TWIN]))
+        h = as_index(links[before(h), TWIN]) if rightward else after(as_index(links[h, TWIN]))
 
 
 @step
 def _open_start(mesh: Triangles, memory: Memory, goals: Floats, count: int) -> None:
     """Send cones from the start across each triangle that it lies in."""
-    xy, search, start = mesh[0], memory[0][0], np.int64(START)
+    xy, search, start = mesh[0], memory[0][0], as_index(START)
     for k in range(count):
-        first = 3 * np.int64(memory[4][0, k])
+        first = 3 * as_index(memory[4][0, k])
         _see_targets(mesh, memory, goals, 0.0, first, start, first, first)
         for h in range(first, first + 3):
             _see_vertex(mesh, memory, 0.0, start, h)
@@ -348,9 +344,7 @@ def _move_onto_mesh(
 ) -> tuple[int, float, float]:
     for edges in walls:
         room = nearest_wall(edges, x, y, radius + slack)[0]
-        if room < radius - slack or (
-            (radius > slack or room >= radius + slack) and classify(edges, x, y) != OPEN
-        ):
+        if room < radius - slack or ((radius > slack or room >= radius + slack) and classify(edges, x, y) != OPEN):
             return 0, x, y
     x, y = closest_point(mesh, x, y, slack + radius / 2)
     return (0 if math.isnan(x) else locate(mesh, x, y, found)), x, y
@@ -437,9 +431,9 @@ def find_paths(
 def trace_back(xy: Floats, search: Records, visits: Records, goals: Floats, points: Floats) -> int:
     """Write the last search's path to its first target into `points`, end first, and count its points."""
     points[0, 0], points[0, 1] = goals[0, X], goals[0, Y]
-    count, root = 1, np.int64(goals[0, ROOT])
+    count, root = 1, as_index(goals[0, ROOT])
     while root != START:
-        x, y, root = xy[root, 0], xy[root, 1], np.int64(visits[root].parent)
+        x, y, root = xy[root, 0], xy[root, 1], as_index(visits[root].parent)
         px, py = _root_point(xy, search[0], root)
         if side(px, py, x, y, points[count - 1, 0], points[count - 1, 1]) != 0:
             points[count, 0], points[count, 1] = x, y
@@ -455,12 +449,12 @@ def sample_paths(xy: Floats, search: Records, visits: Records, goals: Floats, sp
         if goals[goal, LENGTH] == math.inf:
             continue
         piece = (goals[goal, LENGTH] - goals[goal, MOVED]) / spots.shape[1]
-        x, y, root, ahead = goals[goal, X], goals[goal, Y], np.int64(goals[goal, ROOT]), piece / 2
+        x, y, root, ahead = goals[goal, X], goals[goal, Y], as_index(goals[goal, ROOT]), piece / 2
         for k in range(spots.shape[1]):
             px, py = _root_point(xy, search[0], root)
             while root != START and ahead > norm(px - x, py - y):
                 ahead -= norm(px - x, py - y)
-                x, y, root = px, py, np.int64(visits[root].parent)
+                x, y, root = px, py, as_index(visits[root].parent)
                 px, py = _root_point(xy, search[0], root)
             share = ahead / norm(px - x, py - y) if ahead > 0 else 0.0
             spots[goal, k, 0], spots[goal, k, 1] = x + (px - x) * share, y + (py - y) * share

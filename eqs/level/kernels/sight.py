@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ....common.checks import Bools, Floats, Ints
-from ....common.jit import inlined, kernel, step
+from ....common.jit import as_index, inlined, kernel, step
 from .cells import COLUMNS, ROWS, SCALE, X0, Y0, cell_at, cells_along, cells_between, rows_between
 from .predicates import closest_on_segment, norm, side
 
@@ -125,8 +125,8 @@ def _blocker(edges: Edges, ax: float, ay: float, bx: float, by: float) -> int:
             p_side = dx * (rows[e, PY] - ay) - dy * (rows[e, PX] - ax)
             q_side = dx * (rows[e, QY] - ay) - dy * (rows[e, QX] - ax)
             near = (min(p_side, q_side) <= doubt) & (max(p_side, q_side) >= -doubt)
-            if near and _stops(rows, np.int64(e), ax, ay, bx, by):
-                return np.int64(e)
+            if near and _stops(rows, as_index(e), ax, ay, bx, by):
+                return as_index(e)
     return -1
 
 
@@ -138,9 +138,7 @@ def _starts_clear(edges: Edges, state: int, ax: float, ay: float, bx: float, by:
 @kernel
 def line_is_clear(edges: Edges, ax: float, ay: float, bx: float, by: float) -> bool:
     """Whether a sees b."""
-    return _starts_clear(edges, classify(edges, ax, ay), ax, ay, bx, by) and (
-        _blocker(edges, ax, ay, bx, by) < 0
-    )
+    return _starts_clear(edges, classify(edges, ax, ay), ax, ay, bx, by) and (_blocker(edges, ax, ay, bx, by) < 0)
 
 
 @step
@@ -203,7 +201,7 @@ def _clear_by_sector(rows: Floats, sectors: Ints, ax: float, ay: float, b: Float
         bx, by = b[i, 0], b[i, 1]
         sector = int(_sector(bx - ax, by - ay)) % _SECTORS
         for k in range(1, sectors[sector, 0] + 1):
-            e = np.int64(sectors[sector, k])
+            e = as_index(sectors[sector, k])
             if _stops(rows, e, ax, ay, bx, by):
                 clear[i] = False
                 break

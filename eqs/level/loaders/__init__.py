@@ -32,9 +32,7 @@ def read(path: FilePath, options: Options) -> Document:
     else:
         raise OutwitError(_NOT_A_LEVEL)
     if document.format != "LDtk" and (options.level is not None or options.values is not None):
-        raise OutwitError(
-            f"level= and values= are for LDtk, and this is a {document.format} file. Drop them."
-        )
+        raise OutwitError(f"level= and values= are for LDtk, and this is a {document.format} file. Drop them.")
     return document
 
 

@@ -32,9 +32,7 @@ class Options:
     line_width: float | None = None
 
     @classmethod
-    def of(
-        cls, walls: Any, tiles: str | None, values: Any, level: str | None, line_width: float | None
-    ) -> Self:
+    def of(cls, walls: Any, tiles: str | None, values: Any, level: str | None, line_width: float | None) -> Self:
         return cls(
             _several(walls),
             one_of(tiles or "cells", "tiles", ("cells", "shapes")),
@@ -98,9 +96,7 @@ class Document:
         if options.tiles == "shapes":
             return [layer for layer in self.layers if layer.kind == "tiles"]
         layers = listing(f"{layer.path} ({layer.count} {layer.kind})" for layer in self.layers)
-        raise OutwitError(
-            f"No layer is plainly the walls. Name one with walls= or --walls. Layers: {layers}."
-        )
+        raise OutwitError(f"No layer is plainly the walls. Name one with walls= or --walls. Layers: {layers}.")
 
     def _named(self, name: str) -> list[Layer]:
         """The layers with this path or name, or inside a group of it. Letter case counts only to break ties."""
@@ -150,9 +146,7 @@ def referenced(reference: str, beside: Path) -> Path:
     path = beside.parent / written.anchor
     for part in written.parts[bool(written.anchor) :]:
         if not (path / part).exists() and path.is_dir():
-            part = next(
-                (each.name for each in path.iterdir() if each.name.casefold() == part.casefold()), part
-            )
+            part = next((each.name for each in path.iterdir() if each.name.casefold() == part.casefold()), part)
         path /= part
     return path
 

@@ -46,9 +46,7 @@ def read_moving_ai(text: str) -> Document:
 def from_tiles(tiles: Any, walls: Iterable[Any] | None = None, size: float = 1.0) -> Document:
     size = positive(size, "size")
     if isinstance(tiles, str):
-        tiles = (
-            textwrap.dedent("\n".join(line.rstrip() for line in tiles.splitlines())).strip("\n").split("\n")
-        )
+        tiles = textwrap.dedent("\n".join(line.rstrip() for line in tiles.splitlines())).strip("\n").split("\n")
     if len(tiles) and all(isinstance(row, str) for row in tiles):
         grid = _letters(tiles)
     elif len({np.shape(row) for row in tiles}) == 1 and np.ndim(tiles[0]) == 1:

@@ -62,9 +62,7 @@ def _choose(levels: dict[str, Json], wanted: str | None) -> str:
 
 def _layer(instance: Json, definitions: Json, options: Options) -> Layer:
     name, size = str(instance["__identifier"]), positive(instance["__gridSize"], "A layer's grid size")
-    offset = tuple(
-        instance.get(f"__pxTotalOffset{axis}", instance.get(f"pxOffset{axis}", 0)) for axis in ("X", "Y")
-    )
+    offset = tuple(instance.get(f"__pxTotalOffset{axis}", instance.get(f"pxOffset{axis}", 0)) for axis in ("X", "Y"))
     if instance["__type"] == "Entities":
         by_name = {each["identifier"]: each for each in definitions.get("entities", ())}
         markers = [
@@ -99,7 +97,7 @@ def _cells(instance: Json, size: float) -> Any:
                 f'Layer "{instance["__identifier"]}" has {len(values):,} cells where its size needs '
                 f"{cells.size:,}. Save the project again in LDtk."
             )
-        cells.flat = values
+        cells.flat[:] = values
     else:
         # Before version 0.8 only filled cells were listed, and values counted from zero.
         for cell in instance["intGrid"]:
@@ -134,8 +132,7 @@ def _marker(entity: Json, definition: Json, layer: str, offset: Any, size: float
     pivot = entity.get("__pivot") or (definition.get("pivotX", 0), definition.get("pivotY", 0))
     left, top = x - pivot[0] * width, y - pivot[1] * height
     fields = {
-        field["__identifier"]: _field(field["__value"], offset, size)
-        for field in entity.get("fieldInstances", ())
+        field["__identifier"]: _field(field["__value"], offset, size) for field in entity.get("fieldInstances", ())
     }
     kind = str(entity["__identifier"])
     return Marker(

@@ -51,9 +51,7 @@ class _Map:
         check_total_cells(cells)
         layers = []
         for data, path, offset, marked_solid in flat:
-            layer = (self._tile_layer if data["type"] == "tilelayer" else self._object_layer)(
-                data, path, offset
-            )
+            layer = (self._tile_layer if data["type"] == "tilelayer" else self._object_layer)(data, path, offset)
             layer.marked_solid = marked_solid or names_walls(path)
             layers.append(layer)
         return Document("Tiled", self._bounds(has_tiles=cells > 0), layers, float(self.grid.tile[1]))
@@ -166,9 +164,7 @@ class _Map:
         """Move a shape drawn at the origin to where a tile object is."""
         anchor = tile.anchor(_size(item, tile), self.grid.orientation == "isometric")
         origin = self.grid.project(as_points((item.get("x", 0), item.get("y", 0)))) + offset
-        return shapely.transform(
-            shape, lambda points: turn(points - anchor, item.get("rotation", 0)) + origin
-        )
+        return shapely.transform(shape, lambda points: turn(points - anchor, item.get("rotation", 0)) + origin)
 
 
 def _flatten(

@@ -31,15 +31,11 @@ def load(path: Path, what: str) -> Json:
 def parse(text: str, path: Path) -> Json:
     """An XML map, tileset or template."""
     if "<!ENTITY" in text:
-        raise OutwitError(
-            f"{path} declares XML entities, which can expand without limit. Save it again from Tiled."
-        )
+        raise OutwitError(f"{path} declares XML entities, which can expand without limit. Save it again from Tiled.")
     try:
         root = ElementTree.fromstring(text.lstrip())
     except ElementTree.ParseError as error:
-        raise OutwitError(
-            f"{path} is not valid XML ({error}). It may be cut short: save or copy it again."
-        ) from None
+        raise OutwitError(f"{path} is not valid XML ({error}). It may be cut short: save or copy it again.") from None
     return _convert(root) | {"type": root.tag}
 
 
@@ -82,9 +78,7 @@ def _tile_data(data: Element) -> Json:
         return [int(tile.get("gid", 0)) for tile in holder.findall("tile")]
 
     if chunks := data.findall("chunk"):
-        parts = [
-            {key: int(value) for key, value in each.items()} | {"data": content(each)} for each in chunks
-        ]
+        parts = [{key: int(value) for key, value in each.items()} | {"data": content(each)} for each in chunks]
         return {**data.attrib, "chunks": parts}
     return {**data.attrib, "data": content(data)}
 
@@ -149,6 +143,4 @@ def _unpack(data: str, layer: Json, size: int) -> bytes:
                 cause = f'"{other}" is not zlib, gzip or zstd'
     except (binascii.Error, zlib.error, zstandard.ZstdError) as error:
         cause = str(error)
-    raise OutwitError(
-        f'Layer "{layer.get("name")}" cannot be unpacked: {cause}. Save the map again from Tiled.'
-    )
+    raise OutwitError(f'Layer "{layer.get("name")}" cannot be unpacked: {cause}. Save the map again from Tiled.')

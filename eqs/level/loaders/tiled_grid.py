@@ -73,9 +73,7 @@ class Honeycomb:
     def _top_left(self, cells: Any) -> Floats:
         along, across = self._axis, 1 - self._axis
         corners = cells * self._pitch
-        corners[:, across] = (2 * cells[:, across] + (cells[:, along] % 2 == self._shifted)) * self._pitch[
-            across
-        ]
+        corners[:, across] = (2 * cells[:, across] + (cells[:, along] % 2 == self._shifted)) * self._pitch[across]
         return corners
 
     def image_corners(self, cells: Any) -> Floats:

@@ -86,9 +86,7 @@ class Tile:
                 points, width, height = points[:, ::-1], height, width
             points = points * [-1 if self.flags & flip else 1 for flip in (FLIP_X, FLIP_Y)]
             if hexagonal:
-                points = turn(
-                    points, 60 * bool(self.flags & FLIP_DIAGONAL) + 120 * bool(self.flags & TURN_120)
-                )
+                points = turn(points, 60 * bool(self.flags & FLIP_DIAGONAL) + 120 * bool(self.flags & TURN_120))
             return points + np.array([width / 2, -height / 2]) + shift
 
         return shapely.transform(shape, place)

@@ -131,9 +131,7 @@ def test_a_body_that_fits_beside_a_corner_can_start_and_end_there():
 def test_a_limit_cuts_off_longer_paths_only():
     level, points = pillar_field(), np.random.default_rng(0).uniform(0, 40, (3000, 2))
     full = level.path_lengths((20, 20), points)
-    assert (
-        level.path_lengths((20, 20), points, limit=12).tolist() == np.where(full <= 12, full, np.inf).tolist()
-    )
+    assert level.path_lengths((20, 20), points, limit=12).tolist() == np.where(full <= 12, full, np.inf).tolist()
 
 
 def test_every_small_tile_map_triangulates():
@@ -141,9 +139,7 @@ def test_every_small_tile_map_triangulates():
     for _ in range(1500):
         blocked = rng.random((9, 9)) < 0.3
         space = shapely.box(0, 0, 9, 9).difference(shapes.from_cells(blocked))
-        assert shapely.area(shapely.polygons(shapes.triangulate(space))).sum() == pytest.approx(
-            (~blocked).sum()
-        )
+        assert shapely.area(shapely.polygons(shapes.triangulate(space))).sum() == pytest.approx((~blocked).sum())
 
 
 def test_a_level_that_is_all_wall_answers_no():

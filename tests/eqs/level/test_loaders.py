@@ -24,10 +24,7 @@ CELLS = shapely.union_all([shapely.box(0, 0, 16, 16), shapely.box(16, 16, 48, 32
     [
         f'<data encoding="csv">\n{",".join(map(str, IDS))}\n</data>',
         "<data>" + "".join(f'<tile gid="{gid}"/>' if gid else "<tile/>" for gid in IDS) + "</data>",
-        *(
-            f'<data encoding="base64" compression="{name}">\n {packed(IDS, name)}\n</data>'
-            for name in files.PACKERS
-        ),
+        *(f'<data encoding="base64" compression="{name}">\n {packed(IDS, name)}\n</data>' for name in files.PACKERS),
     ],
 )
 def test_every_encoding_gives_the_same_cells(data, tmp_path):
@@ -61,9 +58,7 @@ def test_collision_shapes_flip_with_their_tile_in_a_layer_and_on_an_object(gid, 
 
 @pytest.mark.parametrize(("tile", "box"), [("", (48, 64, 64, 96)), ('gid="1"', (64, 64, 80, 96))])
 def test_rectangles_turn_about_their_top_left_and_tile_objects_about_their_bottom_left(tile, box, tmp_path):
-    level = load(
-        tmx(tmp_path, objects(f'<object {tile} x="64" y="64" width="32" height="16" rotation="90"/>'))
-    )
+    level = load(tmx(tmp_path, objects(f'<object {tile} x="64" y="64" width="32" height="16" rotation="90"/>')))
     assert level.obstacles.bounds == box
 
 
@@ -80,9 +75,7 @@ def test_group_and_layer_offsets_add_up_for_walls_and_markers(tmp_path):
 
 def test_an_infinite_map_covers_its_negative_chunks(tmp_path):
     chunks = "".join(f'<chunk x="{x}" y="{x}" width="2" height="2">1,0,0,0</chunk>' for x in (-16, 4))
-    level = load(
-        tmx(tmp_path, f'<layer name="Walls"><data encoding="csv">{chunks}</data></layer>', infinite=1)
-    )
+    level = load(tmx(tmp_path, f'<layer name="Walls"><data encoding="csv">{chunks}</data></layer>', infinite=1))
     assert (level.bounds, level.obstacles.area) == ((-256, -256, 96, 96), 512)
 
 
@@ -122,9 +115,7 @@ def test_the_second_cell_of_the_second_row_in_each_orientation(attributes, area,
 
 def test_an_isometric_object_covers_the_cell_that_it_was_drawn_on(tmp_path):
     bodies = tile_layer([0, 0, 0, 0, 1, 0]), objects('<object x="16" y="16" width="16" height="16"/>')
-    cell, drawn = (
-        load(tmx(tmp_path, body, orientation="isometric", tilewidth=32)).obstacles for body in bodies
-    )
+    cell, drawn = (load(tmx(tmp_path, body, orientation="isometric", tilewidth=32)).obstacles for body in bodies)
     assert drawn.equals(cell)
 
 
@@ -221,9 +212,7 @@ def essence(level):
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("cp1252"),
         lambda text: ("\n" + text + "\n\n").encode(),
-        lambda text: text.replace(
-            "sets/stone.tsx", "Sets\\\\STONE.tsx" if "{" in text else "Sets\\STONE.tsx"
-        ).encode(),
+        lambda text: text.replace("sets/stone.tsx", "Sets\\\\STONE.tsx" if "{" in text else "Sets\\STONE.tsx").encode(),
     ],
 )
 def test_files_as_people_save_them_load_the_same(make, resave, tmp_path):
@@ -237,7 +226,7 @@ def test_files_as_people_save_them_load_the_same(make, resave, tmp_path):
 
 def bomb(compression):
     data = base64.b64encode(files.PACKERS[compression](bytes(50_000_000))).decode()
-    return f'<layer name="Walls" width="3" height="2"><data encoding="base64" compression="{compression}">{data}</data></layer>'
+    return f'<layer name="Walls"><data encoding="base64" compression="{compression}">{data}</data></layer>'
 
 
 def write(folder, name, text):
@@ -260,9 +249,7 @@ def write(folder, name, text):
         (lambda f: tmx(f, objects('<object template="lost.tx"/>')), "lost.tx does not exist"),
         (lambda f: tmx(f, "").parent / "sets" / "stone.tsx", "tileset file, not a Tiled map"),
         (
-            lambda f: write(
-                f, "laughs.tmx", '<!DOCTYPE m [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><map a="&b;"/>'
-            ),
+            lambda f: write(f, "laughs.tmx", '<!DOCTYPE m [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><map a="&b;"/>'),
             "entities",
         ),
         (lambda f: tmx(f, bomb("zlib")), "needs 6 tiles and its data holds more"),

@@ -77,9 +77,7 @@ def share_of_a_mixed_layer(level, walls):
 def test_ldtk_levels_give_the_expected_walls_and_entities(levels, file, expected):
     walls = expected["walls"]
     for each in expected["levels"]:
-        level = eqs.Level.load(
-            levels / file, walls["layer"], values=walls["values"], level=each["identifier"]
-        )
+        level = eqs.Level.load(levels / file, walls["layer"], values=walls["values"], level=each["identifier"])
         assert level.bounds == (0, 0, *each["size_px"])
         assert level.obstacles.area == each["area"]
         assert level.obstacles.centroid.coords[0] == pytest.approx(each["centroid"], abs=0.001)
