@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from .trees.tree import Tree
     from .world import World
 
+_OWN_ATTRIBUTES = frozenset(
+    {"world", "id", "name", "board", "alive", "_team", "_tags", "_bodies", "_at"}
+    | {"root", "visitors", "results", "enabled", "order", "_tree", "_period", "_perception"}
+)
+
 
 class Entity:
     """Anything with a place: the player, a chest. Make one with `World.add`."""
@@ -79,6 +84,14 @@ class Entity:
         """To a point, or to anything with a position."""
         return math.dist(self.position, getattr(other, "position", other))
 
+    def _added_attributes(self) -> dict[str, Any]:
+        """Those that the host has set, such as `player.health`."""
+        return {name: vars(self)[name] for name in sorted(vars(self).keys() - _OWN_ATTRIBUTES)}
+
+    def __hash__(self) -> int:
+        # The default, the address, would order a set of entities differently in each run.
+        return self.id
+
     def __repr__(self) -> str:
         return f"{self.name}#{self.id}"
 
@@ -98,7 +111,7 @@ class Agent(Entity):
         self.visitors: list[Any] = []
         """py_trees visitors to run on each tick. With any, the tree takes py_trees' own, slower path."""
         self.results: dict[str, Result] = {}
-        """The latest answer of each `RunQuery`, by the key that it writes. It is not saved."""
+        """The latest answer of each `RunQuery`, by the key that it writes. Forks and saves leave it out."""
         self.enabled = True
         """Whether the tree is ticked."""
         self.order: Order | None = None

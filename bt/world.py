@@ -24,6 +24,7 @@ from .systems.movement import Movement
 from .systems.querying import DEFAULT_BUDGET, Querying
 from .systems.sensing import Sensing
 from .systems.thinking import NodeError, Thinking, report
+from .trees.factories import name_of
 from .trees.running import INVALID
 from .trees.tree import Factory, Tree
 
@@ -167,7 +168,7 @@ class World:
                 f"The spawn point {at} is inside a wall or outside the level. Try level.nearest_open(point)."
             )
         driver = bodies.HOST if one_of(moved_by, "moved_by", ("world", "host")) == "host" else bodies.WORLD
-        agent = Agent(self, self._next_id, name or saving.name_of(tree_factory), team, _as_tags(tags))
+        agent = Agent(self, self._next_id, name or name_of(tree_factory), team, _as_tags(tags))
         if think_rate is not None:
             agent._period = 1 / positive(think_rate, "think_rate")
         self._place(agent, at, heading, radius, board)
@@ -190,8 +191,7 @@ class World:
 
     def despawn(self, entity: Entity) -> None:
         """Remove an agent or entity, at any time. If it had a name, that key of the world's board becomes None."""
-        if getattr(entity, "world", None) is not self:
-            raise OutwitError(f"{entity!r} is not of this world. In a fork, find it with fork.entities[entity.id].")
+        self._check_own(entity)
         if entity.alive:
             self._remove(entity)
             if self._leaving is None:
@@ -228,6 +228,9 @@ class World:
         self, agents: Iterable[Entity], kind: str, at: Any, source: Entity | None = None, data: Any = None
     ) -> None:
         """Send an event of any kind. Each agent gets it after its own reaction time."""
+        agents = list(agents)
+        for agent in agents:
+            self._check_own(agent)
         self._events.send(Event(kind, self.time, as_point(getattr(at, "position", at)), source, data), agents)
 
     def add_system(self, system: System, before: str | None = None) -> None:
@@ -279,6 +282,14 @@ class World:
         """
         return saving.load(cls(level), path, trees, systems, types)
 
+    def _check_own(self, entity: Entity) -> None:
+        if getattr(entity, "world", None) is not self:
+            raise OutwitError(f"{entity!r} is not of this world. In a fork, find it with fork.entities[entity.id].")
+
+    def _own(self, value: Any) -> Any:
+        """This world's counterpart, if the value is an entity that a tree's code brought along from another."""
+        return self._entities.get(value.id) if isinstance(value, Entity) and value.world is not self else value
+
     def _place(self, entity: Entity, at: Any, heading: float, radius: float, values: Mapping[str, Any] | None) -> None:
         row = (
             *as_point(getattr(at, "position", at)),
@@ -325,7 +336,7 @@ class World:
         """The part of a despawn that has to wait while the agent's own tree may still be ticking."""
         try:
             if isinstance(entity, Agent) and entity.root.status is not INVALID:
-                entity.root._halt(INVALID)  # pyright: ignore[reportAttributeAccessIssue]
+                entity.root._bt_halt(INVALID)  # pyright: ignore[reportAttributeAccessIssue]
         except Exception as error:
             report(entity, error)  # pyright: ignore[reportArgumentType]
         finally:

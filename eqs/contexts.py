@@ -149,6 +149,9 @@ class Scope:
             raise unknown("The query's run", "parameter", param.name, self._params)
         return value
 
+    def given(self, value: Any) -> Any:
+        return value
+
     def asker(self) -> Any:
         return self._contexts.get("self")
 
@@ -163,7 +166,7 @@ class Scope:
             asker = self.asker()
             value = [each for each in self.tagged(spec.tag) if each is not asker]
         else:
-            value = spec.value if isinstance(spec, Given) else spec(self.asker())
+            value = self.given(spec.value) if isinstance(spec, Given) else spec(self.asker())
         return Context.of(value, getattr(spec, "__name__", spec), with_facts)
 
 

@@ -124,7 +124,9 @@ class ReachableGrid(Grid):
             finder.connected(centre, grid)
             if self.max_path == math.inf
             else np.isfinite(finder.lengths(centre, grid, self.max_path))
-            for centre, grid in zip(centres.tolist(), points.reshape(-1, self._offsets.size, 2), strict=True)
+            for centre, grid in zip(
+                map(finder.foothold, centres.tolist()), points.reshape(-1, self._offsets.size, 2), strict=True
+            )
         ]
         return _bare(points.compress(np.concatenate(keep), axis=0) if keep else points)
 

@@ -19,6 +19,9 @@ Combine: TypeAlias = Literal["min", "max", "mean"]
 Quorum: TypeAlias = Literal["all", "any"]
 Bounds: TypeAlias = tuple[Number, Number]
 
+# Filters are this much wider than written, or rounding would drop half of a ring from within its own radius.
+_ROUNDING = 1e-11
+
 
 @dataclass(frozen=True, eq=False)
 class Filter(Part):
@@ -32,6 +35,14 @@ class Filter(Part):
         one_of(self.of, "A filter's of=", ("all", "any"))
         if not self._has_params and self.low > self.high:
             raise OutwitError(f"within({self.low:g}, {self.high:g}) can keep nothing. Put the lower bound first.")
+
+    @property
+    def floor(self) -> float:
+        return self.low * (1 - math.copysign(_ROUNDING, self.low))
+
+    @property
+    def ceiling(self) -> float:
+        return self.high * (1 + math.copysign(_ROUNDING, self.high))
 
     def __str__(self) -> str:
         return f"{self.low:g}" if self.low == self.high else f"{self.low:g} to {self.high:g}"
@@ -84,7 +95,8 @@ class Measure(Part):
 
     def within(self, low: Number = None, high: Number = None, of: Quorum = "all") -> Self:
         """Keep the candidates from `low` to `high` inclusive, for all or any members of a group."""
-        return replace(self, _filter=Filter(-math.inf if low is None else low, math.inf if high is None else high, of))
+        lowest, highest = (self._filter.low, self._filter.high) if self._filter else (-math.inf, math.inf)
+        return replace(self, _filter=Filter(lowest if low is None else low, highest if high is None else high, of))
 
     def prefer_high(self, weight: Number = 1.0, curve: Curve = "linear", bounds: Bounds | None = None) -> Self:
         return replace(self, _preference=Preference(arithmetic.HIGH, 0.0, weight, curve, *bounds or ()))
@@ -163,7 +175,7 @@ class Measure(Part):
         keep, rule = np.empty(raw.shape[1], np.int64), self._filter
         if rule:
             needed = len(raw) if rule.of == "all" else 1
-            keep = keep[: arithmetic.passing(raw, rule.low, min(rule.high, ceiling), needed, keep)]
+            keep = keep[: arithmetic.passing(raw, rule.floor, min(rule.ceiling, ceiling), needed, keep)]
             if len(raw) == 1 or not (self._preference and self._infinite_means):
                 return keep
             return keep[self._combined(raw)[keep] <= ceiling]

@@ -148,9 +148,9 @@ class PathLength(_FromContext):
 
     def _measure(self, items: Context, situation: Situation) -> Floats:
         alone = len(situation.contexts[self.context].points) == 1
-        limit = max(self._filter.high, 0.0) if self._filter and alone else math.inf
+        limit = max(self._filter.ceiling, 0.0) if self._filter and alone else math.inf
         finder = situation.level._pathfinder(situation.radius)
-        return self._each(items, situation, lambda start: finder.lengths(start, items.points, limit))
+        return self._each(items, situation, lambda start: finder.lengths(finder.foothold(start), items.points, limit))
 
 
 class Reachable(_FromContext):
@@ -160,7 +160,7 @@ class Reachable(_FromContext):
 
     def _measure(self, items: Context, situation: Situation) -> Floats:
         finder = situation.level._pathfinder(situation.radius)
-        return self._each(items, situation, lambda start: finder.connected(start, items.points))
+        return self._each(items, situation, lambda start: finder.connected(finder.foothold(start), items.points))
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +180,8 @@ class Exposure(_FromContext):
         starts, level = situation.contexts[self.start].points.tolist(), situation.level
         if len(starts) != 1:
             raise OutwitError(f"{self.name} needs one place to start from, and got {len(starts)}.")
-        lengths, spots = level._pathfinder(situation.radius).samples(starts[0], items.points, _EXPOSURE_SAMPLES)
+        finder = level._pathfinder(situation.radius)
+        lengths, spots = finder.samples(finder.foothold(starts[0]), items.points, _EXPOSURE_SAMPLES)
         reached = np.isfinite(lengths)
         spots = spots[reached].reshape(-1, 2)
 

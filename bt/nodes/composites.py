@@ -11,8 +11,8 @@ from ...common.checks import finite, one_of, positive
 from ...common.errors import OutwitError
 from ...eqs import Decision, Option, Term
 from ..trees import running
+from ..trees.children import Children
 from ..trees.running import FAILURE, INVALID, RUNNING
-from ..trees.tree import Children
 from .base import Branch, If, Node
 
 _Nodes = abc.Sequence[Behaviour]
@@ -28,6 +28,12 @@ def _start(node: Any, name: str, children: _Nodes | None) -> None:
         child.parent = node
 
 
+def _checked(memory: bool) -> bool:
+    if isinstance(memory, list | tuple):
+        raise OutwitError("The second argument is memory, not the children. Write memory=False, children=[...].")
+    return memory
+
+
 class Sequence(Node, composites.Sequence):
     """Ticks its children in order until one does not succeed. With `memory`, it resumes a running one."""
 
@@ -35,7 +41,7 @@ class Sequence(Node, composites.Sequence):
 
     def __init__(self, name: str, memory: bool, children: _Nodes | None = None) -> None:
         _start(self, name, children)
-        self.memory = memory
+        self.memory = _checked(memory)
 
 
 class Selector(Node, composites.Selector):
@@ -45,7 +51,7 @@ class Selector(Node, composites.Selector):
 
     def __init__(self, name: str, memory: bool, children: _Nodes | None = None) -> None:
         _start(self, name, children)
-        self.memory = memory
+        self.memory = _checked(memory)
 
     @running.same_as(running.run_selector)
     def tick(self) -> abc.Iterator[Behaviour]:
@@ -125,8 +131,6 @@ class UtilitySelector(_Chooser):
     Each utility is a function of this node, read on every tick. The running child keeps its place until
     another beats it by more than `margin`.
     """
-
-    saved = ("_scores",)
 
     def __init__(
         self,

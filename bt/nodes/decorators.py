@@ -145,8 +145,6 @@ class Repeat(Decorator):
 class Service(Decorator):
     """Calls a function of this node every `interval` seconds while the branch is active, before the child."""
 
-    saved = ("_due",)
-
     def __init__(
         self, function: Callable[[Node], object], interval: float, child: Behaviour, name: str | None = None
     ) -> None:

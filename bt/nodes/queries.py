@@ -29,6 +29,10 @@ class BoardScope(Scope):
     def param(self, param: eqs.Param) -> Any:
         return self._board[param.name] if param.default is NO_DEFAULT else self._board.get(param.name, param.default)
 
+    def given(self, value: Any) -> Any:
+        own = self._entity.world._own
+        return [found for each in value if (found := own(each)) is not None] if type(value) is tuple else own(value)
+
     def asker(self) -> Any:
         return self._entity
 

@@ -111,7 +111,7 @@ class Encoder:
             case Entity():
                 member = [value.id, value.name, value.team, sorted(value.tags)]
                 return "departed", [member, snapshot.row_of(value), self._pairs(value.board)]
-            case Behaviour() if (tree := getattr(value, "_tree", None)) and tree.agent.id in world._entities:
+            case Behaviour() if (tree := getattr(value, "_bt_tree", None)) and tree.agent.id in world._entities:
                 return "node", [tree.agent.id, tree.position_of(value)]
             case Marker() if world.level and value in world.level.markers:
                 return "marker", world.level.markers.index(value)

@@ -1,7 +1,10 @@
 """Copying a running world."""
 
+import contextlib
 import copy
 import gc
+from operator import attrgetter
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,6 +14,7 @@ from ...common.errors import OutwitError
 from ..entity import Agent, Entity
 from ..perception import Event, Perception, Senses
 from ..systems.movement import Order
+from ..trees.factories import with_arguments
 from ..trees.tree import Tree
 from . import snapshot
 from .snapshot import Member, NotData
@@ -25,6 +29,7 @@ Pool: TypeAlias = dict[int, list[Tree]]
 _SPARE_FACTORIES = 1000
 
 _IMMUTABLE = frozenset({type(None), bool, int, float, str, bytes, Status, Senses})
+_kind_of = attrgetter("__class__.__name__")
 _all_immutable = _IMMUTABLE.issuperset
 
 
@@ -59,11 +64,18 @@ def _fork(world: W) -> W:
             tree = spare.pop()
             tree.rebind(agent)
             return tree
-        return Tree(factory, agent)
+        return Tree(with_arguments(factory, twin._own), agent)
+
+    def fresh_state() -> dict[str, Any]:
+        copier = _Copier(twin, dict(counterparts))
+        for system in twin._systems:
+            if system.name not in own:
+                copier.separate(system, like=world.systems[system.name])
+        return copier.copy(state)
 
     snapshot.populate(twin, world._teams, snapshot.cast_of(world), build)
     counterparts = _counterparts(world, twin)
-    snapshot.set_state(twin, lambda: _Copier(twin, dict(counterparts)).copy(state))
+    snapshot.set_state(twin, fresh_state)
     return twin
 
 
@@ -76,7 +88,7 @@ def _counterparts(world: "World", twin: "World") -> dict[int, Any]:
         found[id(old)] = new
         boards.append((old.board, new.board))
     for old, new in zip(world.agents, twin.agents, strict=True):
-        if list(map(type, old._tree.nodes)) != list(map(type, new._tree.nodes)):
+        if list(map(_kind_of, old._tree.nodes)) != list(map(_kind_of, new._tree.nodes)):
             raise OutwitError(
                 f"The factory of {old!r} built a different tree this time. It must always build the same."
             )
@@ -116,6 +128,8 @@ class _Copier:
             result = self._memo[id(value)] = Order(self.copy(value.agent), value.goal, value.status, value._planned_for)
         elif kind is Event:
             result = Event._make(map(self.copy, value))
+        elif kind is FunctionType and any(id(cell.cell_contents) in self._memo for cell in value.__closure__ or ()):
+            raise NotData(value, "It was made while running, and would act on the original. Make it in setup().")
         elif kind is np.ndarray and value.dtype != object:
             result = self._memo[id(value)] = value.copy()
         else:
@@ -124,6 +138,12 @@ class _Copier:
             except (TypeError, copy.Error):
                 raise NotData(value, snapshot.KEEP_DATA) from None
         return result
+
+    def separate(self, system: Any, like: Any) -> None:
+        """Give a fork's system its own copy of every attribute that can be copied, and let it share the rest."""
+        for name, value in getattr(like, "__dict__", {}).items():
+            with contextlib.suppress(NotData):
+                vars(system)[name] = self.copy(value)
 
     def _fill(self, result: dict[Any, Any], source: dict[Any, Any]) -> None:
         key = None
@@ -149,8 +169,7 @@ def close(world: "World") -> None:
         world._pool.clear()
     for agent in world.agents:
         tree = agent._tree
-        # A setup may keep hold of its world, and an edited tree is no longer what its factory builds.
-        if not (tree.edited or tree.needs_setup):
+        if tree.is_reusable:
             world._pool.setdefault(id(tree.factory), []).append(tree)
         agent.order = None
         agent._perception = Perception()

@@ -14,6 +14,7 @@ from ...common.errors import OutwitError, unknown
 from ...common.files import FilePath, check_version, parse_json, read_text, write_whole
 from ...eqs import Level
 from ..systems.base import System
+from ..trees.factories import name_of
 from ..trees.tree import Factory, Tree
 from . import snapshot
 from .encoding import Decoder, Encoder
@@ -25,12 +26,6 @@ if TYPE_CHECKING:
 W = TypeVar("W", bound="World")
 
 FORMAT = 1
-
-
-def name_of(factory: Any) -> str:
-    while isinstance(factory, functools.partial):
-        factory = factory.func
-    return getattr(factory, "__name__", "agent")
 
 
 def save(world: "World", path: FilePath, trees: Mapping[str, Factory]) -> Path:
@@ -100,6 +95,7 @@ def load(
     if not isinstance(file, dict) or "outwit_save" not in file:
         raise OutwitError(f"{path} is not a saved game of Outwit. Check the path.")
     check_version(file["outwit_save"], FORMAT, path)
+    trees = [trees] if callable(trees) else trees
     factories: Any = dict(trees) if isinstance(trees, Mapping) else {name_of(each): each for each in trees}
     try:
         _load(world, file, factories, list(systems), list(types))

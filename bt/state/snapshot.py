@@ -8,6 +8,7 @@ import numpy as np
 from ...common.errors import OutwitError
 from ..bodies import WIDTH, Bodies
 from ..entity import Agent, Entity
+from ..trees.factories import check_unchanged
 from ..trees.node_state import split
 from ..trees.tree import Tree
 
@@ -43,6 +44,8 @@ class NotData(Exception):
                 place = f'the attribute "{name}" of {agent._tree.path_to(agent._tree.nodes[position])} in {agent!r}'
             case ["boards", id, key, *_]:
                 place = f'the key "{key}" of {world._entities[id]!r}'
+            case ["attributes", id, name, *_]:
+                place = f'the attribute "{name}" of {world._entities[id]!r}'
             case ["teams", team, key, *_]:
                 place = f'the key "{key}" of team {team}'
             case ["board", key, *_]:
@@ -53,6 +56,9 @@ class NotData(Exception):
 
 
 def cast_of(world: "World") -> list[Member]:
+    for agent in world.agents:
+        if agent._tree.variables:
+            check_unchanged(agent._tree.factory, agent._tree.variables, agent)
     return [
         Member(
             each.id,
@@ -83,6 +89,7 @@ def get_state(world: "World") -> dict[str, Any]:
         "board": dict(world.board.items()),
         "teams": {team: dict(board.items()) for team, board in world._teams.items()},
         "boards": {id: dict(entity.board.items()) for id, entity in world._entities.items()},
+        "attributes": {id: extra for id, entity in world._entities.items() if (extra := entity._added_attributes())},
         "agents": {agent.id: agent._get_state() for agent in world.agents},
         "systems": {system.name: system.get_state() for system in stateful(world._systems)},
     }
@@ -94,11 +101,11 @@ def populate(world: "World", teams: Iterable[str], cast: list[Member], build: Ca
         world.team_board(team)
     world._bodies.use(np.zeros((len(cast), WIDTH)))
     for id, name, team, tags, factory in cast:
-        entity = (Entity if factory is None else Agent)(world, id, name, team, tags)
-        world._enter(entity)
-        if isinstance(entity, Agent):
-            entity._tree = build(factory, entity)
-            entity.root = entity._tree.root
+        world._enter((Entity if factory is None else Agent)(world, id, name, team, tags))
+    factories = [member.factory for member in cast if member.factory is not None]
+    for agent, factory in zip(world.agents, factories, strict=True):
+        agent._tree = build(factory, agent)
+        agent.root = agent._tree.root
 
 
 def set_state(world: "World", fresh_state: Callable[[], dict[str, Any]]) -> None:
@@ -107,13 +114,18 @@ def set_state(world: "World", fresh_state: Callable[[], dict[str, Any]]) -> None
     if any(tree.needs_setup for tree in trees):
         # A node's setup may read the boards, and whatever it writes must not outlast the real state.
         _set_surroundings(world, fresh_state())
-    cast = list(world._entities)
+    cast = {entity: entity._tags for entity in world._entities.values()}
     for tree in trees:
         tree.set_up()
-    if list(world._entities) != cast:
+    if list(world._entities.values()) != list(cast):
         raise OutwitError("A node adds or removes entities in setup(), which forks and loads repeat. Do it in a tick.")
+    for entity, tags in cast.items():
+        if entity._tags != tags:
+            entity.tags = tags
     state = fresh_state()
     _set_surroundings(world, state)
+    for id, attributes in state["attributes"].items():
+        vars(world._entities[id]).update(attributes)
     for agent in world.agents:
         agent._set_state(state["agents"][agent.id])
     for system in stateful(world._systems):

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import traceback
+import warnings
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import py_trees
 from py_trees.behaviour import Behaviour
+from py_trees.blackboard import Blackboard
 
 from ..bodies import DRIVER, DUE, NOBODY
 from ..clock import TOLERANCE, next_beat
@@ -43,6 +45,7 @@ class Thinking:
 
     def step(self, world: "World", dt: float) -> None:
         logged = py_trees.logging.level == py_trees.logging.Level.DEBUG
+        clients = len(Blackboard.clients)
         for agent in due_agents(world):
             if agent.enabled:
                 if agent._period:
@@ -52,9 +55,15 @@ class Thinking:
                     if logged or agent.visitors:
                         _tick_with_visitors(agent)
                     else:
-                        agent.root._run()  # pyright: ignore[reportAttributeAccessIssue]
+                        agent.root._bt_run()  # pyright: ignore[reportAttributeAccessIssue]
                 except Exception as error:
                     report(agent, error)
+        if len(Blackboard.clients) > clients:
+            warnings.warn(
+                "A node made a blackboard Client during a tick, and all agents share its keys. "
+                "Use self.attach_blackboard_client(), or make it in __init__.",
+                stacklevel=3,
+            )
 
 
 def due_agents(world: "World") -> Sequence[Agent]:

@@ -26,11 +26,12 @@ _STRUCTURE = frozenset(
     {
         *("id", "name", "qualified_name", "status", "iterator", "logger", "blackbox_level", "blackboards"),
         *("parent", "children", "current_child", "decorated", "attach_blackboard_client", "tick"),
-        *("_run", "_halt", "_hooked", "_tree", "_visited", "_outwit_board"),
+        *("_bt_run", "_bt_halt", "_bt_hooked", "_bt_tree", "_visited", "_bt_board"),
     }
 )
 _BOUND = _STRUCTURE | {"agent", "world", "board"}
 
+_ABSENT = object()
 _ATOMS = frozenset({type(None), bool, int, float})
 _CODE: Any = (
     Behaviour,
@@ -56,6 +57,7 @@ class NodeStates:
     def __init__(self, nodes: list[Any]) -> None:
         self._nodes = nodes
         self._code: dict[str, Any] = {}
+        self._contents: dict[str, list[Any]] = {}
         self._fields: dict[str, tuple[Any, str]] = {}
         self._scanned: list[dict[str, Any]] = []
         self._sizes: list[int] | None = None
@@ -73,23 +75,34 @@ class NodeStates:
             known = [None, ()]
         if known[0] != kinds:
             fields = self._current_fields().items()
-            known[:] = kinds, [key for key, (node, name) in fields if _is_code(getattr(node, name))]
+            known[:] = kinds, [key for key, (node, name) in fields if _is_code(getattr(node, name, None))]
         for key in known[1]:
             position, name = split(key)
             if _is_code(value := getattr(self._nodes[position], name, None)):
                 self._code[key] = value
+                if type(value) in (list, set, dict):
+                    self._contents[key] = _items(value)
 
     def get(self) -> dict[str, Any]:
-        try:
-            values = {key: getattr(node, name) for key, (node, name) in self._current_fields().items()}
-        except AttributeError:
-            # One attribute has gone and another has come, which left the count as it was.
+        values = {key: getattr(node, name, _ABSENT) for key, (node, name) in self._current_fields().items()}
+        if id(_ABSENT) in map(id, values.values()):
+            # It may have given way to another attribute, which would leave the count as it was.
             self._sizes = None
-            values = {key: getattr(node, name) for key, (node, name) in self._current_fields().items()}
+            fields = self._current_fields().items()
+            values = {key: getattr(node, name) for key, (node, name) in fields if hasattr(node, name)}
+        edited = self.edited_code()
         for key, code in self._code.items():
-            if key in values and values[key] is code:
+            if key in values and values[key] is code and key not in edited:
                 del values[key]
         return values
+
+    def edited_code(self) -> list[str]:
+        """Lists of markers, say, that looked like settings but have since been changed in place."""
+        return [
+            key
+            for key, before in self._contents.items()
+            if list(map(id, _items(self._code[key]))) != list(map(id, before))
+        ]
 
     def set(self, values: dict[str, Any]) -> None:
         nodes = self._nodes
@@ -113,12 +126,16 @@ class NodeStates:
                 names = _declared(type(node))
                 if names is None:
                     self._scanned.append(vars(node))
-                    skipped = _BOUND if hasattr(type(node), "_run") else _STRUCTURE
+                    skipped = _BOUND if hasattr(type(node), "_bt_run") else _STRUCTURE
                     names = [name for name in vars(node) if name not in skipped]
                 for name in names:
                     self._fields[_key(position, name)] = node, name
             self._sizes = list(map(len, self._scanned))
         return self._fields
+
+
+def _items(container: Any) -> list[Any]:
+    return [*container, *container.values()] if type(container) is dict else list(container)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -36,7 +36,7 @@ class Profile:
             for node in agent.root.iterate():
                 path = agent._tree.path_to(node)
                 cost = self._costs.setdefault(path, NodeCost(path))
-                self._replace(node, "_run", self._timed(node, cost, node._run))  # pyright: ignore
+                self._replace(node, "_bt_run", self._timed(node, cost, node._bt_run))  # pyright: ignore
                 self._replace(node, "tick", self._timed_tick(node, cost, node.tick))
         return self
 

@@ -1,6 +1,6 @@
 """py_trees' tick and stop as direct calls, without its generators and debug strings.
 
-Every node in an agent's tree has `_run()` and `_halt(status)`, chosen here by the `tick` and `stop` that its
+Every node in an agent's tree has `_bt_run()` and `_bt_halt(status)`, chosen here by the `tick` and `stop` that its
 class has. Stock classes get twins that call the same hooks in the same order. Any other `tick` or `stop` is
 called as it is.
 """
@@ -11,6 +11,8 @@ from typing import Any
 from py_trees import composites, decorators
 from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
+
+from ...common.errors import OutwitError
 
 SUCCESS, FAILURE, RUNNING, INVALID = Status.SUCCESS, Status.FAILURE, Status.RUNNING, Status.INVALID
 
@@ -25,6 +27,9 @@ def run_own_tick(node: Any) -> Status:
 
 
 def _not_a_status(node: Any, value: object) -> Status:
+    """A stock node keeps py_trees' leniency."""
+    if hasattr(type(node), "_bt_run"):
+        raise OutwitError(f"update() returned {value!r:.60}. Return Status.SUCCESS, FAILURE or RUNNING.")
     node.logger.error(f"update() returned {value!r:.60} instead of a Status, which counts as INVALID")
     return INVALID
 
@@ -36,7 +41,7 @@ def run_leaf(node: Any) -> Status:
     if status is not RUNNING:
         if type(status) is not Status:
             status = _not_a_status(node, status)
-        node._halt(status)
+        node._bt_halt(status)
     node.status = status
     return status
 
@@ -55,12 +60,12 @@ def run_plain_condition(node: Any) -> Status:
 def run_decorator(node: Any) -> Status:
     if node.status is not RUNNING:
         node.initialise()
-    node.decorated._run()
+    node.decorated._bt_run()
     status = node.update()
     if status is not RUNNING:
         if type(status) is not Status:
             status = _not_a_status(node, status)
-        node._halt(status)
+        node._bt_halt(status)
     node.status = status
     return status
 
@@ -74,8 +79,8 @@ def run_sequence(node: Any) -> Status:
         else:
             for child in children:
                 if child.status is not INVALID:
-                    child._halt(INVALID)
-        if node._hooked:
+                    child._bt_halt(INVALID)
+        if node._bt_hooked:
             node.current_child = children[0] if children else None
             node.initialise()
     elif node.memory and node.current_child is not None:
@@ -83,14 +88,14 @@ def run_sequence(node: Any) -> Status:
 
     status, child = SUCCESS, None
     for child in remaining:
-        status = child._run()
+        status = child._bt_run()
         if status is not SUCCESS:
             if node.status is RUNNING and not node.memory and child is not node.current_child:
                 _halt_after(children, child)
             break
     node.current_child = child
-    if status is INVALID or (node._hooked and status is not RUNNING):
-        node._halt(status)
+    if status is INVALID or (node._bt_hooked and status is not RUNNING):
+        node._bt_halt(status)
     else:
         node.status = status
     return status
@@ -100,14 +105,14 @@ def run_selector(node: Any) -> Status:
     children = remaining = node.children
     if node.status is not RUNNING:
         node.current_child = children[0] if children else None
-        if node._hooked:
+        if node._bt_hooked:
             node.initialise()
     elif node.memory:
         remaining = children[resume_selector(node) :]
 
     child = None
     for child in remaining:
-        status = child._run()
+        status = child._bt_run()
         if status is RUNNING or status is SUCCESS:
             if child is not node.current_child:
                 node.current_child = child
@@ -115,8 +120,8 @@ def run_selector(node: Any) -> Status:
             break
     else:
         status = FAILURE
-    if node._hooked and status is not RUNNING:
-        node._halt(status)
+    if node._bt_hooked and status is not RUNNING:
+        node._bt_halt(status)
     node.status, node.current_child = status, child
     return status
 
@@ -139,7 +144,7 @@ def resume_selector(node: Any) -> int:
 def _halt_after(children: list[Any], last: Any) -> None:
     for child in children[children.index(last) + 1 :]:
         if child.status is not INVALID:
-            child._halt(INVALID)
+            child._bt_halt(INVALID)
 
 
 def run_parallel(node: Any) -> Status:
@@ -149,12 +154,12 @@ def run_parallel(node: Any) -> Status:
     if node.status is not RUNNING:
         for child in children:
             if child.status is not INVALID:
-                child._halt(INVALID)
+                child._bt_halt(INVALID)
         node.current_child = None
         node.initialise()
     for child in children:
         if not (policy.synchronise and child.status is SUCCESS):
-            child._run()
+            child._bt_run()
 
     failed = [child for child in children if child.status is FAILURE]
     succeeded = [child for child in children if child.status is SUCCESS]
@@ -165,7 +170,7 @@ def run_parallel(node: Any) -> Status:
     else:
         status, node.current_child = RUNNING, children[-1]
     if status is not RUNNING:
-        node._halt(status)
+        node._bt_halt(status)
     node.status = status
     return status
 
@@ -186,7 +191,7 @@ def halt_plain_leaf(node: Any, status: Status) -> None:
 def halt_decorator(node: Any, status: Status) -> None:
     node.terminate(status)
     if status is INVALID or node.decorated.status is RUNNING:
-        node.decorated._halt(INVALID)
+        node.decorated._bt_halt(INVALID)
     node.status = status
 
 
@@ -195,8 +200,8 @@ def halt_composite(node: Any, status: Status) -> None:
         node.current_child = None
         for child in node.children:
             if child.status is not INVALID:
-                child._halt(INVALID)
-    if node._hooked:
+                child._bt_halt(INVALID)
+    if node._bt_hooked:
         node.terminate(status)
     node.status = status
 
@@ -204,7 +209,7 @@ def halt_composite(node: Any, status: Status) -> None:
 def halt_parallel(node: Any, status: Status) -> None:
     for child in node.children:
         if child.status is RUNNING:
-            child._halt(INVALID)
+            child._bt_halt(INVALID)
     halt_composite(node, status)
 
 
@@ -236,7 +241,7 @@ def same_as(runner: Runner) -> Callable[[Any], Any]:
 
 
 def choose(cls: Any, overridden: Any = ()) -> tuple[Runner, Halter, bool]:
-    """A class's `_run` and `_halt`, and whether it has hooks. `overridden` names an instance's own methods."""
+    """A class's `_bt_run` and `_bt_halt`, and whether it has hooks. `overridden` names an instance's own methods."""
     run = run_own_tick if "tick" in overridden else RUNNERS.get(cls.tick, run_own_tick)
     halt = halt_own_stop if "stop" in overridden else _HALTERS.get(cls.stop, halt_own_stop)
     hooked = halt is halt_own_stop or any(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from py_trees import behaviours, decorators, timers
+from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard, Client, IntermediateVariableFetcher
 
 from ...common.errors import OutwitError
@@ -122,27 +123,29 @@ class Registrations:
         self._values = dict(Blackboard.storage)
 
     def clients_of(self, node: Any) -> list[Client]:
-        """A node's clients: attached, kept in an attribute, or newly made and caught in a closure."""
+        """A node's clients: attached, kept in an attribute, or newly made and held by a closure or a helper."""
         found = [*vars(node).get("blackboards", ())]
         for value in vars(node).values():
             if issubclass(type(value), Client):
                 found.append(value)
-            elif len(Blackboard.clients) > len(self._clients) and callable(value):
+            elif len(Blackboard.clients) > len(self._clients) and not isinstance(value, Behaviour):
                 found += [each for each in _captured(value) if each.unique_identifier not in self._clients]
         return list(dict.fromkeys(found))
 
-    def adopt(self, client: Client, board: Board, keys: Keys) -> None:
+    def adopt(self, client: Client, board: Board, keys: Keys, may_move: bool = False) -> None:
         if type(client) is Client:
             client_id = client.unique_identifier
             for key, stored in client.remappings.items():
                 # A tree that was built before the spawn has already left its first values here.
                 if client_id in self._clients and key not in client.read and stored in self._values:
-                    board[keys[stored]] = self._values.pop(stored)
+                    _give_default(board, keys[stored], self._values.pop(stored))
                     del Blackboard.storage[stored]
             self._clients.discard(client_id)
             object.__setattr__(client, "__class__", BoardClient)
         elif type(client) is not BoardClient:
             raise OutwitError(f"{type(client).__name__} is a kind of client that cannot be given its own board.")
+        elif client._keys is not keys and not may_move:
+            raise OutwitError(f'The client "{client.name}" already serves another agent. Make it inside the factory.')
         vars(client).update(_board=board, _keys=keys)
         for stored in client.remappings.values():
             keys[stored]
@@ -156,11 +159,17 @@ class Registrations:
             users = Blackboard.metadata.get(key)
             if users and new & (users.write | users.exclusive) and self._values.get(key, _UNSET) is not value:
                 if board is not None:
-                    board[keys[key]] = value
+                    _give_default(board, keys[key], value)
                 del Blackboard.storage[key]
                 if key in self._values:
                     Blackboard.storage[key] = self._values[key]
         _unregister(new)
+
+
+def _give_default(board: Board, key: str, value: Any) -> None:
+    """What a node wrote while it was being built gives way to the values that the agent was spawned with."""
+    if not dict.__contains__(board, key):
+        board[key] = value
 
 
 def _unregister(client_ids: set[Any]) -> None:
@@ -173,9 +182,10 @@ def _unregister(client_ids: set[Any]) -> None:
             del Blackboard.metadata[key]
 
 
-def _captured(function: Any) -> Iterator[Client]:
-    values = [*getattr(function, "args", ()), *(getattr(function, "__defaults__", None) or ())]
-    for cell in getattr(function, "__closure__", None) or ():
+def _captured(holder: Any) -> Iterator[Client]:
+    values = [*getattr(holder, "__dict__", {}).values(), *(getattr(holder, "__defaults__", None) or ())]
+    values += holder.args if isinstance(holder, functools.partial) else ()
+    for cell in getattr(holder, "__closure__", None) or ():
         with contextlib.suppress(ValueError):
             values.append(cell.cell_contents)
     return (value for value in values if issubclass(type(value), Client))

@@ -14,6 +14,8 @@ from py_trees.composites import Composite
 from ...common.errors import OutwitError
 from ..board import Board
 from . import running, stock
+from .children import Children
+from .factories import loose_variables
 from .node_state import NodeStates
 
 if TYPE_CHECKING:
@@ -25,55 +27,15 @@ _STATUSES = {status.value[0]: status for status in Status}
 _NUMBER = re.compile(r"[\d.]+")
 
 
-class Children(list[Any]):
-    """A composite's children. Whoever is added, by whatever route, joins the agent."""
-
-    __slots__ = ("board", "quiet", "tree")
-    tree: "Tree | None"
-    board: Board
-    quiet: bool
-    """Whether stopping any of them does no more than set its status."""
-
-
-def _notifying(name: str) -> Any:
-    def edit(children: Children, *args: Any, **kwargs: Any) -> Any:
-        before = list(children)
-        result = getattr(list, name)(children, *args, **kwargs)
-        if tree := getattr(children, "tree", None):
-            tree.edited, children.quiet = True, False
-            try:
-                tree.graft([each for each in children if each not in before], children.board)
-            except Exception:
-                list.__setitem__(children, slice(None), before)
-                raise
-        return result
-
-    return edit
-
-
-for _name in (
-    "append",
-    "insert",
-    "extend",
-    "remove",
-    "pop",
-    "clear",
-    "sort",
-    "reverse",
-    "__setitem__",
-    "__delitem__",
-    "__iadd__",
-):
-    setattr(Children, _name, _notifying(_name))
-
-
 class _Traits(dict[type, tuple[bool, bool, bool]]):
     """For each class of node: whether it is ours, is a composite, and has a `setup`."""
 
     def __missing__(self, cls: type) -> tuple[bool, bool, bool]:
         if not issubclass(cls, Behaviour):
             raise OutwitError(f"A tree factory must return a py_trees behaviour, not {cls.__name__}.")
-        self[cls] = hasattr(cls, "_run"), issubclass(cls, Composite), cls.setup is not Behaviour.setup
+        if cls.__hash__ is None:
+            raise OutwitError(f"{cls.__name__} compares by value, and a node must not. Use @dataclass(eq=False).")
+        self[cls] = hasattr(cls, "_bt_run"), issubclass(cls, Composite), cls.setup is not Behaviour.setup
         return self[cls]
 
 
@@ -87,6 +49,7 @@ class Tree:
                 "spawn takes a function that builds a tree, not the tree: spawn(guard), not spawn(guard())."
             )
         self.factory = factory
+        self.variables = loose_variables(factory)
         self.agent = agent
         self.edited = False
         """Whether children have been added, removed or reordered since the factory built it."""
@@ -108,6 +71,11 @@ class Tree:
         self._composites = [node for node in self.nodes if type(node.children) is Children]
         self._sizes = [len(node.children) for node in self._composites]
         self._states = NodeStates(self.nodes)
+
+    @property
+    def is_reusable(self) -> bool:
+        """A setup may keep hold of its world, and an edited tree is no longer what its factory builds."""
+        return not (self.edited or self.needs_setup or self._states.edited_code())
 
     def rebind(self, agent: "Agent") -> None:
         """Hand a pooled tree to another agent."""
@@ -132,7 +100,7 @@ class Tree:
     def graft(self, roots: Iterable[Any], board: Board) -> None:
         """Take in subtrees that were added while the agent runs."""
         for root in roots:
-            is_new = getattr(root, "_tree", None) is not self
+            is_new = getattr(root, "_bt_tree", None) is not self
             registrations = stock.Registrations()
             self._adopt([root], board, registrations, nodes := [])
             registrations.settle(board, self._keys)
@@ -152,20 +120,22 @@ class Tree:
         agent, world, all_quiet = self.agent, self.agent.world, True
         for node in siblings:
             is_ours, is_composite, has_setup = _TRAITS[type(node)]
-            owner = getattr(node, "_tree", None)
+            owner = getattr(node, "_bt_tree", None)
+            if owner is None and not hasattr(node, "children"):
+                raise OutwitError(f"{type(node).__name__}.__init__ must call super().__init__(name).")
             if owner is not None and owner is not self:
                 owner._give_up(node)
-            node._tree = self
+            node._bt_tree = self
             found.append(node)
             if is_ours:
                 node.agent, node.world, node.board = agent, world, board
             else:
-                node._outwit_board, self._is_plain = board, False
+                node._bt_board, self._is_plain = board, False
                 if owner is None:
                     _equip_stock_node(node)
-            if Blackboard.clients or owner is not None:
+            if Blackboard.clients or owner is not None or not is_ours:
                 for client in registrations.clients_of(node):
-                    registrations.adopt(client, board, self._keys)
+                    registrations.adopt(client, board, self._keys, may_move=owner is not None)
                     self._is_plain = False
             if has_setup:
                 self.needs_setup = True
@@ -199,6 +169,9 @@ class Tree:
                     node.setup()
                     for client in registrations.clients_of(node):
                         registrations.adopt(client, _board_of(node), self._keys)
+                except Exception as error:
+                    error.add_note(f"In the setup of {self.path_to(node)}, for {self.agent!r}.")
+                    raise
                 finally:
                     registrations.settle(_board_of(node), self._keys)
 
@@ -271,15 +244,15 @@ class Tree:
 
 
 def _board_of(node: Any) -> Board:
-    return node.board if _TRAITS[type(node)][0] else node._outwit_board
+    return node.board if _TRAITS[type(node)][0] else node._bt_board
 
 
 def _equip_stock_node(node: Any) -> None:
     stock.warn_if_unrepeatable(node)
-    run, halt, node._hooked = running.choose(type(node), vars(node))
-    node._run, node._halt = MethodType(run, node), MethodType(halt, node)
+    run, halt, node._bt_hooked = running.choose(type(node), vars(node))
+    node._bt_run, node._bt_halt = MethodType(run, node), MethodType(halt, node)
     node.attach_blackboard_client = MethodType(_attach_client, node)
 
 
 def _attach_client(node: Any, name: str | None = None, namespace: str | None = None) -> Client:
-    return node._tree.attach_client(node, name, namespace)
+    return node._bt_tree.attach_client(node, name, namespace)

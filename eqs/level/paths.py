@@ -9,7 +9,7 @@ import numpy as np
 from ...common.checks import Bools, Floats, Point
 from .kernels import halfedges, polyanya
 from .kernels.polyanya import LENGTH, X, Y
-from .kernels.sight import Edges
+from .kernels.sight import Edges, line_is_clear
 
 _MOST_TRIANGLES_AT_A_POINT = 256
 
@@ -69,6 +69,13 @@ class Pathfinder:
         search, visits = self.workspace.memory[:2]
         polyanya.sample_paths(self.mesh[0], search, visits, goals, spots)
         return goals[:, LENGTH].copy(), spots
+
+    def foothold(self, point: Point) -> Point:
+        """Where to measure from: the point, or the nearest place with room if it is only too close to a wall."""
+        found = halfedges.closest_point(self.mesh, point[0], point[1], 1.5 * self.radius)
+        if math.isnan(found[0]) or found == (point[0], point[1]):
+            return point
+        return found if all(line_is_clear(edges, *point, *found) for edges in self.walls) else point
 
     def nearest(self, point: Point) -> Point | None:
         found = halfedges.closest_point(self.mesh, *point, math.inf)

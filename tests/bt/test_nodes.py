@@ -1,3 +1,4 @@
+import numpy as np
 import py_trees
 import pytest
 from playing import FAILURE, RUNNING, SUCCESS, Count, flag, idle, run, statuses
@@ -38,6 +39,8 @@ def test_random_waits_cover_their_range_and_follow_the_seed():
         (lambda: bt.Do(lambda node: None), "S"),
         (lambda: bt.Do(lambda node: False), "F"),
         (lambda: bt.Do(lambda node: RUNNING), "R"),
+        (lambda: bt.Do(lambda node: np.float64(1) > 2), "F"),
+        (lambda: bt.If(lambda node: FAILURE), "F"),
         (lambda: bt.If(lambda node: node.world.time > 1), "FS"),
     ],
 )
@@ -162,6 +165,8 @@ def test_an_event_can_abort_a_lower_branch():
         lambda: bt.Probability(30, idle()),
         lambda: bt.Cooldown(1, [idle()]),
         lambda: bt.If("alarm"),
+        lambda: bt.Do(lambda node: (yield)),
+        lambda: bt.Sequence("no memory", [idle()]),
         lambda: bt.When(flag("a"), idle(), abort="always"),
         lambda: bt.WeightedSelector("w", [(idle(), 0)]),
         lambda: bt.Senses(fov=120),

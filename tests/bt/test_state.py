@@ -1,4 +1,5 @@
 import collections
+import functools
 import json
 import os
 import random
@@ -249,3 +250,92 @@ def test_a_damaged_save_is_refused(damage, message, tmp_path):
     path.write_text(damage(path.read_text()))
     with pytest.raises(OutwitError, match=message):
         busy_world.load(path)
+
+
+def chase(target):
+    return bt.MoveTo(target)
+
+
+def test_an_entity_that_a_factory_was_given_is_the_forks_own():
+    world = bt.World()
+    player = world.add("player", at=(10, 0))
+    ring = eqs.Query(eqs.Ring(player, radius=1, count=1))
+    for factory in (functools.partial(chase, player), lambda: chase(player), lambda: bt.RunQuery(ring, "goal")):
+        world.spawn(factory)
+    fork = world.fork()
+    fork.board["player"].position = (-10, 0)
+    fork.step(1)
+    assert [agent.position for agent in fork.agents[:2]] == [(-1, 0), (-1, 0)]
+    assert (fork.agents[0].root.target, fork.agents[2].board["goal"]) == (fork.board["player"], (-9, 0))
+    with pytest.raises(OutwitError, match="not of this world"):
+        fork.damage(world.agents[0], 1)
+
+
+class Chores(bt.Node):
+    def __init__(self):
+        super().__init__()
+        self.todo = list(MARKED.markers)
+
+    def update(self):
+        self.board["did"] = self.todo.pop(0).name
+        return bt.Status.SUCCESS
+
+
+def tally(node):
+    node.board["did"] = node.calls = getattr(node, "calls", 0) + 1
+
+
+def tallying():
+    return bt.Do(tally)
+
+
+MARKED = eqs.Level((0, 0, 9, 9), markers=[eqs.Marker(name, (1, 1)) for name in "abc"])
+
+
+@pytest.mark.parametrize(("factory", "steps", "done"), [(Chores, 0, "a"), (Chores, 2, "c"), (tallying, 2, 3)])
+def test_state_in_a_list_of_settings_or_on_a_function_node_is_kept(factory, steps, done, tmp_path):
+    world = bt.World(MARKED)
+    world.spawn(factory, at=(1, 1))
+    run(world, steps, dt=1)
+    for make in (world.fork, world.fork, lambda: bt.World.load(world.save(tmp_path / "s.json"), MARKED, factory)):
+        with make() as copy:
+            copy.step(1)
+            assert copy.agents[0].board["did"] == done
+
+
+def test_a_system_and_an_entitys_own_attributes_do_not_leak_into_the_parent():
+    class Poison:
+        name = "poison"
+
+        def __init__(self, victim):
+            self.victim, self.doses, self.lock = victim, {"given": 0}, threading.Lock()
+
+        def step(self, world, dt):
+            self.victim.health -= 1
+            self.doses["given"] += 1
+
+        def get_state(self):
+            return self.doses
+
+        def set_state(self, state):
+            self.doses.update(state)
+
+    world = bt.World()
+    player = world.add("player")
+    player.health = 10
+    world.add_system(poison := Poison(player))
+    run(fork := world.fork(), 0.3)
+    assert (player.health, poison.doses, fork.board["player"].health) == (10, {"given": 0}, 7)
+
+
+def test_a_fork_refuses_what_would_reach_back_or_build_another_tree():
+    world = bt.World()
+    node = world.spawn(keeper).root.children[0]
+    node.kept = node.board.observe("alarm", print)
+    with pytest.raises(OutwitError, match=r'"kept" of root / keeper.*setup'):
+        world.fork()
+    world = bt.World()
+    for goal in ((5, 0), (0, 5)):
+        world.spawn(lambda: bt.MoveTo(goal))  # noqa: B023
+    with pytest.raises(OutwitError, match='"goal", which has changed'):
+        world.fork()

@@ -1,6 +1,7 @@
 """Trees written for plain py_trees, inside a world."""
 
 import operator
+from types import SimpleNamespace
 
 import py_trees
 import pytest
@@ -231,3 +232,40 @@ def test_display_functions_draw_our_nodes():
     assert all(name in text for name in ("guard", "alert", "Cooldown 2 s", "Wait 1 s"))
     assert agent.root.tip().name == "Wait 1 s"
     assert "Move to goal" in py_trees.display.dot_tree(agent.root).to_string()
+
+
+def test_clients_that_cannot_be_kept_apart_are_refused_or_warned_of():
+    def holding(client):
+        node = behaviours.Success("holder")
+        node.client = client
+        return node
+
+    world, shared = bt.World(), Client(name="shared")
+    world.spawn(lambda: holding(shared))
+    with pytest.raises(ValueError, match='"shared" already serves another agent'):
+        world.spawn(lambda: holding(shared))
+    world.spawn(lambda: bt.Do(lambda node: Client()))
+    with pytest.warns(UserWarning, match="attach_blackboard_client"):
+        world.step(0.1)
+    Blackboard.clear()
+
+
+def test_a_client_in_a_helper_is_adopted_and_spawn_values_beat_a_nodes_defaults():
+    class Shooter(py_trees.behaviour.Behaviour):
+        def __init__(self):
+            super().__init__("shooter")
+            self.gun = SimpleNamespace(data=Client())
+            self.gun.data.register_key("ammo", Access.WRITE)
+            self.gun.data.ammo = 3
+
+        def _run(self):
+            self.gun.data.ammo -= 1
+
+        def update(self):
+            self._run()
+            return SUCCESS
+
+    world = bt.World()
+    world.spawn(Shooter), world.spawn(Shooter, board={"ammo": 10})
+    world.step(0.1)
+    assert [agent.board["ammo"] for agent in world.agents] == [2, 9]

@@ -86,6 +86,13 @@ def test_an_exception_names_the_agent_and_the_path():
     assert (caught.value.agent, type(caught.value.__cause__)) == (agent, ZeroDivisionError)
 
 
+def test_an_update_that_forgets_its_status_is_an_error():
+    world = bt.World()
+    world.spawn(lambda: Count("lazy", outcome=None))
+    with pytest.raises(bt.NodeError, match=r"in lazy.*returned None"):
+        world.step(0.1)
+
+
 def test_the_host_can_have_a_failing_agent_disabled(caplog):
     world = bt.World(on_error="disable")
     broken, fine = world.spawn(broken_tree), world.spawn(Count)

@@ -119,3 +119,15 @@ def test_a_point_that_cannot_be_reached_is_never_the_farthest():
     )
     assert (result.best, result.scores.tolist()) == ((9, 2), [1, 0])
     assert "no path" in result.why_not((9, 9))
+
+
+@pytest.mark.parametrize("measure", [eqs.Distance("self"), eqs.PathLength("self")])
+def test_rounding_does_not_drop_a_point_that_is_on_a_bound(measure):
+    query = eqs.Query(eqs.Ring(radius=3), measure.within(3).within(high=3))
+    assert len(query.run(eqs.Level((0, 0, 20, 20)), {"self": (12.3, 7.7)}).items) == 16
+
+
+@pytest.mark.parametrize("test", [eqs.PathLength("self").prefer_low(), eqs.Reachable("self").require(True)])
+def test_paths_are_measured_from_a_context_that_hugs_a_wall_but_not_from_inside_one(test):
+    query = eqs.Query(eqs.Points([(1, 1), (9, 1)]), test)
+    assert [len(query.run(LEVEL, {"self": (x, 3)}, radius=0.4).items) for x in (3.9, 4.1)] == [2, 0]

@@ -22,7 +22,7 @@ def read(path: FilePath, options: Options) -> Document:
     text = read_text(path, "level file")
     start, suffix = text.lstrip()[:64].casefold(), path.suffix.casefold()
     if suffix in (".txt", ".ascii") and not start.startswith(('{"', "{\r", "{\n", "<?xml", "type ")):
-        document = from_tiles(text)
+        document = from_tiles(text.strip("\r\n").splitlines())
     elif start.startswith("<"):
         document = tiled.read(tiled_files.parse(text, path), path, options)
     elif start.startswith("{"):

@@ -306,3 +306,8 @@ def test_fuzzed_files_load_or_fail_with_one_line(make, tmp_path):
             loaded += 1
             level.path(level.bounds[:2], level.bounds[2:], radius=0.1)
     assert loaded > 0
+
+
+def test_spaces_in_a_text_file_are_floor(tmp_path):
+    level = load(write(tmp_path, "room.txt", "    \n  # \n  # \n    \n"))
+    assert (level.bounds, level.obstacles.bounds) == ((0, 0, 4, 4), (2, 1, 3, 3))
