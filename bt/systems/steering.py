@@ -242,7 +242,7 @@ def _advance(
 @step
 def _watch_progress(body: Floats, routes: Floats, dt: float) -> int:
     left = _length_left(body, routes)
-    if left > body[CLOSEST] + PATIENCE * _pace(body) / 2:
+    if left > body[CLOSEST] + PATIENCE * _pace(body) / 4:
         body[CLOSEST] = left  # knocked back, or sent round another way
     if left < body[CLOSEST] - 0.05 * PATIENCE * _pace(body):
         body[CLOSEST], body[STALLED] = left, 0.0
