@@ -14,7 +14,7 @@ from scripts import ShapelyLevel, grid, scaled
 from outwit import bt, eqs
 
 AGENTS, FRAME = 500, 1 / 60
-BUDGET = 50_000
+BUDGET = 52_000
 """A little over the work of 500 such queries a second, so that it evens out bunches and delays none for long."""
 SPEED, SIGHT, FOV = 3.0, 10.0, math.radians(120)
 LEVEL, SHAPES = pillars(180)
@@ -31,19 +31,28 @@ COVER = eqs.Query(
 
 
 def soldier() -> bt.Node:
-    look = bt.Selector("look", False, [bt.Sees(into="threat"), bt.Wait(0)])
-    rethink = bt.Selector("rethink", False, [bt.Cooldown(1, bt.RunQuery(COVER, into="goal")), bt.Wait(0)])
-    return bt.Sequence("soldier", False, [look, rethink, bt.MoveTo("goal")])
+    # With a tick's wait for the answer, a cooldown of 0.9 s makes one query a second.
+    chores = [bt.Cooldown(0.9, bt.RunQuery(COVER, into="goal")), bt.Sees(into="threat"), bt.Wait(0)]
+    return bt.Sequence("soldier", False, [bt.Selector("chores", False, chores), bt.MoveTo("goal")])
 
 
-def outwit_crowd() -> Callable[[], None]:
+def outwit_crowd() -> bt.World:
     world, senses = bt.World(LEVEL, query_budget=BUDGET), bt.Senses(sight=SIGHT, fov=FOV)
     for i, at in enumerate(STARTS):
         board = {"threat": (50, 50), "goal": None}
         world.spawn(soldier, at, speed=SPEED, radius=0.4, team="ab"[i % 2], senses=senses, think_rate=10, board=board)
         if i % 8 == 7:
             world.step(FRAME)  # so that they do not all query in the same tenth of a second
-    return lambda: world.step(FRAME)
+    return world
+
+
+def queries_per_second(world: bt.World) -> float:
+    answered = 0
+    for _ in range(180):
+        before = [agent.results.get("goal") for agent in world.agents]
+        world.step(FRAME)
+        answered += sum(agent.results.get("goal") is not old for agent, old in zip(world.agents, before, strict=True))
+    return answered / 3
 
 
 class StockCrowd:
@@ -107,7 +116,8 @@ def frames(step: Callable[[], None], count: int) -> np.ndarray:
 
 
 def main() -> None:
-    ours = frames(outwit_crowd(), 3600)
+    world = outwit_crowd()
+    ours = frames(lambda: world.step(FRAME), 3600)
     p99 = np.percentile(ours, 99)
     report(
         "500 agents",
@@ -115,6 +125,7 @@ def main() -> None:
         "p99 8 ms",
         p99 < 8,
     )
+    report("  queries answered per second", f"{queries_per_second(world):.0f}")
     stock = frames(StockCrowd().step, 600)
     figure = (
         f"{stock.mean():.1f} ms mean, {np.percentile(stock, 99):.1f} ms p99, {stock.mean() / ours.mean():.1f} x ours"

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ..common.checks import Point, finite, number, one_of, positive
@@ -120,16 +119,18 @@ class Perception:
         return False
 
     def scan(self, agent: "Agent", in_view: list["Entity"], traces: list[Trace]) -> None:
-        aware_at = self.aware_at
-        if in_view != self.scanned:
-            for entity in set(self.scanned).difference(in_view):
-                aware_at.pop(entity, None)
-        self.scanned = self.noticed = in_view
-        if max(map(aware_at.get, in_view, repeat(math.inf)), default=-math.inf) == -math.inf:
-            self.traces.update(zip(in_view, traces, strict=True))
-        else:
-            pairs = zip(in_view, traces, strict=True)
-            self.noticed = [each for each, (position, now, _) in pairs if self._behold(agent, each, position, now)]
+        if in_view != self.scanned or len(self.noticed) < len(in_view):
+            self.noticed = in_view
+            still_there = set(map(id, in_view))
+            for entity in self.scanned:
+                if id(entity) not in still_there:
+                    self.aware_at.pop(entity, None)
+            for entity, (position, now, _) in zip(in_view, traces, strict=True):
+                if self.aware_at.get(entity) != -math.inf and not self._behold(agent, entity, position, now):
+                    self.noticed = [each for each in self.noticed if each is not entity]
+            self.scanned = in_view
+        known = zip(in_view, traces, strict=True)
+        self.traces.update(known if len(self.noticed) == len(in_view) else (k for k in known if k[0] in self.noticed))
 
     def _behold(self, agent: "Agent", entity: "Entity", position: Point, now: float) -> bool:
         aware_at = self.aware_at.get(entity)

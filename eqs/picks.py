@@ -36,7 +36,7 @@ class RandomBest(Pick):
     _reason = "was drawn among the best"
 
     def _choose(self, scores: Floats, luck: float) -> Any:
-        good = np.flatnonzero(scores >= scores.max() - self.within)
+        good = (scores >= scores[scores.argmax()] - self.within).nonzero()[0]
         return good[int(luck * len(good)) :][:1]
 
 

@@ -39,7 +39,7 @@ class _Gate(Decorator):
         if self.status is RUNNING or self._opens():
             return self.run(self.decorated)
         if self.decorated.status is not INVALID:
-            self.decorated.stop(INVALID)
+            self.decorated._bt_halt(INVALID)  # pyright: ignore[reportAttributeAccessIssue]
         return FAILURE
 
 

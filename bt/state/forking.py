@@ -179,4 +179,3 @@ def close(world: "World") -> None:
     world.board._restore({})
     world._bodies.owners.clear()
     world._entities, world._agents, world._tagged, world._systems, world._is_closed = {}, (), {}, [], True
-    world._sensing.set_state([])

@@ -138,6 +138,7 @@ def _load(world: "World", file: Any, factories: dict[str, Any], systems: list[Sy
     snapshot.populate(world, file["teams"], cast, build)
     snapshot.set_state(world, lambda: Decoder(world, level, types).decode(file["state"]))
     world._movement.check_routes(world)
+    world._sensing.prepare(world)
     for agent in world.agents:
         world._movement.admit(agent)
     if level and file["level"]["walls"] != _fingerprint(level):

@@ -25,7 +25,7 @@ class Sensing:
     name = "sense"
 
     def __init__(self) -> None:
-        self._lookers: dict[Agent, tuple[float, ...]] = {}
+        self._lookers: dict[int, tuple[float, ...]] = {}
         self._room = 256
 
     def equip(self, agent: Agent, senses: Senses) -> None:
@@ -35,17 +35,21 @@ class Sensing:
         agent._bodies.flat[agent._at + HEARING] = senses.hearing
         if senses.scans and agent.alive:
             allies, enemies = (senses.notices in ("all", side) for side in ("allies", "enemies"))
-            self._lookers[agent] = (float(senses.sight), cone_cosine(senses), float(allies), float(enemies))
-            if not _look.signatures:  # pyright: ignore[reportFunctionMemberAccess]
-                self._see(agent.world, [])
-        elif self._lookers.pop(agent, None):
+            self._lookers[agent.id] = (float(senses.sight), cone_cosine(senses), float(allies), float(enemies))
+            self.prepare(agent.world)
+        elif self._lookers.pop(agent.id, None):
             agent._perception.scan(agent, [], [])
+
+    def prepare(self, world: "World") -> None:
+        """Compile the kernel before a frame needs it."""
+        if self._lookers and not _look.signatures:  # pyright: ignore[reportFunctionMemberAccess]
+            self._see(world, [])
 
     def step(self, world: "World", dt: float) -> None:
         if not self._lookers:
             return
         now, owners = world.time, world._bodies.owners
-        due = [agent for agent in due_agents(world) if agent in self._lookers and agent.enabled]
+        due = [agent for agent in due_agents(world) if agent.id in self._lookers and agent.enabled]
         rows, ends = self._see(world, due)
         seen, table = [owners[row] for row in rows.tolist()], world._bodies.rows
         traces = list(
@@ -61,7 +65,7 @@ class Sensing:
 
     def _see(self, world: "World", agents: list[Agent]) -> tuple[Ints, list[int]]:
         rows, level = world._bodies.rows, world.level
-        eyes = np.array([(agent._at // WIDTH, *self._lookers[agent]) for agent in agents]).reshape(-1, 5)
+        eyes = np.array([(agent._at // WIDTH, *self._lookers[agent.id]) for agent in agents]).reshape(-1, 5)
         walls = no_walls() if level is None else edges_of(level, level._opaque)
         by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(agents) + 1, np.int32)
         while not _look(rows, by_x, eyes, *walls, found := np.empty(self._room, np.int32), ends):
@@ -69,15 +73,13 @@ class Sensing:
         return found[: ends[-1]], ends.tolist()
 
     def forget(self, entity: Entity) -> None:
-        self._lookers.pop(entity, None)  # pyright: ignore[reportArgumentType, reportCallIssue]
+        self._lookers.pop(entity.id, None)
 
-    def get_state(self) -> list[Agent]:
-        return list(self._lookers)
+    def get_state(self) -> dict[int, tuple[float, ...]]:
+        return self._lookers
 
-    def set_state(self, state: list[Agent]) -> None:
-        self._lookers = {}
-        for agent in state:
-            self.equip(agent, agent.senses)
+    def set_state(self, state: dict[int, tuple[float, ...]]) -> None:
+        self._lookers = state
 
 
 @kernel

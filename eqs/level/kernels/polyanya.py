@@ -87,7 +87,8 @@ def _ray(xy: Floats, visits: Records, search: Any, root: int, bound: int) -> tup
 @inlined
 def _gap(search: Any, x0: float, y0: float, x1: float, y1: float) -> float:
     """The distance from a box to the targets' box."""
-    return norm(max(search.x0 - x1, x0 - search.x1, 0.0), max(search.y0 - y1, y0 - search.y1, 0.0))
+    dx, dy = max(search.x0 - x1, x0 - search.x1, 0.0), max(search.y0 - y1, y0 - search.y1, 0.0)
+    return norm(dx, dy) if dx * dy else dx + dy
 
 
 @inlined
@@ -145,8 +146,11 @@ def _estimate(
     if to_b > from_left * _SURELY_MORE or to_a > from_right * _SURELY_MORE:
         return math.inf
     if not search.single:
+        gap = _gap(search, min(ax, bx), min(ay, by), max(ax, bx), max(ay, by))
+        if min(to_a, to_b) + gap <= search.certain:
+            return cost
         cx, cy = closest_on_segment(ax, ay, bx, by, x, y)
-        return cost + norm(cx - x, cy - y) + _gap(search, min(ax, bx), min(ay, by), max(ax, bx), max(ay, by))
+        return cost + norm(cx - x, cy - y) + gap
     gx, gy = search.x0, search.y0
     beyond = (ex * (gy - ly) - ey * (gx - lx)) / (length * length)
     if beyond < 0:

@@ -202,7 +202,11 @@ def _clear_by_sector(rows: Floats, sectors: Ints, ax: float, ay: float, b: Float
         sector = int(_sector(bx - ax, by - ay)) % _SECTORS
         for k in range(1, sectors[sector, 0] + 1):
             e = as_index(sectors[sector, k])
-            if _stops(rows, e, ax, ay, bx, by):
+            px, py, qx, qy = rows[e, PX], rows[e, PY], rows[e, QX], rows[e, QY]
+            # Most edges in a point's direction are beyond it, which their boxes show at once.
+            apart = (min(px, qx) > max(ax, bx)) | (max(px, qx) < min(ax, bx))
+            apart |= (min(py, qy) > max(ay, by)) | (max(py, qy) < min(ay, by))
+            if not apart and _stops(rows, e, ax, ay, bx, by):
                 clear[i] = False
                 break
 
