@@ -1,6 +1,7 @@
 """The `outwit` command. Results go to standard output; progress and errors go to standard error."""
 
 import contextlib
+import io
 import itertools
 import json
 import sys
@@ -178,6 +179,9 @@ def _progress(label: str) -> Iterator[Callable[[float], None]]:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A layer's name may not exist in the console's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(standalone_mode=False))
     except typer.Abort:

@@ -17,32 +17,39 @@ _CELLS_PER_TRIANGLE = 16.0
 
 
 class Cut(NamedTuple):
-    """Triangles that an obstacle touched, and those that tile what is left of them."""
+    """Triangles that an obstacle touched, and those that tile what is left of them, with their boxes."""
 
     before: bytes
     after: Floats
+    boxes: Floats
 
 
 class Cutter:
     """An obstacle, grown by the mesh's radius. It remembers its last cut, which is the costly part."""
 
-    def __init__(self, shape: BaseGeometry) -> None:
-        self.shape = shape
+    def __init__(self, shape: BaseGeometry, mesh: "Mesh") -> None:
+        self._shape, self._bounds = shape, shape.bounds
         shapely.prepare(shape)
+        self.near_fixed = self.near(mesh.boxes)
         self._near = b""
         self._touched = np.empty(0, np.bool_)
-        self._cut = Cut(b"", np.empty((0, 3, 2)))
+        self._cut = Cut(b"", np.empty((0, 3, 2)), np.empty((4, 0)))
 
-    def cut(self, near: Floats) -> tuple[Any, Floats]:
-        """Which of these triangles the obstacle touches, and the triangles that replace them."""
+    def near(self, boxes: Floats) -> Any:
+        x0, y0, x1, y1 = self._bounds
+        return ((boxes[0] <= x1) & (boxes[1] <= y1) & (boxes[2] >= x0) & (boxes[3] >= y0)).nonzero()[0]
+
+    def cut(self, near: Floats) -> tuple[Any, Cut]:
+        """Which of these triangles the obstacle touches, and what replaces them."""
         if near.tobytes() != self._near:
             tiles: Any = shapely.polygons(near)
-            self._near, self._touched = near.tobytes(), shapely.intersects(self.shape, tiles)
+            self._near, self._touched = near.tobytes(), shapely.intersects(self._shape, tiles)
             if (before := near[self._touched].tobytes()) != self._cut.before:
                 tiles = tiles[self._touched]
                 region = shapely.union_all(tiles[shapely.area(tiles) > 0])
-                self._cut = Cut(before, triangulate(polygons(region.difference(self.shape))))
-        return self._touched, self._cut.after
+                after = triangulate(polygons(region.difference(self._shape)))
+                self._cut = Cut(before, after, _boxes(after))
+        return self._touched, self._cut
 
 
 class Mesh:
@@ -50,7 +57,7 @@ class Mesh:
 
     def __init__(self, space: BaseGeometry, bounds: tuple[float, ...]) -> None:
         self._triangles = np.array(triangulate(space), order="C")
-        self._boxes = _boxes(self._triangles)
+        self.boxes = _boxes(self._triangles)
         xy = self._triangles.reshape(-1, 2)
         links = np.full((len(xy), 4), UNLABELLED, np.int32)
         _connect(xy, links, np.arange(len(xy)))
@@ -60,13 +67,15 @@ class Mesh:
     def without(self, cutters: Iterable[Cutter]) -> halfedges.Triangles:
         """The arrays of this mesh with obstacles cut out, in order. Only triangles near them are redone."""
         removed = np.zeros(len(self._triangles), np.bool_)
-        added = np.empty((0, 3, 2))
+        added, boxes = np.empty((0, 3, 2)), np.empty((4, 0))
         for cutter in cutters:
-            old = _overlapping(self._boxes, cutter.shape)
-            old, new = old[~removed[old]], _overlapping(_boxes(added), cutter.shape)
-            touched, replacements = cutter.cut(np.concatenate([self._triangles[old], added[new]]))
+            old, new = cutter.near_fixed[~removed[cutter.near_fixed]], cutter.near(boxes)
+            touched, cut = cutter.cut(np.concatenate([self._triangles[old], added[new]]))
             removed[old[touched[: len(old)]]] = True
-            added = np.concatenate([np.delete(added, new[touched[len(old) :]], axis=0), replacements])
+            # A replacement that is itself replaced gets a box that nothing overlaps.
+            boxes[0, new[touched[len(old) :]]] = np.inf
+            added, boxes = np.concatenate([added, cut.after]), np.concatenate([boxes, cut.boxes], axis=1)
+        added = added[boxes[0] < np.inf]
         if not removed.any():
             return self.arrays
 
@@ -84,11 +93,6 @@ class Mesh:
 def _boxes(triangles: Floats) -> Floats:
     a, b, c = triangles.transpose(1, 2, 0)
     return np.concatenate([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)])
-
-
-def _overlapping(boxes: Floats, shape: BaseGeometry) -> Any:
-    x0, y0, x1, y1 = shape.bounds
-    return np.flatnonzero((boxes[0] <= x1) & (boxes[1] <= y1) & (boxes[2] >= x0) & (boxes[3] >= y0))
 
 
 def _connect(xy: Floats, links: Ints, loose: Any) -> None:

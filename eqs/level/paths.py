@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...common.checks import Bools, Floats, Point
-from .kernels import halfedges, polyanya
-from .kernels.polyanya import LENGTH, X, Y
+from .kernels import frontier, halfedges, polyanya, tracing
+from .kernels.frontier import LENGTH, X, Y
 from .kernels.sight import Edges, line_is_clear
 
 _MOST_TRIANGLES_AT_A_POINT = 256
@@ -32,10 +32,10 @@ class Workspace(threading.local):
 
     def grow(self, half_edges: int, nodes: int) -> None:
         self.points = np.empty((half_edges // 3 + 4, 2))
-        self.memory: polyanya.Memory = (
-            np.zeros(1, polyanya.SEARCH),
-            np.zeros(half_edges, polyanya.VISIT),
-            np.empty(nodes, polyanya.NODE),
+        self.memory: frontier.Memory = (
+            np.zeros(1, frontier.SEARCH),
+            np.zeros(half_edges, frontier.VISIT),
+            np.empty(nodes, frontier.NODE),
             np.empty((nodes, 2), np.int32),
             np.empty((2, _MOST_TRIANGLES_AT_A_POINT), np.int32),
         )
@@ -67,7 +67,7 @@ class Pathfinder:
         """Each path's length, and (targets, count, 2) points spread evenly along those that exist."""
         goals, spots = self._search_many(a, targets, math.inf), np.empty((len(targets), count, 2))
         search, visits = self.workspace.memory[:2]
-        polyanya.sample_paths(self.mesh[0], search, visits, goals, spots)
+        tracing.sample_paths(self.mesh[0], search, visits, goals, spots)
         return goals[:, LENGTH].copy(), spots
 
     def foothold(self, point: Point) -> Point:
@@ -101,7 +101,7 @@ class Pathfinder:
         if length == math.inf:
             return None
         memory, buffer = self.workspace.memory, self.workspace.points
-        count = polyanya.trace_back(self.mesh[0], memory[0], memory[1], goals, buffer)
+        count = tracing.trace_back(self.mesh[0], memory[0], memory[1], goals, buffer)
         points = list(map(tuple, buffer[count - 1 :: -1].tolist()))
         # An end that was moved onto the mesh is joined by a short leg, unless the move was mere rounding.
         if points[0] != a:

@@ -43,7 +43,7 @@ class Terrain:
         """The edges of some overlays alone, or the fixed walls if there are none."""
         if not overlays:
             return self.walls
-        blocked = shapely.union_all([overlay.sealed for overlay in overlays])
+        blocked = shapely.disjoint_subset_union_all([overlay.sealed for overlay in overlays])
         return Walls(polygons(self.box.difference(blocked)), self.bounds)
 
 
@@ -51,7 +51,7 @@ class PreparedOverlay:
     """An overlay with the geometry derived from it, which outlives changes to other overlays."""
 
     def __init__(self, overlay: Overlay, terrain: Terrain) -> None:
-        self.overlay = overlay
+        self.overlay, self._terrain = overlay, terrain
         self._cutters: dict[float, Cutter] = {}
         # A line along the seam between a door and its frame touches each and crosses neither. With the
         # nearby fixed walls joined on, the seam is inside one solid.
@@ -62,5 +62,7 @@ class PreparedOverlay:
 
     def cutter(self, radius: float) -> Cutter:
         if radius not in self._cutters:
-            self._cutters[radius] = Cutter(grow(self.overlay.shape, radius * (1 - _SQUEEZE)))
+            self._cutters[radius] = Cutter(
+                grow(self.overlay.shape, radius * (1 - _SQUEEZE)), self._terrain.mesh(radius)
+            )
         return self._cutters[radius]

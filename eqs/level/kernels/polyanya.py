@@ -7,81 +7,26 @@ tolerance is needed. Crossings are computed only to order the search.
 """
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
-import numpy as np
-
-from ....common.checks import Floats, Ints, Point
+from ....common.checks import Floats, Ints
 from ....common.jit import as_index, inlined, kernel, step
+from .frontier import FAN, LENGTH, MOVED, ROOT, START, Memory, Records, X, Y, pop, push, root_point
 from .halfedges import CORNER, INCOMING, PART, TWIN, WALL, Triangles, after, before, closest_point, locate
 from .predicates import closest_on_segment, norm, side
 from .sight import OPEN, Edges, classify, nearest_wall
 
-START = -1
-"""The root that is the start point. Every other root is a corner, named by its outgoing wall half-edge."""
 ONLY_CONNECT = -1.0
 """In place of a limit: give every target that can be reached a length of zero, and do not search."""
-_FAN = -1
-"""In place of an edge: the node is a corner whose shadow has yet to be opened."""
-
 _SURELY_MORE = 1 + 1e-7
-
-NODE = np.dtype(
-    [
-        ("estimate", "f8"),  # a lower bound on the whole path
-        ("cost", "f8"),  # from the start to the root
-        ("edge", "i4"),  # the half-edge that the cone enters by
-        ("root", "i4"),
-        # A bound is the ray from the root through `xy[bound]`. A negative one continues the line by which
-        # the path reached the root.
-        ("right", "i4"),
-        ("left", "i4"),
-    ]
-)
-VISIT = np.dtype(
-    [
-        ("cost", "f8"),
-        ("bound", "f8"),  # the shortest way seen to this corner, also one that does not bend around it
-        ("search", "i8"),  # the search that wrote the costs and `parent`; older entries count as unvisited
-        ("listed", "i8"),  # the search that wrote `targets`
-        ("parent", "i4"),
-        ("targets", "i4"),  # on a triangle's first half-edge: the head of its list of targets
-    ]
-)
-SEARCH = np.dtype(
-    [
-        *[(name, "f8") for name in ("x", "y", "x0", "y0", "x1", "y1", "certain", "limit", "worst")],
-        *[(name, "i8") for name in ("number", "heap", "stack", "entries", "missing")],
-        ("single", "?"),
-        ("full", "?"),
-    ],
-    align=True,
-)
-"""The start; the targets' box; the estimate up to which nodes are sure to be needed; counters."""
-
-Records: TypeAlias = Any
-"""An array of one of the types above, whose fields numba reads as attributes."""
-Memory: TypeAlias = tuple[Records, Records, Records, Ints, Ints]
-"""The search's one record, VISIT per half-edge, nodes, target entries, found triangles.
-
-Nodes form a heap from the front of their array and a stack from its back.
-"""
-
-X, Y, LENGTH, ROOT, MOVED = range(5)
-"""The columns of `goals`: where a target is on the mesh, its best path, and how far it was moved there."""
-
-
-@inlined
-def _root_point(xy: Floats, search: Any, root: int) -> Point:
-    return (search.x, search.y) if root == START else (xy[root, 0], xy[root, 1])
 
 
 @inlined
 def _ray(xy: Floats, visits: Records, search: Any, root: int, bound: int) -> tuple[float, ...]:
     """Two points on one of a cone's bounds, in the direction of travel."""
     if bound >= 0:
-        return (*_root_point(xy, search, root), xy[bound, 0], xy[bound, 1])
-    return (*_root_point(xy, search, visits[root].parent), xy[root, 0], xy[root, 1])
+        return (*root_point(xy, search, root), xy[bound, 0], xy[bound, 1])
+    return (*root_point(xy, search, visits[root].parent), xy[root, 0], xy[root, 1])
 
 
 @inlined
@@ -127,7 +72,7 @@ def _estimate(
     left: int,
 ) -> float:
     """A lower bound on the paths that a cone can carry through an edge; infinite if none can be shortest."""
-    x, y = _root_point(xy, search, root)
+    x, y = root_point(xy, search, root)
     lx, ly, ex, ey = (
         xy[edge, 0],
         xy[edge, 1],
@@ -160,62 +105,13 @@ def _estimate(
     return cost + norm(gx - x, gy - y)
 
 
-@step
-def _push(
-    nodes: Records, search: Any, estimate: float, cost: float, edge: int, root: int, right: int, left: int
-) -> None:
-    if estimate >= search.limit:
-        return
-    if search.heap + search.stack + 1 >= len(nodes):
-        search.full = True
-        return
-    if edge != _FAN and estimate <= search.certain:
-        search.stack += 1
-        slot = len(nodes) - search.stack
-    else:
-        slot = search.heap
-        search.heap += 1
-        while slot and nodes[(slot - 1) >> 1].estimate > estimate:
-            nodes[slot] = nodes[(slot - 1) >> 1]
-            slot = (slot - 1) >> 1
-    node = nodes[slot]
-    node.estimate, node.cost, node.edge, node.root, node.right, node.left = (
-        estimate,
-        cost,
-        edge,
-        root,
-        right,
-        left,
-    )
-
-
-@step
-def _pop(nodes: Records, search: Any) -> tuple[Any, ...]:
-    node = nodes[len(nodes) - search.stack if search.stack else 0]
-    taken = node.cost, as_index(node.edge), as_index(node.root), as_index(node.right), as_index(node.left)
-    if search.stack:
-        search.stack -= 1
-        return taken
-    search.certain = max(search.certain, node.estimate * (1 + 1e-12))
-    search.heap -= 1
-    last, slot = search.heap, 0
-    while 2 * slot + 1 < last:
-        below = 2 * slot + 1
-        below += below + 1 < last and nodes[below + 1].estimate < nodes[below].estimate
-        if nodes[below].estimate >= nodes[last].estimate:
-            break
-        nodes[slot], slot = nodes[below], below
-    nodes[slot] = nodes[last]
-    return taken
-
-
 @inlined
 def _pass_through(mesh: Triangles, memory: Memory, cost: float, h: int, root: int, right: int, left: int) -> None:
     """Send a cone out of its triangle by half-edge h."""
     edge, search = as_index(mesh[1][h, TWIN]), memory[0][0]
     if edge != WALL:
         estimate = _estimate(mesh[0], mesh[1], memory[1], search, cost, edge, root, right, left)
-        _push(memory[2], search, estimate, cost, edge, root, right, left)
+        push(memory[2], search, estimate, cost, edge, root, right, left)
 
 
 @inlined
@@ -225,7 +121,7 @@ def _see_vertex(mesh: Triangles, memory: Memory, cost: float, root: int, h: int)
     corner = as_index(links[h, CORNER])
     if corner < 0:
         return
-    x, y = _root_point(xy, search, root)
+    x, y = root_point(xy, search, root)
     cx, cy, visit = xy[corner, 0], xy[corner, 1], visits[corner]
     cost += norm(cx - x, cy - y)
     if visit.search != search.number:
@@ -238,8 +134,8 @@ def _see_vertex(mesh: Triangles, memory: Memory, cost: float, root: int, h: int)
     turns_right = q_side < 0 and o_side <= 0
     if turns_right or (o_side > 0 and q_side >= 0):
         visit.cost, visit.parent = cost, root
-        fan, turn = as_index(_FAN), as_index(turns_right)
-        _push(memory[2], search, cost + _gap(search, cx, cy, cx, cy), cost, fan, corner, turn, turn)
+        fan, turn = as_index(FAN), as_index(turns_right)
+        push(memory[2], search, cost + _gap(search, cx, cy, cx, cy), cost, fan, corner, turn, turn)
 
 
 @inlined
@@ -251,7 +147,7 @@ def _see_targets(
     visit = visits[h - h % 3]
     if visit.listed != search.number or visit.targets < 0:
         return
-    x, y = _root_point(xy, search, root)
+    x, y = root_point(xy, search, root)
     rax, ray, rbx, rby = _ray(xy, visits, search, root, right)
     lax, lay, lbx, lby = _ray(xy, visits, search, root, left)
     entry, previous = visit.targets, -1
@@ -418,10 +314,10 @@ def find_paths(
     if search.missing:
         _open_start(mesh, memory, goals, starts)
     while search.stack or (search.heap and (search.missing or nodes[0].estimate < search.worst)):
-        cost, edge, root, right, left = _pop(nodes, search)
+        cost, edge, root, right, left = pop(nodes, search)
         if root != START and cost > visits[root].cost:
             continue
-        if edge == _FAN:
+        if edge == FAN:
             _open_shadow(mesh, memory, goals, cost, root, right == 1)
         else:
             _cross_triangle(mesh, memory, goals, cost, edge, root, right, left)
@@ -429,37 +325,3 @@ def find_paths(
         length = goals[goal, LENGTH] + goals[goal, MOVED]
         goals[goal, LENGTH] = length if length <= limit else math.inf
     return not search.full
-
-
-@kernel
-def trace_back(xy: Floats, search: Records, visits: Records, goals: Floats, points: Floats) -> int:
-    """Write the last search's path to its first target into `points`, end first, and count its points."""
-    points[0, 0], points[0, 1] = goals[0, X], goals[0, Y]
-    count, root = 1, as_index(goals[0, ROOT])
-    while root != START:
-        x, y, root = xy[root, 0], xy[root, 1], as_index(visits[root].parent)
-        px, py = _root_point(xy, search[0], root)
-        if side(px, py, x, y, points[count - 1, 0], points[count - 1, 1]) != 0:
-            points[count, 0], points[count, 1] = x, y
-            count += 1
-    points[count, 0], points[count, 1] = search[0].x, search[0].y
-    return count + 1
-
-
-@kernel
-def sample_paths(xy: Floats, search: Records, visits: Records, goals: Floats, spots: Floats) -> None:
-    """Put the middles of equal pieces of the last search's paths in `spots`, (targets, pieces, 2)."""
-    for goal in range(len(goals)):
-        if goals[goal, LENGTH] == math.inf:
-            continue
-        piece = (goals[goal, LENGTH] - goals[goal, MOVED]) / spots.shape[1]
-        x, y, root, ahead = goals[goal, X], goals[goal, Y], as_index(goals[goal, ROOT]), piece / 2
-        for k in range(spots.shape[1]):
-            px, py = _root_point(xy, search[0], root)
-            while root != START and ahead > norm(px - x, py - y):
-                ahead -= norm(px - x, py - y)
-                x, y, root = px, py, as_index(visits[root].parent)
-                px, py = _root_point(xy, search[0], root)
-            share = ahead / norm(px - x, py - y) if ahead > 0 else 0.0
-            spots[goal, k, 0], spots[goal, k, 1] = x + (px - x) * share, y + (py - y) * share
-            ahead += piece

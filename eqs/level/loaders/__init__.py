@@ -22,7 +22,8 @@ def read(path: FilePath, options: Options) -> Document:
     text = read_text(path, "level file")
     start, suffix = text.lstrip()[:64].casefold(), path.suffix.casefold()
     if suffix in (".txt", ".ascii") and not start.startswith(('{"', "{\r", "{\n", "<?xml", "type ")):
-        document = from_tiles(text.strip("\r\n").splitlines())
+        # Where dots are the floor, spaces around the picture are only stray.
+        document = from_tiles(text if "." in text else text.strip("\r\n").splitlines())
     elif start.startswith("<"):
         document = tiled.read(tiled_files.parse(text, path), path, options)
     elif start.startswith("{"):

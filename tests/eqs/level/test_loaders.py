@@ -308,6 +308,7 @@ def test_fuzzed_files_load_or_fail_with_one_line(make, tmp_path):
     assert loaded > 0
 
 
-def test_spaces_in_a_text_file_are_floor(tmp_path):
+def test_spaces_in_a_text_file_are_floor_unless_dots_are(tmp_path):
+    assert load(write(tmp_path, "dots.txt", "#.# \n#.#  \n \n")).bounds == (0, 0, 3, 2)
     level = load(write(tmp_path, "room.txt", "    \n  # \n  # \n    \n"))
     assert (level.bounds, level.obstacles.bounds) == ((0, 0, 4, 4), (2, 1, 3, 3))
