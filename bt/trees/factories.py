@@ -1,8 +1,10 @@
 """Making sure that calling a factory again builds the tree that it built before."""
 
 import contextlib
+import dis
 import functools
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 from ...common.errors import OutwitError
@@ -19,11 +21,16 @@ def loose_variables(factory: Any) -> dict[str, Any]:
     if getattr(factory, "__name__", "") != "<lambda>":
         return {}
     code, outer = factory.__code__, factory.__globals__
-    found = {name: outer[name] for name in code.co_names if name in outer}
+    found = {name: outer[name] for name in _global_names(code) if name in outer}
     for name, cell in zip(code.co_freevars, factory.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):
             found[name] = cell.cell_contents
     return found
+
+
+@functools.lru_cache(maxsize=256)
+def _global_names(code: CodeType) -> list[str]:
+    return [each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"]
 
 
 def check_unchanged(factory: Any, variables: dict[str, Any], owner: object) -> None:

@@ -7,7 +7,6 @@ import logging
 import os
 import re
 import types
-import weakref
 from typing import Any
 
 import py_trees
@@ -48,8 +47,6 @@ _CODE: Any = (
     re.Pattern,
 )
 
-_CODE_KEYS: "weakref.WeakKeyDictionary[Any, list[Any]]" = weakref.WeakKeyDictionary()
-
 
 class NodeStates:
     """The attributes that are the state of a tree's nodes, each under a key such as "3.ammo"."""
@@ -62,21 +59,12 @@ class NodeStates:
         self._scanned: list[dict[str, Any]] = []
         self._sizes: list[int] | None = None
 
-    def note_code(self, factory: Any) -> None:
-        """Remember what is code, while the tree is new.
+    def find_code(self) -> list[str]:
+        """The keys of the attributes that are code, while the tree is new."""
+        return [key for key, (node, name) in self._current_fields().items() if _is_code(getattr(node, name, None))]
 
-        Only a factory's first tree is searched: `vars` gives an object a real dictionary, and that slows
-        every later tick of it by a third.
-        """
-        kinds = list(map(type, self._nodes))
-        try:
-            known = _CODE_KEYS.setdefault(factory, [None, ()])
-        except TypeError:  # not every callable can be a weak key
-            known = [None, ()]
-        if known[0] != kinds:
-            fields = self._current_fields().items()
-            known[:] = kinds, [key for key, (node, name) in fields if _is_code(getattr(node, name, None))]
-        for key in known[1]:
+    def note_code(self, keys: list[str]) -> None:
+        for key in keys:
             position, name = split(key)
             if _is_code(value := getattr(self._nodes[position], name, None)):
                 self._code[key] = value

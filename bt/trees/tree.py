@@ -2,9 +2,10 @@
 
 import functools
 import re
+import weakref
 from collections.abc import Callable, Iterable
-from types import MethodType
-from typing import TYPE_CHECKING, Any
+from types import FunctionType, MethodType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard, Client
@@ -40,6 +41,17 @@ class _Traits(dict[type, tuple[bool, bool, bool]]):
 
 
 _TRAITS = _Traits()
+
+
+class _Survey(NamedTuple):
+    kinds: list[type]
+    code: list[str]
+    patched: list[int]
+    """The nodes that were given a hook as an attribute, which their class knows nothing of."""
+
+
+_SURVEYS: "weakref.WeakKeyDictionary[Any, _Survey]" = weakref.WeakKeyDictionary()
+_HOOKS = frozenset({"initialise", "update", "terminate", "stop", "tick"})
 
 
 class Tree:
@@ -95,7 +107,24 @@ class Tree:
         if self.needs_setup:
             self._call_setup(self.nodes)
         if not self._is_reused:
-            self._states.note_code(self.factory)
+            survey = self._survey()
+            self._states.note_code(survey.code)
+            for position in survey.patched:
+                _equip(self.nodes[position])
+                for composite in self._composites:
+                    composite.children.quiet = False
+
+    def _survey(self) -> _Survey:
+        """Only a factory's first tree is searched: `vars` slows every later tick of a node by a third."""
+        kinds = list(map(type, self.nodes))
+        can_remember = isinstance(self.factory, FunctionType | functools.partial | type)
+        survey = _SURVEYS.get(self.factory) if can_remember else None
+        if survey is None or survey.kinds != kinds:
+            patched = [i for i, node in enumerate(self.nodes) if not _HOOKS.isdisjoint(vars(node))]
+            survey = _Survey(kinds, self._states.find_code(), patched)
+            if can_remember:
+                _SURVEYS[self.factory] = survey
+        return survey
 
     def graft(self, roots: Iterable[Any], board: Board) -> None:
         """Take in subtrees that were added while the agent runs."""
@@ -247,10 +276,15 @@ def _board_of(node: Any) -> Board:
     return node.board if _TRAITS[type(node)][0] else node._bt_board
 
 
-def _equip_stock_node(node: Any) -> None:
-    stock.warn_if_unrepeatable(node)
+def _equip(node: Any) -> None:
+    """Give a node its own direct calls, where its class has none or the wrong ones."""
     run, halt, node._bt_hooked = running.choose(type(node), vars(node))
     node._bt_run, node._bt_halt = MethodType(run, node), MethodType(halt, node)
+
+
+def _equip_stock_node(node: Any) -> None:
+    stock.warn_if_unrepeatable(node)
+    _equip(node)
     node.attach_blackboard_client = MethodType(_attach_client, node)
 
 

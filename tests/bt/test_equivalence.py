@@ -116,3 +116,21 @@ def test_visitors_see_the_same_nodes_as_on_stock_py_trees():
             stock.tick()
             world.step(0.1)
         assert agent.visitors[0].seen == stock.visitors[0].seen
+
+
+def test_hooks_that_a_factory_attaches_to_an_instance_are_called():
+    log = []
+
+    def tree():
+        root = bt.Sequence("root", False, [bt.If(lambda node: True, "leaf")])
+        for node in root.iterate():
+            node.initialise = lambda name=node.name: log.append(name)
+            node.terminate = lambda status, name=node.name: log.append((name, status))
+        return root
+
+    world = bt.World()
+    world.spawn(tree), world.spawn(tree)
+    world.step(0.1)
+    log.clear()
+    world.step(0.1)
+    assert log == [("leaf", INVALID), "root", "leaf", ("leaf", SUCCESS), ("root", SUCCESS)] * 2
