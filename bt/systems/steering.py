@@ -151,13 +151,16 @@ def _find_blockers(rows: Floats, by_x: Any, routes: Floats, dt: float, reach: fl
 
 @step
 def _around(me: Floats, other: Floats, ux: float, uy: float) -> Point:
-    """The direction that just misses another body, on the side nearer to (ux, uy)."""
+    """The direction that just misses another body, for one that wants to go along (ux, uy)."""
     dx, dy = other[X] - me[X], other[Y] - me[Y]
     distance = norm(dx, dy)
     sin = min(1.05 * (me[RADIUS] + other[RADIUS]) / distance, 1.0)
     cos = math.sqrt(1 - sin * sin)
     # Those who meet head on, or are jammed, all turn the same way, which makes a roundabout.
-    if dx * uy - dy * ux < -0.05 * distance and me[STALLED] < PATIENCE / 10:
+    jammed = min(me[STALLED], other[STALLED]) > PATIENCE / 10 and other[NEXT] < other[END]
+    # Judged by relative motion, which passes behind someone who is crossing and does not race them.
+    wx, wy = ux * _pace(me) - other[VX], uy * _pace(me) - other[VY]
+    if dx * wy - dy * wx < -0.05 * distance * norm(wx, wy) and not jammed:
         sin = -sin
     return (dx * cos - dy * sin) / distance, (dx * sin + dy * cos) / distance
 
