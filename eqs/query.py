@@ -122,14 +122,16 @@ class Query:
         return [self, *(member for other in others for member in other._family)]
 
     @functools.cached_property
+    def _family_inputs(self) -> list[Any]:
+        return list(dict.fromkeys(each for query in self._family for each in query._own_inputs))
+
+    @functools.cached_property
     def _specs(self) -> list[Any]:
-        inputs = dict.fromkeys(each for query in self._family for each in query._own_inputs)
-        return [each for each in inputs if not isinstance(each, Param | Query)]
+        return [each for each in self._family_inputs if not isinstance(each, Param | Query)]
 
     @functools.cached_property
     def _params(self) -> list[Param]:
-        inputs = dict.fromkeys(each for query in self._family for each in query._own_inputs)
-        return [each for each in inputs if isinstance(each, Param)]
+        return [each for each in self._family_inputs if isinstance(each, Param)]
 
     @functools.cached_property
     def _is_random(self) -> bool:

@@ -144,9 +144,8 @@ class Movement:
     def _move(self, world: "World", rows: Any, dt: float) -> list[list[int]]:
         if len(self._news) < len(rows):
             self._scratch, self._news = np.empty((2 * len(rows), 2)), np.empty((2 * len(rows), 2), np.int32)
-        level = world.level
-        walls = steering.no_walls() if level is None else steering.edges_of(level, level._solid)
-        by_x, least = rows[:, X].argsort(kind="stable"), _least_radius(level)
+        walls = steering.edges_of(world.level, "movement")
+        by_x, least = rows[:, X].argsort(kind="stable"), _least_radius(world.level)
         count = steering.move_all(rows, by_x, self._routes, *walls, dt, least, self.hosted, self._scratch, self._news)
         return self._news[:count].tolist() if count else []
 

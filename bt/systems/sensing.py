@@ -10,11 +10,10 @@ from ...common.checks import Floats, Ints
 from ...common.errors import OutwitError
 from ...common.jit import kernel
 from ...eqs.level.kernels.predicates import norm
-from ...eqs.level.kernels.sight import Edges, line_is_clear
 from ..bodies import HEADING, HEARING, NO_TEAM, TEAM, WIDTH, X, Y
 from ..entity import Agent, Entity
 from ..perception import Senses, cone_cosine
-from .steering import edges_of, no_walls
+from .steering import Layers, clear_of_walls, edges_of
 from .thinking import due_agents
 
 if TYPE_CHECKING:
@@ -64,9 +63,8 @@ class Sensing:
                 agent._perception.scan(agent, seen[first:last], traces[first:last])
 
     def _see(self, world: "World", agents: list[Agent]) -> tuple[Ints, list[int]]:
-        rows, level = world._bodies.rows, world.level
+        rows, walls = world._bodies.rows, edges_of(world.level, "sight")
         eyes = np.array([(agent._at // WIDTH, *self._lookers[agent.id]) for agent in agents]).reshape(-1, 5)
-        walls = no_walls() if level is None else edges_of(level, level._opaque)
         by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(agents) + 1, np.int32)
         while not _look(rows, by_x, eyes, *walls, found := np.empty(self._room, np.int32), ends):
             self._room *= 4
@@ -83,9 +81,7 @@ class Sensing:
 
 
 @kernel
-def _look(
-    rows: Floats, by_x: Any, eyes: Floats, walls: tuple[Edges, Edges], layers: int, found: Ints, ends: Ints
-) -> bool:
+def _look(rows: Floats, by_x: Any, eyes: Floats, walls: Layers, layers: int, found: Ints, ends: Ints) -> bool:
     """List the rows in view of each eye, nearest first. False if out of room.
 
     An eye is (row, range, cone cosine, whether it notices allies, whether it notices enemies).
@@ -107,10 +103,8 @@ def _look(
             if abs(dy) > reach or other == eyes[k, 0] or not eyes[k, 3 if allied else 4]:
                 continue
             distance = norm(dx, dy)
-            clear = distance <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]
-            for layer in range(layers):
-                clear = clear and line_is_clear(walls[layer], x, y, rows[other, X], rows[other, Y])
-            if clear:
+            in_cone = distance <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]
+            if in_cone and clear_of_walls(walls, layers, x, y, rows[other, X], rows[other, Y]):
                 if count == len(found):
                     return False
                 slot = count

@@ -8,9 +8,8 @@ order's speed, or negative for the body's own. CLOSEST is the least length that 
 time since that last fell.
 """
 
-import functools
 import math
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from ...common.jit import kernel, step
 from ...eqs import Level
 from ...eqs.level.kernels.predicates import norm
 from ...eqs.level.kernels.sight import Edges, line_is_clear, nearest_wall
-from ...eqs.level.walls import Walls
 from ..bodies import (
     ADRIFT,
     CLOSEST,
@@ -52,22 +50,19 @@ PATIENCE = 2.0
 _SEPARATION_PASSES = 3
 
 Layers: TypeAlias = tuple[Edges, Edges]
+_NO_EDGES: Edges = (np.zeros(5), np.zeros(1, np.int32), np.zeros((0, 7)), np.zeros(0, np.bool_))
 
 
-def edges_of(level: Level, overlaid: Walls) -> tuple[Layers, int]:
+def edges_of(level: Level | None, blocking: Literal["sight", "movement"]) -> tuple[Layers, int]:
     """A level's fixed walls and its overlays, and how many of the two count."""
-    layers = level._layers(overlaid)
+    if level is None:
+        return (_NO_EDGES, _NO_EDGES), 0
+    layers = level._layers(level._opaque if blocking == "sight" else level._solid)
     return (layers[0].edges, layers[-1].edges), len(layers)
 
 
-@functools.cache
-def no_walls() -> tuple[Layers, int]:
-    edges = (np.zeros(5), np.zeros(1, np.int32), np.zeros((0, 7)), np.zeros(0, np.bool_))
-    return (edges, edges), 0
-
-
 @step
-def _clear(walls: Layers, layers: int, ax: float, ay: float, bx: float, by: float) -> bool:
+def clear_of_walls(walls: Layers, layers: int, ax: float, ay: float, bx: float, by: float) -> bool:
     clear = True
     for layer in range(layers):
         clear = clear and line_is_clear(walls[layer], ax, ay, bx, by)
@@ -96,7 +91,7 @@ def _slide(walls: Layers, layers: int, x: float, y: float, dx: float, dy: float,
     hops = int(min(2 * norm(dx, dy) / radius, 16.0)) + 1 if layers else 1
     for _ in range(hops):
         nx, ny, fits = _push_out(walls, layers, x + dx / hops, y + dy / hops, radius)
-        if not (fits and _clear(walls, layers, x, y, nx, ny)):
+        if not (fits and clear_of_walls(walls, layers, x, y, nx, ny)):
             break
         x, y = nx, ny
     return x, y
@@ -172,7 +167,7 @@ def _skip_waypoints(body: Floats, routes: Floats, walls: Layers, layers: int, ne
         at = int(body[NEXT])
         if norm(routes[at, 0] - body[X], routes[at, 1] - body[Y]) > near:
             return
-        if not _clear(walls, layers, body[X], body[Y], routes[at + 1, 0], routes[at + 1, 1]):
+        if not clear_of_walls(walls, layers, body[X], body[Y], routes[at + 1, 0], routes[at + 1, 1]):
             return
         body[NEXT] += 1
 
@@ -218,7 +213,7 @@ def _advance(
     if body[ADRIFT] or host:
         _skip_waypoints(body, routes, walls, layers, 3 * radius + stride)
     at = int(body[NEXT])
-    if body[ADRIFT] and not _clear(walls, layers, body[X], body[Y], routes[at, 0], routes[at, 1]):
+    if body[ADRIFT] and not clear_of_walls(walls, layers, body[X], body[Y], routes[at, 0], routes[at, 1]):
         return _watch_progress(body, routes, dt) or LOST
     dx, dy = routes[at, 0] - body[X], routes[at, 1] - body[Y]
     leg, to_go = norm(dx, dy), _length_left(body, routes) - body[WITHIN]
