@@ -32,7 +32,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[train,dev]"
+	$(INSTALL) --editable ".[train,companion,cluster,dev]"
 	touch $@ .venv/base
 
 .venv/bench: .venv/dev

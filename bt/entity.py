@@ -12,14 +12,14 @@ from .bodies import ADRIFT, HEADING, RADIUS, SPEED, VX, VY, Bodies, Y
 from .perception import Event, Memory, Perception, Senses
 
 if TYPE_CHECKING:
-    from ..eqs import Result
+    from ..eqs import Explainable, Result
     from .systems.movement import Order
     from .trees.tree import Tree
     from .world import World
 
 _OWN_ATTRIBUTES = frozenset(
     {"world", "id", "name", "board", "alive", "_team", "_tags", "_bodies", "_at"}
-    | {"root", "visitors", "results", "enabled", "order", "_tree", "_period", "_perception"}
+    | {"root", "visitors", "results", "decisions", "enabled", "order", "_tree", "_period", "_perception"}
 )
 
 
@@ -112,6 +112,8 @@ class Agent(Entity):
         """py_trees visitors to run on each tick. With any, the tree takes py_trees' own, slower path."""
         self.results: dict[str, Result] = {}
         """The latest answer of each `RunQuery`, by the key that it writes. Forks and saves leave it out."""
+        self.decisions: dict[str, Explainable] = {}
+        """The latest choice of each plan, by its name. Forks and saves leave it out."""
         self.enabled = True
         """Whether the tree is ticked."""
         self.order: Order | None = None

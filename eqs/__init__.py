@@ -2,7 +2,7 @@
 
 from .contexts import Context, Param, Tagged
 from .curves import Logistic, Piecewise
-from .decision import Decision, Option, Term
+from .decision import Decision, Explainable, Option, Term
 from .generators import (
     Cone,
     CoverPoints,
@@ -51,6 +51,7 @@ __all__ = [
     "Distance",
     "Donut",
     "Entities",
+    "Explainable",
     "Exposure",
     "Facing",
     "Generator",

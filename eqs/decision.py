@@ -1,6 +1,7 @@
 """A choice with its reasons, in one shape for every kind of mind."""
 
 from dataclasses import dataclass
+from typing import Protocol, Self
 
 from ..common.checks import Point
 from ..common.text import printable, table
@@ -42,6 +43,9 @@ class Decision:
     def choice(self) -> Option | None:
         return None if self.chosen is None else self.options[self.chosen]
 
+    def explain(self) -> Self:
+        return self
+
     def table(self, limit: int | None = None) -> str:
         """The choice, then the other options from best to worst. A cell is a raw value (and its contribution)."""
         ranked = sorted(self.options, key=lambda o: (o is not self.choice, o.score is None, -(o.score or 0)))
@@ -60,6 +64,12 @@ class Decision:
 
     def __repr__(self) -> str:
         return self.table(10)
+
+
+class Explainable(Protocol):
+    """A choice that works out its reasons only when asked, such as a query's result."""
+
+    def explain(self) -> Decision: ...
 
 
 def _cell(term: Term) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from ..common.errors import OutwitError, unknown
 
-BUNDLED = {"hide-and-seek": "hide_and_seek"}
+BUNDLED = ("hide-and-seek", "towers", "pirates", "raid", "storyteller")
 
 
 class Game(Protocol):
@@ -34,7 +34,7 @@ class Scene(Protocol):
 def find_scene(name: str) -> Scene:
     """A bundled scene, or `package.module:name`, where the name is a scene or just its `make` function."""
     if name in BUNDLED:
-        return importlib.import_module(f".{BUNDLED[name]}", __package__)  # pyright: ignore[reportReturnType]
+        return importlib.import_module(f".{name.replace('-', '_')}", __package__)  # pyright: ignore[reportReturnType]
     module_name, colon, attribute = name.partition(":")
     if not (colon and module_name.replace(".", "_").isidentifier()):
         raise unknown("Outwit", "scene", name, [*BUNDLED, "or yours as package.module:name"])

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import re
+import runpy
 import subprocess
 import sys
 import tomllib
@@ -12,6 +13,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["common", "models", "eqs", "bt", "scenes", "tools"]
+PLANS = [f"bt.plans.{folder.parent.name}" for folder in sorted(ROOT.glob("bt/plans/*/__init__.py"))]
+SCENES = [folder.parent.name for folder in sorted(ROOT.glob("scenes/*/__init__.py"))]
 
 
 def imports(layer):
@@ -32,12 +35,13 @@ def test_a_folder_imports_only_from_those_above_it(layer):
     assert {module[0] for _, module, _ in imports(layer)} <= set(LAYERS[: LAYERS.index(layer) + 1])
 
 
-def test_bundled_scenes_use_only_the_public_api():
-    for file, module, name in imports("scenes/hide_and_seek"):
-        if module[:2] != ["scenes", "hide_and_seek"]:
-            public = importlib.import_module(f"outwit.{module[0]}").__all__
-            assert len(module) == 1, file
-            assert name in (None, *public), file
+@pytest.mark.parametrize("scene", SCENES)
+def test_bundled_scenes_use_only_the_public_api(scene):
+    for file, module, name in imports(f"scenes/{scene}"):
+        if module[:2] != ["scenes", scene]:
+            package = ".".join(module)
+            assert package in (*LAYERS, "bt.plans", *PLANS), file
+            assert name in (None, *importlib.import_module(f"outwit.{package}").__all__), file
         assert not re.search(r"(?<!self)\._[a-z]", file.read_text(encoding="utf-8")), file
 
 
@@ -48,14 +52,15 @@ def test_every_folder_is_packaged():
 
 
 def test_the_public_api_is_the_listed_one():
-    found = [
-        f"{layer}.{name}" for layer in LAYERS for name in sorted(importlib.import_module(f"outwit.{layer}").__all__)
-    ]
+    packages = {name: importlib.import_module(f"outwit.{name}") for name in LAYERS + PLANS}
+    found = [f"{name}.{member}" for name, package in packages.items() for member in sorted(package.__all__)]
     assert found == (ROOT / "tests" / "samples" / "public-api.txt").read_text().split()
 
 
 def test_importing_loads_nothing_heavy():
-    code = "import sys, outwit.tools.cli; print(*{'torch', 'onnx', 'onnxruntime', 'matplotlib'} & set(sys.modules))"
+    heavy = {"torch", "onnx", "onnxruntime", "matplotlib", "sklearn", "pyarrow", "distributed"}
+    modules = ", ".join(f"outwit.{name}" for name in ["tools.cli", *PLANS])
+    code = f"import sys, {modules}; print(*{heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip() == ""
 
 
@@ -67,3 +72,10 @@ def test_the_code_in_the_docs_runs_and_their_links_lead_somewhere(page, tmp_path
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {"__name__": "docs"})
     assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda example: example.name)
+def test_each_example_runs(example, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(example), run_name="__main__")
+    assert capsys.readouterr().out.strip()
