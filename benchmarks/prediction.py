@@ -4,8 +4,8 @@ import numpy as np
 from measuring import report
 
 from outwit import bt, models, tools
-from outwit.models.training import r_squared
-from outwit.scenes.hide_and_seek import enemy, game
+from outwit.models.fit import r_squared
+from outwit.scenes.hide_and_seek import features, game
 from outwit.tools.batch import game_seeds
 
 TRAINING_SEED, SEED = 0, 2026
@@ -14,8 +14,8 @@ TRAINING_SEED, SEED = 0, 2026
 def held_out_game(seed: int) -> models.Dataset:
     """With one more column, which says whether the enemy was on patrol."""
     played = game.make(seed, {"patrol": "random"})
-    features = {**enemy.FEATURES, "patrolling": lambda agent: agent.root.current_child.name == "patrol"}
-    played.sampler = bt.Sampler(played.enemy, features, ["capture", "pickup"])
+    columns = {**features.FEATURES, "patrolling": lambda agent: agent.root.current_child.name == "patrol"}
+    played.sampler = bt.Sampler(played.enemy, columns, ["capture", "pickup"])
     played.world.add_system(played.sampler)
     while not played.done:
         played.step()
@@ -33,7 +33,7 @@ def by_distance_alone(training: models.Dataset, distances: np.ndarray) -> np.nda
 def main() -> None:
     games = models.Dataset.join(map(held_out_game, game_seeds(SEED, 1000)))
     samples, (capture, pickup) = games.samples, games.returns(0.9).T
-    predicted = models.Model.load(game.SHIPPED_MODEL).predict(samples[:, :-1])
+    predicted = models.Model.load(game.MODEL).predict(samples[:, :-1])
     fit, patrol = r_squared(predicted[:, 0], capture), samples[:, -1] == 1
     baseline = r_squared(by_distance_alone(tools.record("hide-and-seek", 400, TRAINING_SEED), samples[:, 0]), capture)
     on_patrol = r_squared(predicted[patrol, 0], capture[patrol])

@@ -1,15 +1,16 @@
 """Taking samples of a running game, to train a model on."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import eqs, models
-from ..common.checks import finite, positive
+from ..common.checks import Floats, finite, positive
 from ..common.errors import OutwitError, unknown
 from ..eqs.contexts import Situation
-from ..eqs.features import feature_rows, to_json
+from ..eqs.features import as_feature, feature_rows, to_json
+from ..eqs.measures import FromFacts
 from .clock import TOLERANCE, next_beat
 from .entity import Entity
 from .nodes.queries import BoardScope
@@ -23,36 +24,45 @@ class Sampler:
     """A system that notes some features of one entity at a fixed interval, and the events in between.
 
     A feature is a measure, which is taken where the entity stands by the same code that later scores a query's
-    candidates, or a function of the entity. Lengths are divided by `unit`, the size of one `length_unit` in this level.
+    candidates; or a key of its boards; or a function of it.
+
+    Args:
+        unit: The size of one `length_unit` in this level. Lengths are divided by it.
+        at: The key of a place to measure at instead, such as the entity's goal. The model then values a trip
+            there, and not only standing there. No sample is taken while that key is None.
     """
 
     def __init__(
         self,
         entity: Entity,
-        features: Mapping[str, eqs.Measure | Callable[[Entity], float]],
+        features: Mapping[str, eqs.Measure | str | Callable[[Entity], float]],
         events: Iterable[str],
         interval: float = 0.3,
         length_unit: str = "",
         unit: float = 1.0,
+        at: str = "self",
         name: str = "sample",
     ) -> None:
         self.name = name
-        self._entity, self._features, self._events = entity, dict(features), list(events)
+        self._entity, self._at, self._events = entity, at, [events] if isinstance(events, str) else list(events)
         self._interval, self._length_unit = positive(interval, "interval"), length_unit
         self._unit = positive(unit, "unit")
-        self._measures = {key: each for key, each in features.items() if isinstance(each, eqs.Measure)}
+        self._measures = {key: as_feature(each) for key, each in features.items()}
         self._specs = list(dict.fromkeys(spec for each in self._measures.values() for spec in each._inputs))
         if any(isinstance(spec, eqs.Param | eqs.Query) for spec in self._specs):
-            raise OutwitError("A feature cannot depend on a Param or on another query. Give it a fixed value or a key.")
+            raise OutwitError("A feature cannot depend on a Param or on another query. Use eqs.Value, or a key.")
+        self._reads_facts = any(isinstance(each, FromFacts) for each in self._measures.values())
         self._due = entity.world.time + self._interval
-        self._rows: list[list[float]] = []
+        self._rows: list[Floats] = []
         self._counts: list[list[float]] = []
 
     def step(self, world: "World", dt: float) -> None:
         if self._entity.alive and world.time + TOLERANCE >= self._due:
             self._due = next_beat(self._due, self._interval, world.time)
-            self._rows.append(self._read(world))
-            self._counts.append([0.0] * len(self._events))
+            scope = BoardScope(self._entity, self._entity.board)
+            if scope.value(self._at) is not None:
+                self._rows.append(self._read(scope, world))
+                self._counts.append([0.0] * len(self._events))
 
     def count(self, event: str, amount: float = 1.0) -> None:
         """Note that an event has just happened."""
@@ -64,23 +74,17 @@ class Sampler:
     def dataset(self, ended: bool) -> models.Dataset:
         """The game so far, as a dataset of one episode. `ended` is False if the game was merely cut off."""
         count = len(self._rows)
-        features = np.reshape(self._rows, (count, len(self._features)))
+        features = np.reshape(self._rows, (count, len(self._measures)))
         episode = models.Episode(features, np.reshape(self._counts, (count, len(self._events))), ended)
         measures = {key: stored for key, each in self._measures.items() if (stored := to_json(each, self._unit))}
-        names = tuple(self._features), tuple(self._events)
+        names = tuple(self._measures), tuple(self._events)
         return models.Dataset(*names, self._interval, (episode,), measures, self._length_unit)
 
-    def _read(self, world: "World") -> list[float]:
-        entity = self._entity
-        scope = BoardScope(entity, entity.board)
-        situation = Situation(
-            world.level, walking_radius(entity), {spec: scope.freeze(spec) for spec in self._specs}, {}
-        )
-        row = feature_rows(list(self._measures.values()), scope.freeze("self", with_facts=True), situation, self._unit)[
-            0
-        ]
-        measured: dict[str, Any] = dict(zip(self._measures, row.tolist(), strict=True))
-        return [
-            finite(each(entity) if callable(each) else measured[key], f'The feature "{key}"')
-            for key, each in self._features.items()
-        ]
+    def _read(self, scope: BoardScope, world: "World") -> Floats:
+        contexts = {spec: scope.freeze(spec, self._reads_facts) for spec in self._specs}
+        situation = Situation(world.level, walking_radius(self._entity), contexts, {})
+        place = scope.freeze(self._at, self._reads_facts)
+        row = feature_rows(list(self._measures.values()), place, situation, self._unit)[0]
+        for column in np.flatnonzero(~np.isfinite(row)):
+            finite(row[column], f'The feature "{list(self._measures)[column]}"')
+        return row

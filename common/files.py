@@ -53,7 +53,9 @@ def parse_json(text: str, path: FilePath) -> Any:
 
 def check_version(found: object, supported: int, path: FilePath) -> None:
     """Refuse a file of ours whose format version this release cannot read."""
-    if not isinstance(found, int) or not 1 <= found <= supported:
+    if type(found) is not int or found < 1:
+        raise OutwitError(f"The format version of {path} is {found!r:.40}. Write it as a whole number, such as 1.")
+    if found > supported:
         raise OutwitError(
             f"{path} has format version {found}, and this Outwit reads up to {supported}. Upgrade Outwit."
         )

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+# No-break spaces, and the joiners that Persian and emoji are written with.
+_HARMLESS = "\xa0\u202f\u3000\u200c\u200d"
+
 
 def printable(text: object) -> str:
     """Text with its control characters spelt out, so that a name cannot move the cursor or break a line."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
+    return "".join(each if each.isprintable() or each in _HARMLESS else repr(each)[1:-1] for each in str(text))
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

@@ -37,6 +37,7 @@ from .model_score import ModelScore
 from .picks import All, Best, RandomBest, Top, WeightedRandom
 from .query import Query
 from .result import Result
+from .value import Value
 
 __all__ = [
     "Aim",
@@ -83,6 +84,7 @@ __all__ = [
     "Term",
     "Top",
     "Union",
+    "Value",
     "ViewCone",
     "WeightedRandom",
 ]

@@ -12,6 +12,7 @@ from ..common.errors import OutwitError
 from . import measures
 from .contexts import NO_DEFAULT, Context, Situation, Tagged
 from .measure import Measure
+from .value import Value
 
 _STORABLE: dict[str, type[Measure]] = {
     name: getattr(measures, name)
@@ -19,7 +20,18 @@ _STORABLE: dict[str, type[Measure]] = {
         *("Aim", "Clearance", "Distance", "Exposure", "Facing", "HasTag", "Inside"),
         *("LineOfSight", "PathLength", "Property", "Reachable", "ViewCone"),
     )
-}
+} | {"Value": Value}
+
+
+def as_feature(feature: Any) -> Measure:
+    """A measure as it is, and a board key or a function of the asker as a `Value`."""
+    if isinstance(feature, str) or callable(feature):
+        return Value(feature)
+    if not isinstance(feature, Measure):
+        raise OutwitError(
+            f'A feature is a measure, such as eqs.Distance("player"), a board key or a function, not {feature!r:.80}.'
+        )
+    return feature
 
 
 def feature_rows(features: Sequence[Measure], items: Context, situation: Situation, unit: float = 1.0) -> Floats:

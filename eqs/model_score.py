@@ -14,7 +14,7 @@ from ..models import Model
 from . import arithmetic
 from .contexts import Context, Param, Situation
 from .curves import Curve
-from .features import feature_rows, from_json
+from .features import as_feature, feature_rows, from_json
 from .measure import Measure, Preference
 from .part import Number
 
@@ -25,7 +25,7 @@ class ModelScore(Measure):
 
     Args:
         path: The model's file, or a `Model`.
-        features: The inputs that the file does not describe, in order or by name.
+        features: The inputs that the file does not describe, in order or by name, as `bt.Sampler` takes them.
         output: The prediction to use, if the model makes several.
         unit: How long one of the model's length units is in this level: 32 for metres at 32 pixels each.
     """
@@ -47,13 +47,13 @@ class ModelScore(Measure):
         object.__setattr__(self, "features", _passed_features(model, self.features))
         model.column(self.output)
         if self._preference and self._difficulty is not None and not isinstance(self._difficulty, Param):
-            reference = model.info.reference(self._difficulty)
+            reference = model.info.reference(self._difficulty, model.info.outputs[self._column])
             mode = arithmetic.HIGH if reference is None else arithmetic.NEAR
             object.__setattr__(self, "_preference", replace(self._preference, mode=mode, target=reference or 0.0))
             object.__setattr__(self, "_difficulty", None)
 
     def at_difficulty(self, difficulty: str | Number, weight: Number = 1.0, curve: Curve = "linear") -> Self:
-        """Prefer the prediction that a difficulty calls for: "easy", "medium", "hard" or a reference value."""
+        """Prefer the prediction that a difficulty calls for: a name such as "hard", a reference value, or "6 s"."""
         if difficulty is None:
             raise OutwitError('A difficulty is a name such as "hard", or a number, not None.')
         return replace(self, _difficulty=difficulty, _preference=Preference(arithmetic.HIGH, 0.0, weight, curve))
@@ -106,14 +106,11 @@ def _passed_features(model: Model, given: Any) -> tuple[Measure, ...]:
     info = model.info
     missing = [name for name in info.features if name not in info.measures]
     if isinstance(given, Mapping):
-        given = [measure.named(name) for name, measure in given.items()]
+        given = [as_feature(each).named(name) for name, each in given.items()]
         for measure in given:
             if info.features and measure.name not in info.features:
                 raise unknown(str(model.path), "feature", measure.name, info.features)
-    given = tuple(given or ())
-    for measure in given:
-        if not isinstance(measure, Measure):
-            raise OutwitError(f'A feature must be a measure, such as eqs.Distance("player"), not {measure!r:.80}.')
+    given = tuple(map(as_feature, given or ()))
     if not info.features:
         if not given or len(given) != (model.width or len(given)):
             raise OutwitError(

@@ -105,6 +105,13 @@ class Dataset:
         return {name: getattr(self, name) for name in ("features", "events", "interval", "measures", "length_unit")}
 
     def save(self, path: FilePath) -> Path:
+        return write_whole(path, self._to_bytes())
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        return cls._from_bytes(existing(path, "dataset").read_bytes(), path)
+
+    def _to_bytes(self) -> bytes:
         buffer = io.BytesIO()
         np.savez_compressed(
             buffer,
@@ -114,12 +121,12 @@ class Dataset:
             lengths=np.array([len(each.features) for each in self.episodes], dtype=np.int64),
             ended=np.array([each.ended for each in self.episodes], dtype=np.bool_),
         )
-        return write_whole(path, buffer.getvalue())
+        return buffer.getvalue()
 
     @classmethod
-    def load(cls, path: FilePath) -> Self:
+    def _from_bytes(cls, data: bytes, path: FilePath = "A kept game") -> Self:
         try:
-            with existing(path, "dataset").open("rb") as stream, np.load(stream, allow_pickle=False) as file:
+            with np.load(io.BytesIO(data), allow_pickle=False) as file:
                 header = json.loads(str(file["header"]))
                 check_version(header.pop("outwit_dataset"), FORMAT, path)
                 ends = np.cumsum(file["lengths"])

@@ -1,13 +1,17 @@
-"""Writing a torch module as one self-contained ONNX file."""
+"""Writing self-contained ONNX files."""
 
+import dataclasses
 import io
+import os
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ..common.errors import OutwitError
 from ..common.extras import require_extra
 from ..common.files import FilePath, write_whole
+from .inference import Model
 from .info import ModelInfo
 
 # Pinned, because the defaults of torch and onnx can be newer than a game's runtime accepts.
@@ -48,3 +52,15 @@ def export(module: Any, path: FilePath, info: ModelInfo) -> Path:
     onnx.helper.set_model_props(model, info.to_metadata())
     onnx.checker.check_model(model)
     return write_whole(path, model.SerializeToString())
+
+
+def copy_with_levels(model: FilePath, path: FilePath, levels: Mapping[str, float | None]) -> Path:
+    """Write a self-contained copy of any ONNX file, with these named difficulties in its metadata."""
+    require_extra("train", "onnx")
+    import onnx
+
+    info = dataclasses.replace(Model.load(model).info, levels=dict(levels))
+    copy = onnx.load(os.fspath(model), format="protobuf")
+    others = {each.key: each.value for each in copy.metadata_props}
+    onnx.helper.set_model_props(copy, others | info.to_metadata())
+    return write_whole(path, copy.SerializeToString())

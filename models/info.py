@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
@@ -11,6 +12,7 @@ from ..common.files import FilePath, check_version
 
 FORMAT = 1
 _FORMAT_KEY = "outwit_format"
+_SECONDS = re.compile(r"(\d+\.?\d*|\.\d+) ?(s|sec|seconds?)")
 
 DEFAULT_LEVELS: Mapping[str, float | None] = {"easy": 0.0, "medium": 0.12, "hard": None}
 """At gamma 0.9, 0.12 is an event expected 20 samples from now."""
@@ -38,16 +40,32 @@ class ModelInfo:
         object.__setattr__(self, "features", tuple(self.features))
         object.__setattr__(self, "outputs", tuple(self.outputs))
 
-    def reference(self, difficulty: str | float) -> float | None:
-        """The prediction to aim for at a named difficulty, or the number that was given in its place."""
-        if isinstance(difficulty, str) and difficulty in self.levels:
-            return self.levels[difficulty]
+    def reference(self, difficulty: str | float, output: str | None = None) -> float | None:
+        """The prediction to aim for at a difficulty.
+
+        That is the name of a level, the reference value itself, or a time such as "6 s": how soon the event that
+        `output` predicts should be expected.
+        """
+        if isinstance(difficulty, str):
+            if difficulty in self.levels:
+                return self.levels[difficulty]
+            if time := _SECONDS.fullmatch(difficulty.strip()):
+                return self._value_of_delay(float(time[1]), output)
         try:
             if math.isfinite(value := float(difficulty)):
                 return value
         except (TypeError, ValueError):
             pass
-        raise unknown("The model", "difficulty", difficulty, [*self.levels, "any finite number"])
+        raise unknown("The model", "difficulty", difficulty, [*self.levels, "any finite number", 'a time like "6 s"'])
+
+    def _value_of_delay(self, seconds: float, output: str | None) -> float:
+        gamma = self.gamma.get(output or next(iter(self.outputs), ""), 0)
+        if not (0 < gamma < 1 and self.interval):
+            raise OutwitError(
+                "A difficulty in seconds needs a model that states its interval and a discount below 1, as those "
+                "from `outwit train` do. Give a level or a reference value."
+            )
+        return gamma ** (seconds / self.interval)
 
     def to_metadata(self) -> dict[str, str]:
         return {key: json.dumps(value) for key, value in {_FORMAT_KEY: FORMAT, **asdict(self)}.items()}

@@ -1,9 +1,10 @@
 """Learning general value functions by temporal difference: how soon will each event happen?"""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,18 +14,23 @@ from ..common.extras import require_extra
 from ..common.files import FilePath
 from .dataset import Dataset
 from .export import export
+from .fit import Fit
 from .info import ModelInfo
 from .replay import Replay
 
+Discounts: TypeAlias = float | Sequence[float] | Mapping[str, float | Sequence[float]]
+
+_DEFAULT_GAMMA = 0.9
 _POPART_RATE = 0.01
+_ENOUGH_EVENTS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
 class Training:
     """How to train."""
 
-    gamma: float | Mapping[str, float] = 0.9
-    """The discount per sample, for all events or for each by name."""
+    gamma: Discounts = _DEFAULT_GAMMA
+    """The discount per sample, for all events or for each by name. Several give outputs such as "capture@0.9"."""
     hidden: int = 64
     steps: int = 4000
     batch: int = 512
@@ -43,7 +49,7 @@ class Training:
         for name in ("hidden", "steps", "batch", "lookahead"):
             whole(getattr(self, name), name, 1)
         for gamma in self.gamma.values() if isinstance(self.gamma, Mapping) else [self.gamma]:
-            number(gamma, "gamma", 0, 1)
+            _listed(gamma)
         positive(self.learning_rate, "learning_rate")
         number(self.priority, "priority", 0, 1)
         number(self.held_out, "held_out", 0, 0.9)
@@ -57,8 +63,13 @@ class Trained:
     network: Any
     """A torch module from rows of features to rows of predictions."""
     info: ModelInfo
-    fit: dict[str, float]
-    """Each output's R² against the returns of the held-out games; NaN if that cannot be measured."""
+    checks: dict[str, Fit]
+    """By output: how it did on the held-out games."""
+
+    @property
+    def fit(self) -> dict[str, float]:
+        """Each output's R² alone."""
+        return {name: check.r2 for name, check in self.checks.items()}
 
     def predict(self, features: Any) -> Floats:
         import torch
@@ -73,45 +84,62 @@ class Trained:
 def train(
     dataset: Dataset, settings: Training | None = None, progress: Callable[[float], object] | None = None
 ) -> Trained:
-    """Learn one value function per event. `progress` is called with the share of the work done."""
+    """Learn a value function per event and discount. `progress` is called with the share of the work done."""
     require_extra("train", "torch", "onnx")
     import torch
 
     settings = settings or Training()
-    gamma = _discounts(settings.gamma, dataset.events)
-    learning, held_out = dataset.split(settings.held_out)
+    heads = _heads(settings.gamma, dataset.events)
+    columns, gamma = (list(each) for each in zip(*heads.values(), strict=True))
+    episodes = tuple(replace(each, events=each.events[:, columns]) for each in dataset.episodes)
+    learning, held_out = replace(dataset, events=tuple(heads), episodes=episodes).split(settings.held_out)
     threads = torch.get_num_threads()
     # One thread is faster for so small a network, and gives the same weights on any number of cores.
     torch.set_num_threads(1)
     try:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(settings.seed)
-            network = _fit(learning, np.array(list(gamma.values())), settings, progress)
+            network = _fit(learning, np.array(gamma), settings, progress)
     finally:
         torch.set_num_threads(threads)
+    _warn_of_rare_events(dataset.split(settings.held_out)[0])
+    discounts = dict(zip(heads, gamma, strict=True))
     info = ModelInfo(
-        dataset.features, dataset.events, gamma, dataset.interval, dict(dataset.measures), dataset.length_unit
+        dataset.features, tuple(heads), discounts, dataset.interval, dict(dataset.measures), dataset.length_unit
     )
     trained = Trained(network.eval(), info, {})
-    predicted, actual = trained.predict(held_out.samples), held_out.returns(list(gamma.values()))
-    trained.fit.update(zip(dataset.events, map(r_squared, predicted.T, actual.T), strict=True))
+    outcomes = trained.predict(held_out.samples), held_out.returns(gamma), learning.returns(gamma)
+    trained.checks.update(zip(heads, map(Fit.of, *(each.T for each in outcomes)), strict=True))
     return trained
 
 
-def r_squared(predicted: Floats, actual: Floats) -> float:
-    """The share of variance explained, over the samples whose outcome is known."""
-    known = ~np.isnan(actual)
-    if not known.any() or not actual[known].var():
-        return float("nan")
-    return float(1 - np.mean((predicted[known] - actual[known]) ** 2) / actual[known].var())
-
-
-def _discounts(gamma: float | Mapping[str, float], events: tuple[str, ...]) -> dict[str, float]:
-    if not isinstance(gamma, Mapping):
-        return dict.fromkeys(events, gamma)
-    for name in gamma.keys() - set(events):
+def _heads(gamma: Discounts, events: tuple[str, ...]) -> dict[str, tuple[int, float]]:
+    """Each output's name, its event's column and its discount."""
+    by_event = dict(gamma) if isinstance(gamma, Mapping) else dict.fromkeys(events, gamma)
+    for name in by_event.keys() - set(events):
         raise unknown("The dataset", "event", name, events)
-    return {name: gamma.get(name, Training.gamma) for name in events}  # pyright: ignore[reportReturnType]
+    heads = {}
+    for column, event in enumerate(events):
+        discounts = _listed(by_event.get(event, _DEFAULT_GAMMA))
+        heads |= {event if len(discounts) == 1 else f"{event}@{each:g}": (column, each) for each in discounts}
+    if not heads:
+        raise OutwitError("The dataset has no events to predict. Name at least one.")
+    return heads
+
+
+def _listed(gamma: Any) -> list[float]:
+    return [number(each, "gamma", 0, 1) for each in (gamma if isinstance(gamma, list | tuple) else [gamma])]
+
+
+def _warn_of_rare_events(dataset: Dataset) -> None:
+    counts = sum(np.count_nonzero(episode.events, axis=0) for episode in dataset.episodes)
+    for event, count in zip(dataset.events, np.atleast_1d(counts), strict=False):
+        if count < _ENOUGH_EVENTS:
+            advice = (
+                f"Record more games, or make it likelier: it takes {_ENOUGH_EVENTS} at least, and hundreds to do well."
+            )
+            message = f'"{event}" happened {count} times in the training games, which is too rare to learn. {advice}'
+            warnings.warn(message, stacklevel=3)
 
 
 def _transitions(dataset: Dataset, gamma: Floats, lookahead: int) -> list[Any]:

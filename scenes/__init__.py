@@ -2,5 +2,6 @@
 
 from .protocol import Game, Scene, find_scene
 from .settings import read_settings
+from .sitting import Sitting
 
-__all__ = ["Game", "Scene", "find_scene", "read_settings"]
+__all__ = ["Game", "Scene", "Sitting", "find_scene", "read_settings"]

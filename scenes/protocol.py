@@ -13,6 +13,10 @@ BUNDLED = ("hide-and-seek", "towers", "pirates", "raid", "storyteller")
 
 
 class Game(Protocol):
+    """Tools use three more things if a game has them: its `world`, its `score` so far, and `positions()`, which
+    gives points by name for heat maps.
+    """
+
     @property
     def done(self) -> bool: ...
 
@@ -24,15 +28,20 @@ class Game(Protocol):
 
 
 class Scene(Protocol):
-    """A module or an object. To be trainable it also has `record(seed, settings)`, returning a `Dataset`."""
+    """A module or an object. To be trainable it also has `record(seed, settings)`, returning a `Dataset`.
+
+    `MODEL`, if it has one, is the file that the setting `model` stands in for.
+    """
 
     def make(self, seed: int, settings: Mapping[str, Any]) -> Game:
         """The same seed and settings give the same game. From the command line, every value is text."""
         ...
 
 
-def find_scene(name: str) -> Scene:
+def find_scene(name: str | Scene) -> Scene:
     """A bundled scene, or `package.module:name`, where the name is a scene or just its `make` function."""
+    if not isinstance(name, str):
+        return name
     if name in BUNDLED:
         return importlib.import_module(f".{name.replace('-', '_')}", __package__)  # pyright: ignore[reportReturnType]
     module_name, colon, attribute = name.partition(":")

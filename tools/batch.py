@@ -1,66 +1,35 @@
 """Playing many games."""
 
 import functools
-import math
-import multiprocessing
+import json
 import numbers
-import statistics
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 
 from ..common.checks import whole
 from ..common.errors import OutwitError
-from ..models import Dataset
-from ..scenes import Scene, find_scene
+from ..common.files import FilePath
+from ..models import Dataset, Director
+from ..scenes import Game, Scene, Sitting, find_scene
+from .intervals import Interval
+from .journal import Journal, identify
+from .workers import Jobs, as_finished, executor_for
 
 Progress = Callable[[float], object]
 
 _REQUIRED = ("score", "duration", "outcome")
 
 
-class Interval(NamedTuple):
-    """A mean and its 95% confidence interval, whose ends are None for a single value."""
-
-    mean: float
-    low: float | None
-    high: float | None
-
-    @classmethod
-    def of(cls, values: Iterable[float]) -> Self:
-        values = list(map(float, values))
-        mean = statistics.fmean(values)
-        if len(values) < 2:
-            return cls(mean, None, None)
-        margin = _t_quantile(len(values) - 1) * statistics.stdev(values) / math.sqrt(len(values))
-        return cls(mean, mean - margin, mean + margin)
-
-    def __format__(self, spec: str) -> str:
-        spread = "" if self.low is None else f" ({self.low:{spec}} to {self.high:{spec}})"
-        return f"{self.mean:{spec}}{spread}"
-
-
-def _t_quantile(freedom: int) -> float:
-    """Student's t at 97.5%: tabled where the Cornish-Fisher series is still off by more than 0.1%."""
-    if freedom <= 5:
-        return (12.706, 4.303, 3.182, 2.776, 2.571)[freedom - 1]
-    z = statistics.NormalDist().inv_cdf(0.975)
-    terms = (
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-    )
-    return z + sum(term / freedom**power for power, term in enumerate(terms, start=1))
-
-
 @dataclass(frozen=True)
 class Simulation:
     games: list[dict[str, Any]]
     """Each game's seed and result, in order."""
+    director: Director | None = None
+    """As it was after the last game, if the difficulty was adaptive."""
 
     def mean(self, key: str = "score") -> Interval:
         return Interval.of(game[key] for game in self.games)
@@ -81,6 +50,7 @@ class Simulation:
             "games": len(self.games),
             "outcomes": outcomes,
             **{key: self.mean(key)._asdict() for key in numeric},
+            **({"director": self.director.summary} if self.director else {}),
         }
 
 
@@ -89,14 +59,20 @@ def simulate(
     games: int,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
-    jobs: int = 1,
+    jobs: Jobs = 1,
     progress: Progress | None = None,
+    keep: FilePath | None = None,
 ) -> Simulation:
-    """Play games without a window. Game i has the same seed whatever the settings or the number of jobs.
+    """Play games without a window. Game i has the same seed whatever the settings and whoever plays it.
 
-    With several `jobs`, give the scene by name. `progress` is called with the share of games done.
+    With the setting `difficulty="adaptive"` the games are one player's `Sitting`, and are played here, in order.
+
+    Args:
+        jobs: A number of processes, or any `concurrent.futures.Executor`. For either, give the scene by name.
+        progress: Is called with the share of games done.
+        keep: A file for the finished games. The same call then goes on where an interrupted one stopped.
     """
-    return Simulation(list(_each_game(_play, scene, games, seed, settings, jobs, progress)))
+    return watch(scene, games, seed, settings, jobs, progress, keep, play_out)
 
 
 def record(
@@ -104,11 +80,14 @@ def record(
     games: int,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
-    jobs: int = 1,
+    jobs: Jobs = 1,
     progress: Progress | None = None,
+    keep: FilePath | None = None,
 ) -> Dataset:
     """Like `simulate`, but returns the samples that the scene takes for training."""
-    return Dataset.join(_each_game(_record, scene, games, seed, settings, jobs, progress))
+    settings = dict(settings or {})
+    work = _Work(functools.partial(_record, scene, settings), Dataset._to_bytes, Dataset._from_bytes)
+    return Dataset.join(work.run(game_seeds(seed, games), jobs, progress, keep, ("record", scene, settings)))
 
 
 def game_seeds(seed: int, games: int) -> list[int]:
@@ -119,48 +98,108 @@ def game_seeds(seed: int, games: int) -> list[int]:
     return [word >> 11 for word in words.tolist()]
 
 
-def _each_game(
-    work: Callable[..., Any],
+def part_of(progress: Progress | None, index: float, count: float) -> Progress | None:
+    """The progress of one of several equal stages, reported as that of the whole."""
+    return progress and (lambda share: progress((index + share) / count))
+
+
+def play_out(game: Game) -> dict[str, Any]:
+    while not game.done:
+        game.step()
+    return dict(game.result())
+
+
+def watch(
     scene: str | Scene,
     games: int,
     seed: int,
     settings: Mapping[str, Any] | None,
-    jobs: int,
+    jobs: Jobs,
     progress: Progress | None,
-) -> Iterator[Any]:
-    seeds, play = game_seeds(seed, games), functools.partial(work, scene, dict(settings or {}))
-    for done, result in enumerate(_map(play, seeds, min(whole(jobs, "The number of jobs", 1), games - 1)), start=1):
-        if progress:
-            progress(done / games)
-        yield result
+    keep: FilePath | None,
+    watcher: Callable[[Game], dict[str, Any]],
+) -> Simulation:
+    """`simulate`, with another way to play a game to its end and sum it up."""
+    settings, seeds = dict(settings or {}), game_seeds(seed, games)
+    about = watcher.__name__, scene, settings
+    if not Sitting.is_asked_for(settings):
+        make = functools.partial(_make, scene, settings)
+        return Simulation(_Work(functools.partial(_play, make, watcher)).run(seeds, jobs, progress, keep, about))
+    sitting = Sitting(scene, settings)
+    work = _Work(functools.partial(_play, sitting.make, watcher), recall=lambda g: sitting.director.finish(g["score"]))
+    results = work.run(seeds, 1, progress, keep, about)
+    sitting.save()
+    return Simulation(results, sitting.director)
 
 
-def _map(play: Callable[[int], Any], seeds: list[int], jobs: int) -> Iterator[Any]:
-    # The first game runs here: bad settings fail at once, and the workers find the kernels compiled.
-    yield play(seeds[0])
-    if jobs <= 1:
-        yield from map(play, seeds[1:])
-        return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
-    try:
-        yield from pool.map(play, seeds[1:], chunksize=min(len(seeds) // (4 * jobs) + 1, 25))
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _as_json(result: Any) -> bytes:
+    return json.dumps(result, default=_plain).encode()
 
 
-def _play(scene: str | Scene, settings: dict[str, Any], seed: int) -> dict[str, Any]:
-    game = (find_scene(scene) if isinstance(scene, str) else scene).make(seed, dict(settings))
-    while not game.done:
-        game.step()
-    result = {key: value.item() if isinstance(value, np.generic) else value for key, value in game.result().items()}
+@dataclass(frozen=True)
+class _Work:
+    """What to do with a seed, and how to store what comes of it."""
+
+    play: Callable[[int], Any]
+    encode: Callable[[Any], bytes] = _as_json
+    decode: Callable[[bytes], Any] = json.loads
+    recall: Callable[[Any], object] | None = None
+    """Is told of each result that was read back in place of playing."""
+
+    def run(
+        self,
+        seeds: list[int],
+        jobs: Jobs,
+        progress: Progress | None,
+        keep: FilePath | None,
+        about: tuple[str, Any, Any],
+    ) -> list[Any]:
+        with executor_for(jobs) as executor:
+            # The first game runs here: bad settings fail at once, and the workers find the kernels compiled.
+            results = {seeds[0]: self.play(seeds[0])}
+            with Journal(keep, keep and identify(*about, self.encode(results[seeds[0]]))) as journal:
+                for seed, stored in journal.read(seeds[1:]):
+                    results[seed] = self.decode(stored)
+                    if self.recall:
+                        self.recall(results[seed])
+                report = progress or (lambda share: None)
+                report(len(results) / len(seeds))
+
+                def take(seed: int, result: Any) -> None:
+                    results[seed] = result
+                    if keep:
+                        journal.write(seed, self.encode(result))
+                    report(len(results) / len(seeds))
+
+                try:
+                    as_finished(self.play, [seed for seed in seeds if seed not in results], executor, take)
+                except BaseException as error:
+                    vars(error)["finished"] = [results[seed] for seed in seeds if seed in results]
+                    raise
+        return [results[seed] for seed in seeds]
+
+
+def _make(scene: str | Scene, settings: dict[str, Any], seed: int) -> Game:
+    return find_scene(scene).make(seed, dict(settings))
+
+
+def _play(make: Callable[[int], Game], watcher: Callable[[Game], dict[str, Any]], seed: int) -> dict[str, Any]:
+    result = watcher(make(seed))
     for key in _REQUIRED:
         if key not in result:
-            raise OutwitError(f'The result of {scene} has no "{key}". It needs: {", ".join(_REQUIRED)}.')
-    return {"seed": seed, **result}
+            raise OutwitError(f'The game\'s result has no "{key}". It needs: {", ".join(_REQUIRED)}.')
+    # Through JSON, so that a result is the same whether it was just played or read back.
+    return json.loads(_as_json({"seed": seed, **result}))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise OutwitError(f"A game's result may hold numbers, text, lists and dictionaries, not {value!r:.80}.")
 
 
 def _record(scene: str | Scene, settings: dict[str, Any], seed: int) -> Dataset:
-    found: Any = find_scene(scene) if isinstance(scene, str) else scene
+    found: Any = find_scene(scene)
     if not hasattr(found, "record"):
         raise OutwitError(f"{scene} cannot be trained on. Give it record(seed, settings), returning a Dataset.")
     return found.record(seed, dict(settings))

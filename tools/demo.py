@@ -1,6 +1,5 @@
 """The main job: five enemies hunt a scripted player."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,9 @@ from .. import eqs
 from ..common.errors import OutwitError
 from ..common.files import FilePath
 from ..scenes import hide_and_seek
-from . import plots
-from .batch import Progress, Simulation, game_seeds, simulate
+from .batch import Progress, Simulation, game_seeds, part_of, simulate
+from .drawing import charts, figures, maps
+from .report import Report
 
 DIFFICULTIES = ("easy", "medium", "hard")
 ENEMIES = {
@@ -19,13 +19,6 @@ ENEMIES = {
 }
 
 
-@dataclass(frozen=True)
-class Demo:
-    runs: dict[str, Simulation]
-    """By enemy. All play the same seeds."""
-    pictures: tuple[Path, ...]
-
-
 def demo(
     out: FilePath,
     level: FilePath | None = None,
@@ -33,22 +26,19 @@ def demo(
     games: int = 100,
     seed: int = 0,
     progress: Progress | None = None,
-) -> Demo:
+) -> Report:
     """Play each enemy, and write pictures of the score maps and the scores into the folder `out`."""
     ground = {"level": level, "walls": walls}
     Path(out).mkdir(parents=True, exist_ok=True)
     runs: dict[str, Simulation] = {}
-
-    def report(share: float) -> None:
-        if progress:
-            progress((len(runs) + share) / len(ENEMIES))
-
     for name, settings in ENEMIES.items():
-        runs[name] = simulate("hide-and-seek", games, seed, settings | ground, progress=report)
-    maps = plots.score_maps(_one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty")
-    scores = plots.score_distributions(runs, "items that the player collected")
-    pictures = plots.save(maps, Path(out, "score-maps.png")), plots.save(scores, Path(out, "scores.png"))
-    return Demo(runs, pictures)
+        runs[name] = simulate(
+            "hide-and-seek", games, seed, settings | ground, progress=part_of(progress, len(runs), len(ENEMIES))
+        )
+    moment = maps.score_maps(_one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty")
+    scores = charts.score_distributions(runs, "items that the player collected")
+    pictures = figures.save(moment, Path(out, "score-maps.png")), figures.save(scores, Path(out, "scores.png"))
+    return Report(runs, pictures)
 
 
 def _one_moment(ground: dict[str, Any], seed: int) -> dict[str, eqs.Result]:

@@ -1,5 +1,5 @@
 """Hide and seek: collect 16 items among pillars before the enemy catches you. The insides are private."""
 
-from .game import make, record
+from .game import MODEL, make, record
 
-__all__ = ["make", "record"]
+__all__ = ["MODEL", "make", "record"]

@@ -4,6 +4,7 @@ import functools
 import math
 
 from ... import bt, eqs, models
+from . import defence
 
 CHASE_SPEED, PATROL_SPEED = 4.4, 3.0
 SIGHT = 20.0
@@ -12,18 +13,6 @@ SHORTEST_MOVE = 4.0
 VISITS_REMEMBERED = 4
 LEASH = 28.0
 """Farther than this from the player the model has seen little play, and its predictions are flat noise."""
-
-FEATURES = {
-    "distance": eqs.Distance("player"),
-    "in_sight": eqs.LineOfSight("player"),
-    "enemy_faces_player": eqs.Aim("player"),
-    "player_faces_enemy": eqs.Facing("player"),
-    "enemy_to_item": eqs.Distance(eqs.Tagged("item")),
-    "player_to_item": eqs.Distance(eqs.Tagged("item")).at("player"),
-    "enemy_to_wall": eqs.Clearance(),
-    "player_to_wall": eqs.Clearance().at("player"),
-}
-"""All are relative, so that a model carries over to other layouts."""
 
 
 def senses(metre: float) -> bt.Senses:
@@ -58,7 +47,7 @@ def remember_visit(node: bt.Node) -> None:
     node.board["visited"] = [*node.board["visited"], node.agent.position][-VISITS_REMEMBERED:]
 
 
-def tree(query: eqs.Query, metre: float, turns_to_player: bool) -> bt.Node:
+def tree(query: eqs.Query, metre: float, turns_to_player: bool, guard_by: models.Model | None) -> bt.Node:
     chase = [
         bt.Sees("player", into="last_seen", forget_after=1),
         bt.MoveTo("last_seen", speed=CHASE_SPEED * metre),
@@ -74,6 +63,7 @@ def tree(query: eqs.Query, metre: float, turns_to_player: bool) -> bt.Node:
         "enemy",
         memory=False,
         children=[
+            *([defence.branch(guard_by, metre, PATROL_SPEED)] if guard_by else []),
             bt.Sequence("chase", memory=False, children=chase),
             bt.Sequence("patrol", memory=True, children=patrol),
         ],

@@ -11,12 +11,12 @@ from typing import Any, Literal
 from ... import bt, models
 from ...common import OutwitError
 from .. import read_settings
-from . import arena, enemy, player
+from . import arena, enemy, features, player
 
 STEP = 0.1
 TIME_LIMIT = 180.0
 CATCH_RANGE = PICKUP_RANGE = 1.0
-SHIPPED_MODEL = Path(__file__).with_name("threat.onnx")
+MODEL = Path(__file__).with_name("threat.onnx")
 
 # A patrol move that turns back by more than 120 degrees from the one before is a reversal.
 _REVERSAL_COSINE = -0.5
@@ -24,7 +24,7 @@ _REVERSAL_COSINE = -0.5
 
 @dataclass(frozen=True)
 class Settings:
-    patrol: Literal["random", "sight", "model"] = "model"
+    patrol: Literal["random", "sight", "model", "defend"] = "model"
     difficulty: float | str = "medium"
     player: Literal["novice", "regular", "expert", "idle"] = "regular"
     model: str | None = None
@@ -54,9 +54,9 @@ class HideAndSeek:
         ground = settings.ground()
         metre = self.metre = ground.metre
         model = None
-        if settings.patrol == "model" or settings.model:
-            model = models.Model.load(settings.model or SHIPPED_MODEL)
-        (model.info if model else models.ModelInfo()).reference(settings.difficulty)
+        if settings.patrol in ("model", "defend") or settings.model:
+            model = models.Model.load(settings.model or MODEL)
+        (model.info if model else models.ModelInfo()).reference(settings.difficulty, "capture")
 
         world = self.world = bt.World(ground.level, seed)
         world.board["difficulty"] = settings.difficulty
@@ -79,14 +79,16 @@ class HideAndSeek:
             )
         query = enemy.patrol_query(settings.patrol, model, metre)
         self.enemy = world.spawn(
-            functools.partial(enemy.tree, query, metre, turns_to_player=settings.patrol != "random"),
+            functools.partial(
+                enemy.tree, query, metre, settings.patrol != "random", model if settings.patrol == "defend" else None
+            ),
             enemy_at,
             name="enemy",
             heading=enemy_heading,
             speed=enemy.PATROL_SPEED * metre,
             radius=radius,
             senses=enemy.senses(metre),
-            board={"visited": []},
+            board={"visited": [], "defends": True},
         )
         self.enemy.board.observe("visited", lambda key, old, new: self._stops.append(new[-1]))
         self._stops: list[arena.Point] = []
@@ -97,6 +99,14 @@ class HideAndSeek:
     @property
     def done(self) -> bool:
         return bool(self._outcome)
+
+    @property
+    def score(self) -> int:
+        return arena.ITEMS - len(self._items)
+
+    def positions(self) -> dict[str, arena.Point | None]:
+        at = self.player.position
+        return {"player": at, "enemy": self.enemy.position, "capture": at if self._outcome == "caught" else None}
 
     def step(self) -> None:
         before = self.enemy.position
@@ -119,7 +129,7 @@ class HideAndSeek:
         moves = [complex(*b) - complex(*a) for a, b in itertools.pairwise(self._stops) if a != b]
         turns = [(b / a).real / abs(b / a) for a, b in itertools.pairwise(moves)]
         return {
-            "score": arena.ITEMS - len(self._items),
+            "score": self.score,
             "duration": round(self.world.time, 6),
             "outcome": self._outcome or "unfinished",
             "enemy_still": self._still_steps / max(self.world.steps, 1),
@@ -139,7 +149,7 @@ def make(seed: int, settings: Mapping[str, Any] | None = None) -> HideAndSeek:
 def record(seed: int, settings: Mapping[str, Any] | None = None) -> models.Dataset:
     """Play one game, against random patrol unless told otherwise, and sample it for training."""
     game = make(seed, {"patrol": "random", **(settings or {})})
-    game.sampler = bt.Sampler(game.enemy, enemy.FEATURES, ["capture", "pickup"], length_unit="m", unit=game.metre)
+    game.sampler = bt.Sampler(game.enemy, features.FEATURES, ["capture", "pickup"], length_unit="m", unit=game.metre)
     game.world.add_system(game.sampler)
     while not game.done:
         game.step()

@@ -1,0 +1,168 @@
+"""Reading a CSV or Parquet file into named columns, as spreadsheets and other engines write them."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..common.checks import Floats
+from ..common.errors import OutwitError, listing, unknown
+from ..common.extras import require_extra
+from ..common.files import FilePath, existing, read_text
+
+_TITLE_ROWS = 20
+_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ".,"}
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \xa0\u202f'](?=\d{3}(?!\d))")
+
+
+def column_name(text: object) -> str:
+    """Letter case and outer spaces do not count."""
+    return str(text).strip().casefold()
+
+
+@dataclass(frozen=True)
+class Table:
+    path: FilePath
+    columns: dict[str, Sequence[Any]]
+    rows: Sequence[int]
+    """Each row's number, as a spreadsheet or an editor shows it."""
+    delimiter: str = ""
+
+    def cells(self, name: str) -> Sequence[Any]:
+        if name not in self.columns:
+            raise unknown(str(self.path), "column", name, self.columns)
+        return self.columns[name]
+
+    def labels(self, name: str) -> list[str]:
+        """A column as text, with no gaps."""
+        for index, cell in enumerate(self.cells(name)):
+            if cell is None or cell == "" or cell != cell:
+                raise self._fault(index, name, "is empty")
+        return [column_name(cell) for cell in self.cells(name)]
+
+    def numbers(self, names: Sequence[str]) -> Floats:
+        """(rows, names), all finite."""
+        decimal = self._decimal_mark(names)
+        values = np.empty((len(self.rows), len(names)))
+        for column, name in enumerate(names):
+            values[:, column] = [_number(cell, decimal) for cell in self.cells(name)]
+        for index, column in np.argwhere(~np.isfinite(values))[:1].tolist():
+            cell = self.columns[names[column]][index]
+            raise self._fault(index, names[column], "is empty" if cell in (None, "") else f'is "{cell!s:.40}"')
+        return values
+
+    def _fault(self, index: int, name: str, problem: str) -> OutwitError:
+        return OutwitError(
+            f'In {self.path}, row {self.rows[index]}, column "{name}" {problem}. '
+            "Fill in a number, drop the row, or leave the column out by naming the features."
+        )
+
+    def _decimal_mark(self, names: Sequence[str]) -> str:
+        """One mark for the whole file, from the first cell that can be read in only one way."""
+        doubtful = None
+        for name in names:
+            for index, cell in enumerate(self.cells(name)):
+                if isinstance(cell, str) and (place := max(cell.rfind("."), cell.rfind(","))) >= 0:
+                    if not _GROUPED[cell[place]].fullmatch(cell):
+                        return cell[place]
+                    doubtful = doubtful or (index, name, cell, cell[place])
+        if doubtful and (doubtful[3] == ",") != (self.delimiter == ";"):
+            index, name, cell, mark = doubtful
+            if mark == "," or any("," in str(each) for name in names for each in self.columns[name]):
+                raise OutwitError(
+                    f'In {self.path}, row {self.rows[index]}, column "{name}" is {cell}, which may be thousands or '
+                    "a fraction. Save the file with decimal points and no thousands separators."
+                )
+        return doubtful[3] if doubtful else "."
+
+
+def _number(cell: Any, decimal: str) -> float:
+    """NaN for what is not a number."""
+    if isinstance(cell, str):
+        whole, mark, fraction = cell.replace("\N{MINUS SIGN}", "-").partition(decimal)
+        if not whole.lstrip("-").isdigit():
+            grouping = "," if decimal == "." else "."
+            whole = _SPACED_THOUSANDS.sub("", whole)
+            if _GROUPED[grouping].fullmatch(whole):
+                whole = whole.replace(grouping, "")
+            elif grouping in whole:
+                return math.nan
+        cell = _TRUTH.get(cell.casefold(), f"{whole}.{fraction}" if mark else whole)
+    try:
+        return float(cell.total_seconds() if hasattr(cell, "total_seconds") else cell)  # pyright: ignore
+    except (TypeError, ValueError):
+        return math.nan
+
+
+def read_table(path: FilePath, required: Collection[str]) -> Table:
+    """The header is the first row that has all the `required` names."""
+    with existing(path, "log").open("rb") as file:
+        start = file.read(4)
+    if start == b"PK\x03\x04":
+        raise OutwitError(f"{path} is a workbook or an archive. Save the log as CSV or Parquet.")
+    try:
+        return _read_parquet(path) if start == b"PAR1" else _read_csv(path, required)
+    except csv.Error as error:
+        raise OutwitError(f"{path} is not valid CSV ({error}). Save it again as CSV or Parquet.") from None
+
+
+def _read_parquet(path: FilePath) -> Table:
+    require_extra("train", "pyarrow")
+    import pyarrow.parquet
+
+    try:
+        table = pyarrow.parquet.read_table(path)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise OutwitError(
+            f"{path} is not valid Parquet ({error!s:.200}). It may be cut short: copy it again."
+        ) from None
+    # pandas stores its row index under a name like __index_level_0__.
+    names = ["" if name.startswith("__") else name for name in table.column_names]
+    return Table(path, _by_name(path, names, (each.to_pylist() for each in table.columns)), range(1, len(table) + 1))
+
+
+def _read_csv(path: FilePath, required: Collection[str]) -> Table:
+    text = read_text(path, "log")
+    nearest: list[str] = []
+    for delimiter in ",;\t|":
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+        filled = ((reader.line_num, row) for row in ([*map(str.strip, row)] for row in reader) if any(row))
+        for _, (_, header) in zip(range(_TITLE_ROWS), filled, strict=False):
+            if set(required) <= set(map(column_name, header)):
+                # A log that was appended to may repeat its header.
+                return _tabulate(path, header, [each for each in filled if each[1] != header], delimiter)
+            nearest = header if len(header) > len(nearest) else nearest
+    raise OutwitError(
+        f"{path} has no header with the columns {listing(required)}. Its widest first row is: {listing(nearest):.200}. "
+        "Rename the columns, or say which they are."
+    )
+
+
+def _tabulate(path: FilePath, header: list[str], body: list[tuple[int, list[str]]], delimiter: str) -> Table:
+    width = max(index for index, name in enumerate(header) if name) + 1
+    for line, row in body:
+        if any(row[width:]):
+            raise OutwitError(
+                f"In {path}, row {line} has more cells than the header. If they are decimal commas, "
+                "save the file with semicolons between the cells."
+            )
+        row += [""] * (width - len(row))
+    columns = ([row[index] for _, row in body] for index in range(width))
+    return Table(path, _by_name(path, header[:width], columns), [line for line, _ in body], delimiter)
+
+
+def _by_name(path: FilePath, header: list[str], columns: Iterable[Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    """A column with no name, such as a row index, is left out."""
+    named: dict[str, Sequence[Any]] = {}
+    for name, cells in zip(map(column_name, header), columns, strict=True):
+        if name in named:
+            raise OutwitError(f'{path} has two columns called "{name}". Rename or remove one.')
+        if name:
+            named[name] = cells
+    return named

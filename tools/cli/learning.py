@@ -1,0 +1,152 @@
+"""Commands that record games, train models and calibrate them."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ... import models, tools
+from ...common.errors import OutwitError
+from ...common.extras import require_extra
+from ...common.text import printable, table
+from .options import (
+    SCENE_HELP,
+    Cluster,
+    Games,
+    Jobs,
+    SceneName,
+    Seed,
+    Settings,
+    batch,
+    file_to_write,
+    names,
+    progress_bar,
+)
+
+_LOGS = "Reading logs"
+
+
+def record(
+    context: typer.Context,
+    scene: SceneName,
+    out: Annotated[Path, typer.Option(help="The dataset to write, such as games.npz.")],
+    games: Games = 400,
+    seed: Seed = 0,
+    settings: Settings = None,
+    jobs: Jobs = 1,
+    cluster: Cluster = None,
+) -> None:
+    """Record games, to train on later with --data."""
+    file_to_write(out)
+    with batch("Recording", context) as arguments:
+        dataset = tools.record(**arguments)
+        dataset.save(out)
+    print(printable(f"Wrote {len(dataset):,} samples of {games} games to {out}."))
+
+
+def train(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(help="The ONNX file to write. A picture of its fit goes beside it.")],
+    scene: Annotated[str | None, typer.Argument(help=f"{SCENE_HELP} Leave it out with --data.")] = None,
+    games: Games = 400,
+    seed: Seed = 0,
+    settings: Settings = None,
+    jobs: Jobs = 1,
+    cluster: Cluster = None,
+    gamma: Annotated[
+        list[str] | None, typer.Option(help="The discount per sample: 0.9, capture=0.95 or capture=0.8,0.97.")
+    ] = None,
+    steps: Annotated[int, typer.Option(help="How many batches to learn from.")] = models.Training.steps,
+    rounds: Annotated[int, typer.Option(help="Record and train this often, each time with the model before.")] = 1,
+    data: Annotated[
+        list[Path] | None, typer.Option(help="A CSV or Parquet log, or a recorded dataset.", rich_help_panel=_LOGS)
+    ] = None,
+    events: Annotated[
+        list[str] | None, typer.Option(help="Event columns. By default, those named event_*.", rich_help_panel=_LOGS)
+    ] = None,
+    features: Annotated[
+        list[str] | None, typer.Option(help="Feature columns. By default, all the rest.", rich_help_panel=_LOGS)
+    ] = None,
+    interval: Annotated[
+        float | None, typer.Option(help="Seconds between samples. By default, the log's.", rich_help_panel=_LOGS)
+    ] = None,
+    episode: Annotated[str, typer.Option(help="The column that names the game.", rich_help_panel=_LOGS)] = "episode",
+    time: Annotated[str, typer.Option(help="The column of seconds.", rich_help_panel=_LOGS)] = "time",
+) -> None:
+    """Learn to predict events, from a scene's games or from logs, and write the model as ONNX."""
+    require_extra("train", "torch", "onnx")
+    if bool(scene) == bool(data):
+        raise OutwitError("Give either a scene to play or --data FILE to read, and not both.")
+    training = models.Training(gamma=_discounts(gamma or []), steps=steps, seed=seed)
+    file_to_write(out)
+    if data:
+        columns = {"events": names(events), "features": names(features), "episode": episode, "time": time}
+        dataset = _read(data, interval, columns)
+        cut_off = sum(not each.ended for each in dataset.episodes)
+        print(f"Read {len(dataset):,} samples of {len(dataset.episodes)} games; {cut_off} count as cut off.")
+        with progress_bar("Training") as progress:
+            trained = models.train(dataset, training, progress)
+    else:
+        with batch("Training", context) as arguments:
+            trained = tools.train_on(**arguments, rounds=rounds, training=training, folder=out.parent)
+    trained.export(out)
+    tools.plot(trained, picture := out.with_name(f"{out.stem}-fit.png"))
+    print(printable(f"Wrote {out} and {picture}."), "On held-out games, beside always predicting the mean:\n")
+    rows = [
+        (name, f"{fit.r2:.2f}", *(f"{each:.3g}" for each in errors))
+        for name, fit in trained.checks.items()
+        for errors in [(fit.error, fit.baseline_error, fit.calibration_error, fit.baseline_calibration_error)]
+    ]
+    print(table([("prediction", "R2", "error", "baseline's", "calibration error", "baseline's"), *rows]))
+
+
+def _read(files: list[Path], interval: float | None, columns: dict[str, Any]) -> models.Dataset:
+    parts: list[models.Dataset] = []
+    for file in files:
+        if file.suffix.lower() == ".npz":
+            parts.append(models.Dataset.load(file))
+        else:
+            # The first file sets the order of the features, and the interval, for the rest.
+            like: dict[str, Any] = (
+                {"features": parts[0].features, "interval": parts[0].interval} if parts else {"interval": interval}
+            )
+            parts.append(models.read_log(file, **columns | like))
+    return models.Dataset.join(parts)
+
+
+def _discounts(written: list[str]) -> Any:
+    try:
+        parts = (each.rpartition("=") for each in written)
+        by_event = {event: [float(each) for each in values.split(",")] for event, _, values in parts}
+        if "" not in by_event or len(by_event) == 1:
+            return by_event.get("", by_event)
+    except ValueError:
+        pass
+    raise OutwitError(f"--gamma takes one discount for all, as 0.9, or some by event, as capture=0.9, not {written}.")
+
+
+def calibrate(
+    context: typer.Context,
+    scene: SceneName,
+    out: Annotated[Path, typer.Option(help="The copy of the model to write. A picture of the curve goes beside it.")],
+    levels: Annotated[str, typer.Option(help="How many, or their names from easy to hard, as low,mid,high.")] = "5",
+    players: Annotated[list[str] | None, typer.Option(help="Values of the setting player to average over.")] = None,
+    highest: Annotated[float, typer.Option(help="The largest reference value to try.")] = 1.0,
+    games: Annotated[int, typer.Option(help="How many games to play at each reference value.")] = 300,
+    seed: Seed = 0,
+    settings: Settings = None,
+    jobs: Jobs = 1,
+    cluster: Cluster = None,
+) -> None:
+    """Find evenly spaced difficulty levels for the scene's model, or for that of --set model=FILE."""
+    require_extra("train", "onnx")
+    file_to_write(out)
+    wanted = int(levels) if levels.isdecimal() else names([levels])
+    with batch("Sweeping", context) as arguments:
+        found = tools.calibrate(levels=wanted, players=names(players), highest=highest, **arguments)
+        found.export(out)
+    tools.plot(found, picture := out.with_name(f"{out.stem}-levels.png"))
+    rows = [(name, f"{reference:g}", f"{found.expected[name]:.2f}") for name, reference in found.levels.items()]
+    print(
+        table([("level", "reference", "expected score"), *rows]), printable(f"Wrote {out} and {picture}."), sep="\n\n"
+    )

@@ -1,0 +1,137 @@
+"""Pictures of many games: scores, heat maps, calibration and a model's fit."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ... import eqs, models
+from ..batch import Simulation
+from ..calibration import Calibration
+from .figures import COLOURS, INK, literal, new_figure
+from .maps import draw_level
+
+_HEAT_CELLS = 32
+_ORANGE, _BLUE = COLOURS[:2]
+
+
+def score_distributions(runs: Mapping[str, Simulation], label: str) -> Any:
+    figure = new_figure(7.5, 1.15 * len(runs) + 1)
+    panels = figure.subplots(len(runs), sharex=True, sharey=True, squeeze=False)[:, 0]
+    for axes, (name, run) in zip(panels, runs.items(), strict=True):
+        values, counts = np.unique([game["score"] for game in run.games], return_counts=True)
+        mean = run.mean()
+        axes.bar(values, 100 * counts / counts.sum(), color=_BLUE)
+        axes.axvspan(mean.low or mean.mean, mean.high or mean.mean, color=_ORANGE, alpha=0.3, linewidth=0)
+        axes.axvline(mean.mean, color=_ORANGE)
+        axes.set_title(f"{literal(name)}: mean {mean:.2f}", loc="left", fontsize=10)
+        _unbox(axes)
+        axes.xaxis.get_major_locator().set_params(integer=True)
+    panels[-1].set_xlabel(label)
+    figure.supylabel("% of games", fontsize=10)
+    return figure
+
+
+def box_plots(runs: Mapping[str, Simulation]) -> Any:
+    figure = new_figure(10, 0.55 * len(runs) + 1.5)
+    style = {
+        "boxprops": {"facecolor": "#cfe3f0", "edgecolor": _BLUE},
+        "medianprops": {"color": _BLUE, "linewidth": 2.5},
+        "meanprops": {"marker": "D", "markerfacecolor": _ORANGE, "markeredgecolor": "white"},
+        "flierprops": {"markersize": 3, "markeredgecolor": "#888888"},
+    }
+    panels, parts = figure.subplots(1, 2, sharey=True), {}
+    for axes, key, label in zip(panels, ("score", "duration"), ("score", "duration in seconds"), strict=True):
+        values = [[game[key] for game in run.games] for run in runs.values()]
+        parts = axes.boxplot(values, orientation="horizontal", widths=0.6, patch_artist=True, showmeans=True, **style)
+        axes.set_xlabel(label)
+        _unbox(axes)
+    keys = parts["medians"][0], parts["means"][0], parts["boxes"][0]
+    panels[0].set_yticks(range(1, len(runs) + 1), [_wrapped(name) for name in runs])
+    panels[0].invert_yaxis()
+    figure.legend(
+        keys, ["median", "mean", "middle half of the games"], loc="outside upper right", ncols=3, frameon=False
+    )
+    return figure
+
+
+def heat_maps(tracks: Mapping[str, Mapping[str, np.ndarray]], levels: Mapping[str, eqs.Level | None]) -> Any:
+    """A row for each enemy and a column for each kind of position. A track has rows of x, y and weight."""
+    from matplotlib.colors import PowerNorm
+
+    kinds = list(dict.fromkeys(kind for each in tracks.values() for kind in each))
+    everywhere = np.concatenate([points for each in tracks.values() for points in each.values()])[:, :2]
+    extent = (*everywhere.min(axis=0) - 1e-3, *everywhere.max(axis=0) + 1e-3) if len(everywhere) else (0, 0, 1, 1)
+    figure = new_figure(2.9 * len(kinds) + 0.6, 2.7 * len(tracks) + 1)
+    panels = figure.subplots(len(tracks), len(kinds), squeeze=False)
+    for column, kind in zip(panels.T, kinds, strict=True):
+        boxes = [level.bounds if (level := levels[name]) else extent for name in tracks]
+        heats = [_heat(each.get(kind, np.empty((0, 3))), box) for each, box in zip(tracks.values(), boxes, strict=True)]
+        # One scale for a column, so that enemies can be compared.
+        norm = PowerNorm(0.6, 0, max(shares.max() for shares, _, _ in heats) or 1)
+        for axes, name, (shares, xs, ys) in zip(column, tracks, heats, strict=True):
+            axes.pcolormesh(xs, ys, shares.T, cmap="YlOrBr", norm=norm, zorder=0.5)
+            if level := levels[name]:
+                draw_level(axes, level)
+            axes.set(aspect="equal", xticks=[], yticks=[])
+        column[0].set_title(literal(kind))
+        figure.colorbar(
+            column[0].collections[0], ax=column, location="bottom", label="% of positions", shrink=0.9, pad=0.01
+        )
+    for axes, name in zip(panels[:, 0], tracks, strict=True):
+        axes.set_ylabel(_wrapped(name))
+    return figure
+
+
+def _heat(track: np.ndarray, box: Any) -> tuple[Any, Any, Any]:
+    x0, y0, x1, y1 = box
+    cells = [max(round(_HEAT_CELLS * side / max(x1 - x0, y1 - y0)), 1) for side in (x1 - x0, y1 - y0)]
+    counts, xs, ys = np.histogram2d(track[:, 0], track[:, 1], cells, [(x0, x1), (y0, y1)], weights=track[:, 2])
+    return 100 * counts / (counts.sum() or 1), xs, ys
+
+
+def calibration_curve(calibration: Calibration) -> Any:
+    figure = new_figure(7.5, 4.8)
+    axes, references = figure.subplots(), list(calibration.curve)
+    means, lows, highs = zip(*calibration.curve.values(), strict=True)
+    axes.fill_between(references, lows, highs, color=INK, alpha=0.15, linewidth=0)
+    axes.plot(references, means, ".-", color=INK, label="mean, with its 95% interval")
+    for index, (player, curve) in enumerate(calibration.by_player.items()):
+        colour = COLOURS[1 + index % 4]
+        axes.plot(references, list(curve.values()), "--", color=colour, label=literal(player).lstrip("_"))
+    for name, reference in calibration.levels.items():
+        spot = reference, calibration.expected[name]
+        axes.plot(*spot, "D", color=_ORANGE, markeredgecolor="white", markersize=9, clip_on=False, zorder=5)
+        axes.annotate(literal(name), spot, (7, 7), textcoords="offset points", color=_ORANGE, fontweight="bold")
+    axes.set_xscale("symlog", linthresh=references[1], linscale=0.3)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set(xlim=(0, 1.6 * references[-1]), xlabel="reference value", ylabel="score")
+    axes.legend(frameon=False)
+    _unbox(axes)
+    return figure
+
+
+def fit_plots(checks: Mapping[str, models.Fit]) -> Any:
+    columns = min(len(checks), 3)
+    rows = -(-len(checks) // columns)
+    figure = new_figure(max(4.2 * columns, 6), 4 * rows + 0.6)
+    for place, (name, check) in enumerate(checks.items(), start=1):
+        axes = figure.add_subplot(rows, columns, place)
+        predicted, actual = np.reshape(check.calibration, (-1, 2)).T
+        axes.plot(predicted, predicted, color="#999999", linewidth=1, label="perfect")
+        axes.plot(predicted, np.full(len(predicted), check.baseline), "--", color=_ORANGE, label="always the mean")
+        axes.plot(predicted, actual, "o", color=_BLUE, label="a tenth of the held-out samples")
+        axes.set(xlabel="predicted", ylabel="what followed")
+        axes.set_title(f"{literal(name)}: error {check.error:.3g}, baseline {check.baseline_error:.3g}", fontsize=10)
+        _unbox(axes)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _wrapped(name: str) -> str:
+    return "\n".join(map(literal, textwrap.wrap(name, 26, max_lines=3, placeholder="...")))
+
+
+def _unbox(axes: Any) -> None:
+    axes.spines[["top", "right"]].set_visible(False)

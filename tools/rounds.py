@@ -1,0 +1,46 @@
+"""Training a model on its own play."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..common.checks import whole
+from ..common.files import FilePath
+from ..models import Dataset, Trained, Training, train
+from ..scenes import Scene
+from .batch import Progress, game_seeds, part_of, record
+from .workers import Jobs, executor_for
+
+# Older rounds show what a worse player would have achieved.
+_ROUNDS_REMEMBERED = 3
+
+
+def train_on(
+    scene: str | Scene,
+    games: int,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    jobs: Jobs = 1,
+    progress: Progress | None = None,
+    keep: FilePath | None = None,
+    *,
+    rounds: int = 1,
+    training: Training | None = None,
+    folder: FilePath | None = None,
+) -> Trained:
+    """Record games and train on them. Each later round plays with the setting `model` set to the one before.
+
+    Args:
+        games: In each round.
+        folder: Where to put those models for a while. A cluster's workers must be able to read it.
+    """
+    settings, recent = dict(settings or {}), []
+    seeds = [seed, *game_seeds(seed, whole(rounds, "The number of rounds", 1))[1:]]
+    with executor_for(jobs) as pool, tempfile.TemporaryDirectory(prefix=".outwit-", dir=folder) as scratch:
+        for index, round_seed in enumerate(seeds):
+            recording, learning = (part_of(progress, 2 * index + half, 2 * rounds) for half in (0, 1))
+            recent = [*recent, record(scene, games, round_seed, settings, pool, recording, keep)][-_ROUNDS_REMEMBERED:]
+            trained = train(Dataset.join(recent), training or Training(seed=seed), learning)
+            settings["model"] = str(trained.export(Path(scratch, f"round-{index + 1}.onnx")).resolve())
+    return trained  # pyright: ignore[reportPossiblyUnboundVariable]
