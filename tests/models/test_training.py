@@ -37,7 +37,7 @@ def test_a_game_that_was_cut_off_is_not_taken_to_have_ended():
     """Were cut-offs endings, no win could reach the states far from the right."""
     corridor = [models.Episode(np.eye(4)[[i, i + 1]], [[0], [0]], ended=False) for i in range(3)]
     corridor.append(models.Episode(np.eye(4)[[3]], [[1]]))
-    trained = models.train(models.Dataset(tuple("abcd"), ("win",), 1, corridor * 10), QUICK)
+    trained = models.train(models.Dataset(tuple("abcd"), ("win",), 1, corridor * 40), QUICK)
     assert trained.predict(np.eye(4))[:, 0] == pytest.approx([0.729, 0.81, 0.9, 1], abs=0.01)
 
 
@@ -115,3 +115,24 @@ def test_bad_data_is_refused():
         models.Episode([[0], [np.nan]], [[0], [0]])
     with pytest.raises(OutwitError, match="no samples"):
         models.train(models.Dataset(("a",), ("win",), 1, []))
+
+
+def test_one_event_can_be_learned_at_several_discounts():
+    trained = models.train(random_walks(2000), dataclasses.replace(QUICK, gamma={"win": [0, 0.9]}))
+    assert trained.info.gamma == {"win@0": 0, "win@0.9": 0.9}
+    assert trained.predict(np.eye(5)) == pytest.approx(np.c_[[0, 0, 0, 0, 0.5], TRUE_VALUES], abs=0.03)
+    check = trained.checks["win@0.9"]
+    assert check.error < check.baseline_error
+    assert check.calibration_error < check.baseline_calibration_error / 2
+    assert len(tools.plot(trained).axes) == 2
+
+
+def test_the_fit_matches_worked_numbers():
+    fit = models.Fit.of(np.array([0.0, 3, 5]), np.array([1, 3, np.nan]), np.array([1, np.nan, 1]))
+    assert (fit.r2, fit.error**2, fit.baseline_error**2) == pytest.approx((0.5, 0.5, 2))
+    assert (fit.calibration, fit.calibration_error, fit.baseline_calibration_error) == (((0, 1), (3, 3)), 0.5, 1)
+
+
+def test_a_rare_event_gets_a_warning():
+    with pytest.warns(UserWarning, match=r'"win" happened \d times.*too rare'):
+        models.train(random_walks(12), dataclasses.replace(QUICK, steps=1))

@@ -63,10 +63,11 @@ def heat_maps(tracks: Mapping[str, Mapping[str, np.ndarray]], levels: Mapping[st
     kinds = list(dict.fromkeys(kind for each in tracks.values() for kind in each))
     everywhere = np.concatenate([points for each in tracks.values() for points in each.values()])[:, :2]
     extent = (*everywhere.min(axis=0) - 1e-3, *everywhere.max(axis=0) + 1e-3) if len(everywhere) else (0, 0, 1, 1)
-    figure = new_figure(2.9 * len(kinds) + 0.6, 2.7 * len(tracks) + 1)
+    boxes = [level.bounds if (level := levels[name]) else extent for name in tracks]
+    shape = float(np.clip(max((y1 - y0) / (x1 - x0) for x0, y0, x1, y1 in boxes), 0.4, 1.6))
+    figure = new_figure(3 * len(kinds) + 0.6, 3 * shape * len(tracks) + 1)
     panels = figure.subplots(len(tracks), len(kinds), squeeze=False)
     for column, kind in zip(panels.T, kinds, strict=True):
-        boxes = [level.bounds if (level := levels[name]) else extent for name in tracks]
         heats = [_heat(each.get(kind, np.empty((0, 3))), box) for each, box in zip(tracks.values(), boxes, strict=True)]
         # One scale for a column, so that enemies can be compared.
         norm = PowerNorm(0.6, 0, max(shares.max() for shares, _, _ in heats) or 1)
@@ -105,7 +106,8 @@ def calibration_curve(calibration: Calibration) -> Any:
         axes.plot(*spot, "D", color=_ORANGE, markeredgecolor="white", markersize=9, clip_on=False, zorder=5)
         axes.annotate(literal(name), spot, (7, 7), textcoords="offset points", color=_ORANGE, fontweight="bold")
     axes.set_xscale("symlog", linthresh=references[1], linscale=0.3)
-    axes.xaxis.set_major_formatter("{x:g}")
+    ticks = [0, *(tick for tick in axes.get_xticks() if references[1] <= tick <= references[-1])]
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set(xlim=(0, 1.6 * references[-1]), xlabel="reference value", ylabel="score")
     axes.legend(frameon=False)
     _unbox(axes)

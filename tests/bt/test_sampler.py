@@ -1,0 +1,68 @@
+import pytest
+from onnx_files import linear_model
+
+from outwit import bt, eqs, models
+from outwit.common import OutwitError
+
+
+def walker(**board):
+    world = bt.World()
+    return world, world.spawn(lambda: bt.MoveTo("goal"), at=(0, 0), speed=1, board={"goal": (9.0, 0.0), **board})
+
+
+def sampled(world, agent, features, steps=2, **options):
+    world.add_system(sampler := bt.Sampler(agent, features, ["win"], interval=1, **options))
+    for _ in range(steps):
+        world.step(1)
+    return sampler.dataset(ended=True)
+
+
+def test_a_feature_is_a_measure_a_board_key_or_a_function():
+    world, agent = walker(health=7)
+    world.board["wind"] = 0.5
+    features = {"left": eqs.Distance("goal"), "health": "health", "wind": "wind", "x": lambda each: each.position[0]}
+    dataset = sampled(world, agent, features)
+    assert dataset.samples.tolist() == [[8, 7, 0.5, 1], [7, 7, 0.5, 2]]
+    assert list(dataset.measures) == ["left", "health", "wind"]
+
+
+def test_a_query_reads_the_same_keys_and_functions_when_it_is_asked(tmp_path):
+    info = models.ModelInfo(("wind", "x"), ("y",), measures={"wind": {"measure": "Value", "source": "wind"}})
+    model = linear_model(tmp_path / "m.onnx", [[10], [1]], info)
+    query = eqs.Query(eqs.Points([(0, 0)]), eqs.ModelScore(model, {"x": lambda each: each.position[0]}).prefer_high())
+    world = bt.World()
+    agent = world.spawn(lambda: bt.RunQuery(query, into="spot"), at=(3, 0))
+    for wind in (1, 2):
+        world.board["wind"] = wind
+        world.step(1)
+        assert agent.results["spot"].explain().choice.terms[0].value == 10 * wind + 3
+    with pytest.raises(OutwitError, match="reads a board"):
+        query.run(None, {"self": (0, 0)})
+
+
+def test_sampling_at_the_goal_describes_the_trip():
+    world, agent = walker()
+    dataset = sampled(world, agent, {"trip": eqs.Distance("self"), "goal_x": eqs.Distance((0, 0))}, at="goal")
+    assert dataset.samples.tolist() == [[8, 9], [7, 9]]
+    assert len(sampled(*walker(goal=None), {"trip": eqs.Distance("self")}, at="goal")) == 0
+
+
+def test_a_value_that_is_no_number_is_named():
+    with pytest.raises(OutwitError, match=r"Value\(mood\) must be a number"):
+        sampled(*walker(mood="angry"), {"mood": "mood"})
+
+
+def test_each_agent_may_have_its_own_difficulty_and_a_change_applies_at_the_next_query(tmp_path):
+    measures = {"gap": {"measure": "Distance", "context": "self"}}
+    info = models.ModelInfo(("gap",), ("other", "capture"), {"other": 0.1, "capture": 0.5}, 2, measures)
+    score = eqs.ModelScore(linear_model(tmp_path / "m.onnx", [[1, 1]], info), output="capture")
+    query = eqs.Query(eqs.Points([(x / 8, 0) for x in range(9)]), score.at_difficulty(eqs.Param("difficulty")))
+    world = bt.World()
+    common, own = (world.spawn(lambda: bt.RunQuery(query, into="spot")) for _ in range(2))
+    own.board["difficulty"] = "2 s"
+    for difficulty, x in [("easy", 0), ("hard", 1), (0.75, 0.75), ("4s", 0.25), ("6.0 seconds", 0.125)]:
+        world.board["difficulty"] = difficulty
+        world.step(1)
+        assert (common.board["spot"][0], own.board["spot"][0]) == (x, 0.5)
+    with pytest.raises(OutwitError, match="states its interval"):
+        models.ModelInfo().reference("6 s")

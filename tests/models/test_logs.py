@@ -1,0 +1,94 @@
+import numpy as np
+import pyarrow
+import pyarrow.csv
+import pyarrow.parquet
+import pytest
+
+from outwit import models
+from outwit.common import OutwitError
+
+CLEAN = """episode,time,distance,seen,event_capture
+a,0,12.5,0,0
+a,0.5,1234.25,1,0
+a,1,0.125,1,1
+b,10,7,0,0
+b,10.5,8.5,0,0
+"""
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def read(tmp_path, text, encoding="utf-8", **options):
+    (tmp_path / "log.csv").write_bytes(text.encode(encoding))
+    return models.read_log(tmp_path / "log.csv", **options)
+
+
+def test_a_clean_log_gives_its_games(tmp_path):
+    dataset = read(tmp_path, CLEAN)
+    assert (dataset.features, dataset.events, dataset.interval) == (("distance", "seen"), ("capture",), 0.5)
+    assert dataset.samples[:, 0].tolist() == [12.5, 1234.25, 0.125, 7, 8.5]
+    assert [(each.events.sum(), each.ended) for each in dataset.episodes] == [(1, True), (0, False)]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (GERMAN, "utf-8"),
+        (GERMAN.replace("1234", "1.234"), "utf-8"),
+        (GERMAN.replace("1234", "1\xa0234"), "cp1252"),
+        (CLEAN.replace("1234.25", '"1,234.25"'), "utf-8"),
+        ("\n".join(",".join(f'"{cell}"' for cell in row.split(";")) for row in GERMAN.split()), "utf-8"),
+        (CLEAN.replace(",", "\t"), "utf-16"),
+        (CLEAN.replace("\n", "\r\n").upper(), "utf-8-sig"),
+        ("sep=;\nPlaytest log, März;;;;\n\n" + GERMAN.replace("\nb", "\n;;;;\n\nb"), "cp1252"),
+        (CLEAN.replace(",", " , ").replace("\n", ",\n"), "utf-8"),
+        (CLEAN.replace("\nb,10,", f"\n{CLEAN.split()[0]}\nb,10,"), "utf-8"),
+        (CLEAN.replace("0.125,1,1", "1.25e-1,TRUE,true"), "utf-8"),
+        ("\n".join(CLEAN.split()[row] for row in (0, 3, 4, 1, 5, 2)), "utf-8"),
+        ("\n".join(f"{index or ''},{row}" for index, row in enumerate(CLEAN.split())), "utf-8"),
+    ],
+)
+def test_a_log_as_people_save_it_reads_like_the_clean_one(text, encoding, tmp_path):
+    assert read(tmp_path, text, encoding)._to_bytes() == read(tmp_path, CLEAN)._to_bytes()
+
+
+def test_parquet_reads_like_csv_and_names_a_gap(tmp_path):
+    clean = read(tmp_path, CLEAN.upper())
+    table = pyarrow.csv.read_csv(tmp_path / "log.csv")
+    pyarrow.parquet.write_table(table, path := tmp_path / "log.parquet")
+    assert models.read_log(path)._to_bytes() == clean._to_bytes()
+    pyarrow.parquet.write_table(table.append_column("health", [[1, 2, None, 4, 5]]), path)
+    with pytest.raises(OutwitError, match='row 3, column "health" is empty'):
+        models.read_log(path)
+    path.write_bytes(path.read_bytes()[:99])
+    with pytest.raises(OutwitError, match="cut short"):
+        models.read_log(path)
+
+
+def test_uneven_rows_are_resampled_and_no_event_is_lost(tmp_path):
+    text = "Match,T,x,hit,note,ended\n1,0,1,0,a,no\n1,0.2,2,1,b,no\n1,1.04,3,2,c,no\n1,2.9,4,0,d,yes\n"
+    dataset = read(tmp_path, text, events="Hit", features=["x"], interval=1, episode="match", time="t")
+    (episode,) = dataset.episodes
+    assert (np.c_[episode.features, episode.events].tolist(), episode.ended) == ([[1, 1], [3, 2], [3, 0], [4, 0]], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Title\n\n" + CLEAN.replace(",7,", ",,"), 'row 7, column "distance" is empty'),
+        (CLEAN.replace(",7,", ",NaN,"), 'row 5, column "distance" is "NaN"'),
+        (CLEAN.replace(",7,", ",far,"), 'row 5, column "distance" is "far"'),
+        (CLEAN.replace(",7,", ',"7,5",'), 'row 5, column "distance" is "7,5"'),
+        (CLEAN.replace("b,10,", ",10,"), 'row 5, column "episode" is empty'),
+        (CLEAN[:-5], 'row 6, column "seen" is empty'),
+        (CLEAN.replace(".", ","), "row 2 has more cells"),
+        ('episode,time,x,event_a\n1,0,"1,250",0\n1,1,3,1\n', "thousands or a fraction"),
+        (CLEAN.replace("seen", "Distance"), 'two columns called "distance"'),
+        (CLEAN.replace("time", "clock"), "no header with the columns episode, time"),
+        (CLEAN.replace("event_", ""), "--events"),
+        (CLEAN.replace("10.5", "1e12"), "jumps from 10 to 1e\\+12 at row 6"),
+        (CLEAN.split()[0], "no rows"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(text, message, tmp_path):
+    with pytest.raises(OutwitError, match=message):
+        read(tmp_path, text)
