@@ -33,7 +33,7 @@ def by_distance_alone(training: models.Dataset, distances: np.ndarray) -> np.nda
 def main() -> None:
     games = models.Dataset.join(map(held_out_game, game_seeds(SEED, 1000)))
     samples, (capture, pickup) = games.samples, games.returns(0.9).T
-    predicted = models.Model.load(game.MODEL).predict(samples[:, :-1])
+    predicted = models.Model.load(game.MODELS["full"]).predict(samples[:, :-1])
     fit, patrol = r_squared(predicted[:, 0], capture), samples[:, -1] == 1
     baseline = r_squared(by_distance_alone(tools.record("hide-and-seek", 400, TRAINING_SEED), samples[:, 0]), capture)
     on_patrol = r_squared(predicted[patrol, 0], capture[patrol])

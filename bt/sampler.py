@@ -59,10 +59,14 @@ class Sampler:
     def step(self, world: "World", dt: float) -> None:
         if self._entity.alive and world.time + TOLERANCE >= self._due:
             self._due = next_beat(self._due, self._interval, world.time)
-            scope = BoardScope(self._entity, self._entity.board)
-            if scope.value(self._at) is not None:
-                self._rows.append(self._read(scope, world))
-                self._counts.append([0.0] * len(self._events))
+            self.sample()
+
+    def sample(self) -> None:
+        """Take a sample now. A game that goes by turns can call this, and not add the sampler as a system."""
+        scope = BoardScope(self._entity, self._entity.board)
+        if scope.value(self._at) is not None:
+            self._rows.append(self._read(scope))
+            self._counts.append([0.0] * len(self._events))
 
     def count(self, event: str, amount: float = 1.0) -> None:
         """Note that an event has just happened."""
@@ -80,9 +84,9 @@ class Sampler:
         names = tuple(self._measures), tuple(self._events)
         return models.Dataset(*names, self._interval, (episode,), measures, self._length_unit)
 
-    def _read(self, scope: BoardScope, world: "World") -> Floats:
+    def _read(self, scope: BoardScope) -> Floats:
         contexts = {spec: scope.freeze(spec, self._reads_facts) for spec in self._specs}
-        situation = Situation(world.level, walking_radius(self._entity), contexts, {})
+        situation = Situation(self._entity.world.level, walking_radius(self._entity), contexts, {})
         place = scope.freeze(self._at, self._reads_facts)
         row = feature_rows(list(self._measures.values()), place, situation, self._unit)[0]
         for column in np.flatnonzero(~np.isfinite(row)):

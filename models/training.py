@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..common.checks import Floats, number, positive, whole
+from ..common.checks import Floats, finite, number, positive, whole
 from ..common.errors import OutwitError, unknown
 from ..common.extras import require_extra
 from ..common.files import FilePath
@@ -36,6 +36,8 @@ class Training:
     batch: int = 512
     learning_rate: float = 1e-2
     """At the start; it falls to zero by the last step."""
+    weight_decay: float = 0.0
+    """Try 1 if the fit is much worse on held-out games than the data should allow: few games, or very noisy events."""
     lookahead: int = 3
     """How many samples of real events a target holds before it falls back on the network's estimate."""
     priority: float = 0.6
@@ -51,6 +53,7 @@ class Training:
         for gamma in self.gamma.values() if isinstance(self.gamma, Mapping) else [self.gamma]:
             _listed(gamma)
         positive(self.learning_rate, "learning_rate")
+        finite(self.weight_decay, "weight_decay", 0)
         number(self.priority, "priority", 0, 1)
         number(self.held_out, "held_out", 0, 0.9)
         whole(self.seed, "seed")
@@ -174,7 +177,7 @@ def _fit(dataset: Dataset, gamma: Floats, settings: Training, progress: Callable
     network = ValueNetwork(samples, settings.hidden, len(gamma))
     if settings.popart:
         network.rescale(rewards, torch.ones(len(rows)), 1.0)
-    optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
+    optimiser = torch.optim.AdamW(network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, settings.steps)
     replay = Replay(len(rows), settings.priority, np.random.default_rng(settings.seed))
     for done in range(1, settings.steps + 1):

@@ -30,7 +30,7 @@ class Game(Protocol):
 class Scene(Protocol):
     """A module or an object. To be trainable it also has `record(seed, settings)`, returning a `Dataset`.
 
-    `MODEL`, if it has one, is the file that the setting `model` stands in for.
+    If it ships a model, `default_model(settings)` gives the file that the setting `model` stands in for.
     """
 
     def make(self, seed: int, settings: Mapping[str, Any]) -> Game:

@@ -56,7 +56,7 @@ def calibrate(
 ) -> Calibration:
     """Try values of the setting `difficulty`, and choose those whose mean scores are evenly spaced.
 
-    The model is that of the setting `model`, or else the scene's `MODEL`. Other arguments are as for `simulate`.
+    The model is that of the setting `model`, or else the scene's default. Other arguments are as for `simulate`.
 
     Args:
         levels: How many, or their names from easy to hard. The easiest is the one with the highest score.
@@ -93,7 +93,8 @@ def calibrate(
 
 
 def model_of(scene: str | Scene, settings: Mapping[str, Any]) -> Model | None:
-    path = settings.get("model") or getattr(find_scene(scene), "MODEL", None)
+    default = getattr(find_scene(scene), "default_model", None)
+    path = settings.get("model") or (default and default(settings))
     return Model.load(path) if path else None
 
 

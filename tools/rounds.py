@@ -13,7 +13,7 @@ from .batch import Progress, game_seeds, part_of, record
 from .workers import Jobs, executor_for
 
 # Older rounds show what a worse player would have achieved.
-_ROUNDS_REMEMBERED = 3
+_ROUNDS_REMEMBERED = 4
 
 
 def train_on(

@@ -11,12 +11,12 @@ from typing import Any, Literal
 from ... import bt, models
 from ...common import OutwitError
 from .. import read_settings
-from . import arena, enemy, features, player
+from . import arena, belief, enemy, fair, player
 
 STEP = 0.1
 TIME_LIMIT = 180.0
 CATCH_RANGE = PICKUP_RANGE = 1.0
-MODEL = Path(__file__).with_name("threat.onnx")
+MODELS = {"full": Path(__file__).with_name("threat.onnx"), "fair": Path(__file__).with_name("fair.onnx")}
 
 # A patrol move that turns back by more than 120 degrees from the one before is a reversal.
 _REVERSAL_COSINE = -0.5
@@ -26,6 +26,7 @@ _REVERSAL_COSINE = -0.5
 class Settings:
     patrol: Literal["random", "sight", "model", "defend"] = "model"
     difficulty: float | str = "medium"
+    knowledge: Literal["full", "fair"] = "full"
     player: Literal["novice", "regular", "expert", "idle"] = "regular"
     model: str | None = None
     layout: int = 0
@@ -39,6 +40,17 @@ class Settings:
     def __post_init__(self) -> None:
         if self.layout < 0 or (self.metre is not None and self.metre <= 0):
             raise OutwitError("The setting layout must be 0 or more, and metre above 0.")
+        if (self.patrol, self.knowledge) == ("defend", "fair"):
+            raise OutwitError("patrol=defend has to know where the player is. Leave out knowledge=fair.")
+
+    def load_model(self) -> models.Model | None:
+        if not (self.model or self.patrol in ("model", "defend")):
+            return None
+        model = models.Model.load(self.model or MODELS[self.knowledge])
+        if ("trip" in model.info.features) != (self.knowledge == "fair"):
+            other = "full" if self.knowledge == "fair" else "fair"
+            raise OutwitError(f"{model.path} was trained with knowledge={other}. Set that, or train another.")
+        return model
 
     def ground(self) -> arena.Arena:
         if self.level is None:
@@ -53,9 +65,7 @@ class HideAndSeek:
     def __init__(self, seed: int, settings: Settings) -> None:
         ground = settings.ground()
         metre = self.metre = ground.metre
-        model = None
-        if settings.patrol in ("model", "defend") or settings.model:
-            model = models.Model.load(settings.model or MODEL)
+        model = settings.load_model()
         (model.info if model else models.ModelInfo()).reference(settings.difficulty, "capture")
 
         world = self.world = bt.World(ground.level, seed)
@@ -77,11 +87,9 @@ class HideAndSeek:
                 radius=radius,
                 senses=player.senses(skill, metre),
             )
-        query = enemy.patrol_query(settings.patrol, model, metre)
+        is_fair = settings.knowledge == "fair"
         self.enemy = world.spawn(
-            functools.partial(
-                enemy.tree, query, metre, settings.patrol != "random", model if settings.patrol == "defend" else None
-            ),
+            functools.partial(fair.tree if is_fair else enemy.tree, settings.patrol, model, metre),
             enemy_at,
             name="enemy",
             heading=enemy_heading,
@@ -90,6 +98,8 @@ class HideAndSeek:
             senses=enemy.senses(metre),
             board={"visited": [], "defends": True},
         )
+        if is_fair:
+            belief.begin(self.enemy, metre)
         self.enemy.board.observe("visited", lambda key, old, new: self._stops.append(new[-1]))
         self._stops: list[arena.Point] = []
         self._still_steps = 0
@@ -142,15 +152,9 @@ class HideAndSeek:
             self.sampler.count(event)
 
 
+def default_model(settings: Mapping[str, Any]) -> Path:
+    return MODELS[read_settings(Settings, {"knowledge": settings.get("knowledge", "full")}).knowledge]
+
+
 def make(seed: int, settings: Mapping[str, Any] | None = None) -> HideAndSeek:
     return HideAndSeek(seed, read_settings(Settings, settings))
-
-
-def record(seed: int, settings: Mapping[str, Any] | None = None) -> models.Dataset:
-    """Play one game, against random patrol unless told otherwise, and sample it for training."""
-    game = make(seed, {"patrol": "random", **(settings or {})})
-    game.sampler = bt.Sampler(game.enemy, features.FEATURES, ["capture", "pickup"], length_unit="m", unit=game.metre)
-    game.world.add_system(game.sampler)
-    while not game.done:
-        game.step()
-    return game.sampler.dataset(ended=game.result()["outcome"] != "timeout")

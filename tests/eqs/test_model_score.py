@@ -9,7 +9,7 @@ from slow_geometry import pillar_field
 from outwit import bt, eqs, models
 from outwit.common import OutwitError
 from outwit.eqs import features
-from outwit.scenes.hide_and_seek.game import SHIPPED_MODEL
+from outwit.scenes import hide_and_seek
 
 LINE = eqs.Points([(0, 0), (1, 0), (2, 0), (4, 0)])
 DISTANCE = {"measure": "Distance", "context": "player"}
@@ -93,7 +93,7 @@ def test_a_level_in_pixels_picks_the_same_point_as_in_metres(me, player, item, d
         query = eqs.Query(
             eqs.Grid(radius=10 * unit, spacing=unit),
             eqs.PathLength("self").within(2 * unit, 15 * unit).prefer_low(0.2),
-            eqs.ModelScore(SHIPPED_MODEL, output="capture", unit=unit).at_difficulty(difficulty),
+            eqs.ModelScore(hide_and_seek.default_model({}), output="capture", unit=unit).at_difficulty(difficulty),
         )
         world = bt.World(level)
         world.add("player", player * unit, heading=1), world.add(at=item * unit, tags=["item"])

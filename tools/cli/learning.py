@@ -57,6 +57,7 @@ def train(
         list[str] | None, typer.Option(help="The discount per sample: 0.9, capture=0.95 or capture=0.8,0.97.")
     ] = None,
     steps: Annotated[int, typer.Option(help="How many batches to learn from.")] = models.Training.steps,
+    weight_decay: Annotated[float, typer.Option(help="Try 1 for few games or very noisy events.")] = 0.0,
     rounds: Annotated[int, typer.Option(help="Record and train this often, each time with the model before.")] = 1,
     data: Annotated[
         list[Path] | None, typer.Option(help="A CSV or Parquet log, or a recorded dataset.", rich_help_panel=_LOGS)
@@ -77,7 +78,7 @@ def train(
     require_extra("train", "torch", "onnx")
     if bool(scene) == bool(data):
         raise OutwitError("Give either a scene to play or --data FILE to read, and not both.")
-    training = models.Training(gamma=_discounts(gamma or []), steps=steps, seed=seed)
+    training = models.Training(gamma=_discounts(gamma or []), steps=steps, weight_decay=weight_decay, seed=seed)
     file_to_write(out)
     if data:
         columns = {"events": names(events), "features": names(features), "episode": episode, "time": time}
