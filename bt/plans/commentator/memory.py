@@ -1,0 +1,80 @@
+"""The file that carries what a commentator has learned from one game to the next."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ....common.checks import finite, number, whole
+from ....common.errors import OutwitError, unknown
+from ....common.files import FilePath, check_version, parse_json, read_text, write_whole
+from .player import PlayerModel
+from .web import check_name
+
+FORMAT = 1
+
+
+class Learned(NamedTuple):
+    importances: dict[str, float]
+    lessons: dict[str, int]
+    player: PlayerModel
+    lying: bool
+
+
+def write(path: FilePath, learned: Learned) -> Path:
+    file = {"outwit_commentator": FORMAT, **learned._asdict(), "player": dataclasses.asdict(learned.player)}
+    return write_whole(path, (json.dumps(file, indent=2, ensure_ascii=False) + "\n").encode())
+
+
+def read(path: FilePath) -> Learned:
+    file = parse_json(read_text(path, "commentator's file"), path)
+    if not isinstance(file, dict) or "outwit_commentator" not in file:
+        raise OutwitError(f"{path} was not saved by a commentator. Check the path.")
+    check_version(file.pop("outwit_commentator"), FORMAT, path)
+    try:
+        return _learned(file)
+    except OutwitError as error:
+        raise type(error)(f"{path} cannot be loaded. {error}") from None
+
+
+def checked_importances(importances: Any) -> dict[str, float]:
+    pairs = _table(importances, "importances").items()
+    return {check_name(name): number(value, f'The importance of "{name}"', -1, 1) for name, value in pairs}
+
+
+def _learned(file: dict[str, Any]) -> Learned:
+    for key in file:
+        if key not in Learned._fields:
+            raise unknown("The format", "key", key, Learned._fields)
+    if not isinstance(lying := file.get("lying", False), bool):
+        raise OutwitError(f"lying must be true or false, not {lying!r:.80}.")
+    lessons = _table(file.get("lessons", {}), "lessons").items()
+    return Learned(
+        checked_importances(file.get("importances", {})),
+        {name: whole(count, f'The lessons of "{name}"') for name, count in lessons},
+        _player(_table(file.get("player", {}), "player")),
+        lying,
+    )
+
+
+def _player(stored: dict[str, Any]) -> PlayerModel:
+    values = dataclasses.asdict(PlayerModel())
+    for key in stored:
+        if key not in values:
+            raise unknown("The player", "figure", key, values)
+    values |= stored
+    advised = whole(values["advised"], "advised")
+    return PlayerModel(
+        decision_time=finite(values["decision_time"], "decision_time", 0),
+        decisions=whole(values["decisions"], "decisions"),
+        cooperation=number(values["cooperation"], "cooperation", -1, 1),
+        impact=number(values["impact"], "impact", -1, 1),
+        advised=advised,
+        followed=whole(number(values["followed"], "followed", 0, advised), "followed"),
+    )
+
+
+def _table(value: Any, what: str) -> dict[str, Any]:
+    if not hasattr(value, "items"):
+        raise OutwitError(f"{what} must map names to numbers, not be {value!r:.80}.")
+    return dict(value)

@@ -1,0 +1,206 @@
+"""The commentator as the game sees it: the game tells it what happens, and takes what it has to say."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ....common.checks import finite, number
+from ....common.errors import OutwitError, unknown
+from ....common.files import FilePath
+from ....eqs import Decision
+from . import memory
+from .advice import Advice, Stance, Turn, consider
+from .lines import Lines
+from .player import PlayerModel
+from .temperament import TONES, Temperament, judge_mood
+from .voice import Speech, Subject, Voice, feeling, subjects_at_hand
+from .web import Kind, Topic, Web
+
+
+# A dataclass, because that is what a saved world can hold.
+@dataclass(init=False, repr=False, eq=False)
+class Commentator:
+    """Keep it on the board of an agent that runs `commentate`, so that forks and saves include it.
+
+    Args:
+        importances: What it wants, up to 1, and what it dreads, down to -1. With none it learns from `feedback`.
+    """
+
+    temperament: Temperament
+    player: PlayerModel
+
+    def __init__(self, importances: Mapping[str, float] | None = None, temperament: Temperament | None = None) -> None:
+        if not isinstance(temperament, Temperament | None):
+            raise OutwitError(f"temperament must be a commentator.Temperament, not {temperament!r:.80}.")
+        self.temperament, self.player = temperament or Temperament(), PlayerModel()
+        self._web = Web(memory.checked_importances({} if importances is None else importances))
+        self._lessons: dict[str, int] = {}
+        """How many values each importance is the mean of. One that was given counts as one."""
+        self._stance = Stance()
+        self.new_game()
+
+    def new_game(self) -> None:
+        """Forget the discoveries and what was said. Keep the importances and its view of the player."""
+        self._web, self._stance, self._voice = Web(self._web.importances), Stance(self.lying), Voice()
+        self._turn: Turn | None = None
+        self._news: tuple[str, float] | None = None
+        """The latest feedback, until it has reacted."""
+        self._quiet_since = 0.0
+
+    def discover(
+        self,
+        name: str,
+        kind: Kind,
+        *,
+        needs: Iterable[str] | None = None,
+        gives: str | None = None,
+        importance: float | None = None,
+    ) -> None:
+        """Tell it of a "place", "item" or "action", or tell it more about one.
+
+        Args:
+            needs: The place, items and earlier actions that an action takes, each already discovered.
+            gives: The place or item that an action leads to.
+            importance: From -1 to 1. It applies only if none has been given or learned.
+        """
+        if importance is not None:
+            importance = number(importance, f'The importance of "{name}"', -1, 1)
+        self._web.add(name, kind, needs, gives)
+        if importance is not None and name not in self._web.importances:
+            self._web.set_importance(name, importance)
+
+    def arrive(self, place: str) -> None:
+        """The player is at a place. Choosing an action that `gives` it says so too."""
+        self.discover(place, "place")
+        self._web.meet(place)
+
+    def gain(self, item: str) -> None:
+        """The player holds an item. Choosing an action that `gives` it says so too."""
+        self.discover(item, "item")
+        self._web.meet(item)
+
+    def lose(self, item: str) -> None:
+        """The player no longer holds an item."""
+        self._web.topic(item, "item")
+        if item in self._web.held:
+            self._web.held.remove(item)
+
+    def offer(self, choices: Iterable[str], time: float) -> None:
+        """The player can choose among these discovered actions, from this game time on. Call it once a decision."""
+        choices = (choices,) if isinstance(choices, str) else tuple(dict.fromkeys(choices))
+        for choice in choices:
+            self._web.topic(choice, "action")
+        self._quiet_since = finite(time, "The time of an offer")
+        self._turn = Turn(choices, self._quiet_since) if choices else None
+        self._web.stalled.difference_update(choices)
+
+    def chose(self, action: str, time: float) -> None:
+        """The player took one of the choices on offer, at this game time."""
+        turn, web = self._turn, self._web
+        if turn is None:
+            raise OutwitError(f'The player chose "{action}" with nothing on offer. Call offer(choices, time) first.')
+        if action not in turn.choices:
+            raise unknown("The offer", "choice", action, turn.choices)
+        seconds = finite(time, "The time of a choice", turn.since) - turn.since
+        outcome = web.topics[action].gives or action
+        helpfulness = turn.stake if action == turn.step else 0.0 if outcome in web.reached else web.worth(action)
+        obeyed = None if turn.advice is None else (action == turn.advice.action) == turn.advice.urged
+        self.player = self.player._after(seconds, helpfulness, obeyed)
+        if turn.advice:
+            self._stance.review(turn.advice, action, self.player.cooperation, self.temperament)
+        web.meet(action)
+        web.meet(outcome)
+        self._turn = None
+
+    def feedback(self, name: str, effect: float) -> None:
+        """Something turned out well for it (up to 1) or badly (down to -1). What that needed shares the credit."""
+        needs = self._web.topic(name).needs
+        effect = number(effect, f'The effect of "{name}"', -1, 1)
+        self._learn(name, effect)
+        for need in needs:
+            self._learn(need, effect * self.temperament.credit)
+        self._news = name, effect
+
+    def take_speech(self) -> list[Speech]:
+        """What it has said since the last call, oldest first."""
+        speech, self._voice.unheard = self._voice.unheard, []
+        return speech
+
+    @property
+    def ranking(self) -> dict[str, float]:
+        """The importance of everything that it has discovered, the highest first."""
+        return {name: self._web.importance(name) for name in self._web.ranked}
+
+    @property
+    def goal(self) -> str | None:
+        """The top of the ranking, if that is above 0."""
+        return self._web.goal
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1, in equal parts for knowing its goal, for each need of it that is met, and for reaching it."""
+        return self._web.progress
+
+    @property
+    def lying(self) -> bool:
+        return self._stance.lying and self.temperament.may_lie
+
+    @property
+    def mood(self) -> str:
+        choice = self._judge_mood().choice
+        assert choice is not None
+        return choice.label
+
+    @property
+    def tone(self) -> str:
+        return TONES[self.mood]
+
+    def save(self, path: FilePath) -> Path:
+        """Write what `new_game` keeps. To keep a game that is under way, save the world."""
+        return memory.write(path, memory.Learned(self._web.importances, self._lessons, self.player, self.lying))
+
+    @classmethod
+    def load(cls, path: FilePath, temperament: Temperament | None = None) -> Self:
+        """A commentator at the start of a game, with what an earlier one learned."""
+        learned = memory.read(path)
+        mind = cls(learned.importances, temperament)
+        mind._lessons, mind.player, mind._stance = learned.lessons, learned.player, Stance(learned.lying)
+        return mind
+
+    def _learn(self, name: str, effect: float) -> None:
+        lessons = self._lessons[name] = self._lessons.get(name, int(name in self._web.importances)) + 1
+        weight = max(1 / lessons, self.temperament.learning_rate)
+        self._web.set_importance(name, weight * effect + (1 - weight) * self._web.importance(name))
+
+    def _judge_mood(self) -> Decision:
+        return judge_mood(self.temperament, self.player, self.progress, self.lying)
+
+    def _advise(self, lines: Lines, rng: np.random.Generator) -> tuple[Speech | None, Decision | None]:
+        if self._turn is None:
+            return None, None
+        # The game may have forbidden lying since the stance was taken.
+        self._stance.lying = self.lying
+        decision = consider(self._turn, self._web, self._stance, self.player.cooperation, self.temperament)
+        if (advice := self._turn.advice) is None:
+            return None, decision
+        kind, tone = "suggestion" if advice.urged else "warning", self.tone
+        text = self._voice.phrase(Subject(advice.action, kind, tone, {"action": advice.action}), lines, rng)
+        return Speech(text, kind, advice.action, tone), decision
+
+    def _remark(self, lines: Lines, rng: np.random.Generator) -> tuple[Speech | None, Decision]:
+        choices, tone = self._turn.choices if self._turn else (), self.tone
+        return self._voice.remark(subjects_at_hand(self._web, choices, self.player, tone, self.lying), tone, lines, rng)
+
+    def _react(self, lines: Lines, rng: np.random.Generator) -> Speech | None:
+        if self._news is None:
+            return None
+        (name, effect), self._news = self._news, None
+        text = self._voice.phrase(Subject(name, "reaction", feeling(effect), {}), lines, rng)
+        return Speech(text, "reaction", name, self.tone)
+
+
+SAVED_TYPES = (Commentator, Temperament, PlayerModel, Lines, Speech, Voice, Web, Topic, Turn, Advice, Stance)
+"""Pass these to `World.load` in `types=`."""
