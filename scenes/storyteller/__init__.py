@@ -1,0 +1,5 @@
+"""Storyteller: find a way out of a valley, with a magpie that has plans of its own. The insides are private."""
+
+from .game import make
+
+__all__ = ["make"]

@@ -1,0 +1,122 @@
+"""The game and its settings."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from ... import bt
+from ...bt.plans import commentator
+from ...common import OutwitError
+from .. import read_settings
+from . import cast, rules, story
+
+DAYLIGHT = 3600.0
+"""The seconds until nightfall, if the choices have not run out before."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    player: Literal["obedient", "contrary", "random", "human"] = "obedient"
+    lying: bool = True
+    whim: float = 0.0
+    """The share of an obedient or contrary player's choices that are made at random."""
+    goal: Literal["river", "mountains", "fields"] | None = None
+    """Whose ending the commentator wants. By default the seed decides."""
+    importances: Literal["given", "learned"] = "given"
+    practice: int = 0
+    """How many games it first plays with the same scripted player and goal."""
+    memory: str | None = None
+    """A file that it starts from, if there is one. A human's game writes it on ending."""
+    lines: str | None = None
+    idle: float = 10.0
+    """The seconds of silence before a remark."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.whim <= 1 or self.practice < 0 or self.idle <= 0:
+            raise OutwitError("The setting whim must be from 0 to 1, practice 0 or more, and idle above 0.")
+        if self.practice and self.player == "human":
+            raise OutwitError("The setting practice needs a scripted player. To teach it yourself, set memory=FILE.")
+        if self.memory and not self.goal:
+            raise OutwitError("The setting memory needs the same goal in every game. Add goal=river, or another area.")
+
+
+class Storyteller:
+    step_seconds = 0.5
+
+    def __init__(self, seed: int, settings: Settings, mind: commentator.Commentator | None = None) -> None:
+        self._settings, self._shown = settings, 0
+        world = self.world = bt.World(seed=seed)
+        tale = self._tale = world.board["tale"] = rules.Tale.drawn(world.rng, settings.goal)
+        mind = mind or _first_mind(settings, tale.goal)
+        for earlier_seed in world.rng.integers(2**53, size=settings.practice).tolist():
+            earlier = Storyteller(earlier_seed, replace(settings, goal=tale.goal, practice=0), mind)
+            while not earlier.done:
+                earlier.step()
+            mind.new_game()
+        # The player thinks first, so that the magpie answers a choice in the same step.
+        if settings.player != "human":
+            world.spawn(functools.partial(cast.traveller, settings.player, settings.whim), name="player")
+        world.spawn(functools.partial(cast.magpie, settings.lines, settings.idle), name="magpie", board={"mind": mind})
+        rules.begin(world)
+        world.step(0)
+
+    @property
+    def done(self) -> bool:
+        return bool(self._tale.outcome)
+
+    def step(self) -> None:
+        self.world.step(self.step_seconds)
+        # Otherwise a game that nobody plays, such as a human's in a batch run, would never end.
+        if self.world.time >= DAYLIGHT and not self.done:
+            rules.end(self._tale, "nightfall", story.NIGHTFALL)
+            self._keep_memory()
+
+    @property
+    def choices(self) -> list[str]:
+        """What a human can do now. A scripted player leaves nothing to choose."""
+        return self._tale.choices if self._settings.player == "human" else []
+
+    def choose(self, choice: str) -> None:
+        if choice not in self.choices:
+            raise OutwitError(f'"{choice}" is not a choice now. The choices are: {", ".join(self.choices) or "none"}.')
+        rules.choose(self.world, choice)
+        self.world.step(0)
+        if self.done:
+            self._keep_memory()
+
+    def take_text(self) -> list[str]:
+        """The paragraphs of the story since the last call."""
+        text, self._shown = self._tale.transcript[self._shown :], len(self._tale.transcript)
+        return text
+
+    def result(self) -> dict[str, Any]:
+        tale, mind = self._tale, rules.mind_of(self.world)
+        return {
+            "score": int(tale.outcome == tale.goal),
+            "duration": round(self.world.time, 6),
+            "outcome": tale.outcome or "unfinished",
+            "goal": tale.goal,
+            "player_got_wish": int(tale.outcome == tale.wish),
+            "choices": tale.turns,
+            "lies": tale.lies,
+            "cooperation": mind.player.cooperation,
+            "mood": mind.mood,
+        }
+
+    def _keep_memory(self) -> None:
+        # If scripted games wrote it too, each game of a batch would depend on those before it.
+        if self._settings.memory and self._settings.player == "human":
+            rules.mind_of(self.world).save(self._settings.memory)
+
+
+def _first_mind(settings: Settings, goal: str) -> commentator.Commentator:
+    temperament = commentator.Temperament(may_lie=settings.lying)
+    if settings.memory and Path(settings.memory).exists():
+        return commentator.Commentator.load(settings.memory, temperament)
+    return commentator.Commentator(rules.importances_for(goal) if settings.importances == "given" else {}, temperament)
+
+
+def make(seed: int, settings: Mapping[str, Any] | None = None) -> Storyteller:
+    return Storyteller(seed, read_settings(Settings, settings))
