@@ -1,0 +1,140 @@
+"""Playing a text scene on standard input and output."""
+
+import io
+import os
+import select
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, runtime_checkable
+
+from ..common.errors import OutwitError
+from ..common.text import printable
+from ..scenes import Game, Scene, find_scene
+
+_WIDEST = 100
+_PROMPT = "> "
+_HELP = 'Type the number of a choice or a word from it, or "quit".'
+
+
+@runtime_checkable
+class TextGame(Game, Protocol):
+    step_seconds: float
+    """How long to wait for the player between calls of `step`."""
+
+    @property
+    def choices(self) -> Sequence[str]:
+        """While there are none, the game is stepped without waiting."""
+        ...
+
+    def choose(self, choice: str) -> None: ...
+
+    def take_text(self) -> Sequence[str]:
+        """The paragraphs since the last call."""
+        ...
+
+
+def play_in_terminal(scene: str | Scene, seed: int = 0, settings: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """Play one game until it ends, the player quits or the input runs out, and return its result.
+
+    The scene gets the setting `player=human`, unless `settings` names another player to watch.
+    """
+    found = find_scene(scene) if isinstance(scene, str) else scene
+    game = found.make(seed, {"player": "human", **(settings or {})})
+    if not isinstance(game, TextGame):
+        raise OutwitError(f"{scene} is not a text scene. Give its game step_seconds, choices, choose and take_text.")
+    if game.choices:
+        _show([_HELP])
+    _show(game.take_text())
+    while not game.done:
+        if not game.choices:
+            game.step()
+        elif not _take_turn(game):
+            break
+        _show(game.take_text())
+    return dict(game.result())
+
+
+def _take_turn(game: TextGame) -> bool:
+    """Ask until the player chooses or the choices change. False if the player has left."""
+    choices = list(game.choices)
+    print(*(f"  {number}. {printable(each)}" for number, each in enumerate(choices, start=1)), sep="\n")
+    while _wait_for_input(game, choices):
+        line = _read_line()
+        typed = line.strip().casefold()
+        if not sys.stdin.isatty():
+            # Nothing else echoes piped input, and the output should read as a session would.
+            print(printable(line.strip()), end="\n" if line else "")
+        print()
+        if not line or typed in ("q", "quit", "exit"):
+            return False
+        meant = _matches(typed, choices)
+        if len(meant) == 1:
+            game.choose(meant[0])
+            break
+        _show([f"Which one: {', or '.join(meant)}?" if meant else _HELP])
+    return True
+
+
+def _wait_for_input(game: TextGame, choices: list[str]) -> bool:
+    """Prompt, and let game time pass until there is input. False if the choices ran out first."""
+    print(_PROMPT, end="", flush=True)
+    while not _input_within(game.step_seconds):
+        game.step()
+        text, changed = game.take_text(), game.done or list(game.choices) != choices
+        if text or changed:
+            print("\n")
+            _show(text)
+            if changed:
+                return False
+            print(_PROMPT, end="", flush=True)
+    return True
+
+
+def _matches(typed: str, choices: list[str]) -> list[str]:
+    """The choice with that number or text, or else those that have all the words."""
+    exact = [
+        each for number, each in enumerate(choices, start=1) if typed.rstrip(".") in (str(number), each.casefold())
+    ]
+    words = set(typed.split())
+    return exact[:1] or [each for each in choices if words and words <= set(each.casefold().split())]
+
+
+def _show(paragraphs: Sequence[str]) -> None:
+    width = min(shutil.get_terminal_size().columns, _WIDEST)
+    for paragraph in paragraphs:
+        # A writer's line breaks and no-break spaces are only spaces, which `printable` would spell out.
+        print(textwrap.fill(printable(" ".join(paragraph.split())), width), end="\n\n")
+
+
+def _descriptor() -> int | None:
+    """That of standard input, if `select` can wait on it."""
+    try:
+        return None if sys.platform == "win32" else sys.stdin.fileno()
+    except io.UnsupportedOperation:
+        return None
+
+
+def _input_within(seconds: float) -> bool:
+    if (descriptor := _descriptor()) is not None:
+        return bool(select.select([descriptor], [], [], seconds)[0])
+    if sys.platform == "win32" and sys.stdin.isatty():
+        import msvcrt
+
+        if not msvcrt.kbhit():
+            time.sleep(seconds)
+        return msvcrt.kbhit()
+    return True
+
+
+def _read_line() -> str:
+    """Empty at the end of input."""
+    if (descriptor := _descriptor()) is None:
+        return sys.stdin.readline()
+    # Byte by byte, because `select` cannot see lines that a buffered reader has already taken in.
+    line = bytearray()
+    while not line.endswith(b"\n") and (byte := os.read(descriptor, 1)):
+        line += byte
+    return line.decode(sys.stdin.encoding, errors="replace").removeprefix("\ufeff")
