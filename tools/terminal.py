@@ -58,22 +58,23 @@ def play_in_terminal(scene: str | Scene, seed: int = 0, settings: Mapping[str, A
 
 
 def _take_turn(game: TextGame) -> bool:
-    """Ask until the player chooses or the choices change. False if the player has left."""
+    """List the choices and act on one line of input. False if the player has left."""
     choices = list(game.choices)
     print(*(f"  {number}. {printable(each)}" for number, each in enumerate(choices, start=1)), sep="\n")
-    while _wait_for_input(game, choices):
-        line = _read_line()
-        typed = line.strip().casefold()
-        if not sys.stdin.isatty():
-            # Nothing else echoes piped input, and the output should read as a session would.
-            print(printable(line.strip()), end="\n" if line else "")
-        print()
-        if not line or typed in ("q", "quit", "exit"):
-            return False
-        meant = _matches(typed, choices)
-        if len(meant) == 1:
-            game.choose(meant[0])
-            break
+    if not _wait_for_input(game, choices):
+        return True
+    line = _read_line()
+    if not (line and sys.stdin.isatty()):
+        # Only a terminal echoes a line, and the output should read as a session would.
+        print(printable(line.strip()))
+    print()
+    typed = line.strip().casefold()
+    if not line or typed in ("q", "quit", "exit"):
+        return False
+    meant = _matches(typed, choices)
+    if len(meant) == 1:
+        game.choose(meant[0])
+    else:
         _show([f"Which one: {', or '.join(meant)}?" if meant else _HELP])
     return True
 

@@ -111,8 +111,8 @@ class Commentator:
         self.player = self.player._after(seconds, helpfulness, obeyed)
         if turn.advice:
             self._stance.review(turn.advice, action, self.player.cooperation, self.temperament)
-        web.meet(action)
         web.meet(outcome)
+        web.reached.add(action)
         self._turn = None
 
     def feedback(self, name: str, effect: float) -> None:
