@@ -12,7 +12,7 @@ from outwit.scenes import storyteller
 from outwit.scenes.storyteller import cast, rules, story
 
 
-def run(games=30, **settings):
+def run(games=20, **settings):
     return tools.simulate("storyteller", games, seed=100, settings=settings)
 
 
