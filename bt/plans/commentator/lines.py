@@ -50,6 +50,8 @@ class Lines:
     @staticmethod
     def write_example(path: FilePath) -> Path:
         """Copy the bundled file, with its notes for writers, as a start for your own."""
+        if Path(path).exists():
+            raise OutwitError(f"{path} already exists, and may hold a writer's work. Delete it, or give another name.")
         return write_whole(path, _BUNDLED.read_bytes())
 
     def _for(self, section: str, key: str) -> tuple[str, ...]:

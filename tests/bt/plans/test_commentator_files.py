@@ -75,8 +75,10 @@ def test_a_line_that_names_no_subject_is_said_once_whatever_the_subject(tmp_path
     assert heard(world).count("Tiens.") == 1
 
 
-def test_the_example_for_writers_loads_as_the_bundled_lines(tmp_path):
+def test_the_example_for_writers_loads_as_the_bundled_lines_and_overwrites_nothing(tmp_path):
     assert Lines.load(Lines.write_example(tmp_path / "mine.toml")) == Lines.load()
+    with pytest.raises(OutwitError, match="already exists"):
+        Lines.write_example(tmp_path / "mine.toml")
 
 
 @pytest.mark.parametrize(
