@@ -1,0 +1,162 @@
+"""Exact inference: P(target, skill | evidence) = P(target | evidence) P(skill | target, evidence).
+
+A character that is not the target contributes the same uniform factor whoever the target is, so it cancels, and each
+row of the joint needs only its own character's evidence.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ....common.checks import Floats
+from ....common.errors import OutwitError
+from ....eqs import Decision, Option, Term
+from .situation import Situation
+from .variables import spelt
+
+if TYPE_CHECKING:
+    from .tables import Tables
+
+
+class Pair(NamedTuple):
+    target: Any
+    skill: str
+
+
+class Belief:
+    """What `Tables.infer` makes of a situation."""
+
+    joint: Floats
+    """P(target, skill), with a row for each character and a column for each skill, whether available or not."""
+    impossible: bool
+    """Whether the tables rule out the evidence for every pair. The joint is then that of the priors alone."""
+
+    def __init__(self, tables: "Tables", situation: Situation) -> None:
+        if not isinstance(situation, Situation):
+            raise OutwitError(f"Inference takes a bayes.Situation, not {situation!r:.80}.")
+        self._tables, self._situation = tables, situation
+        self._characters = list(situation.characters)
+        self._cells = tables._layout.locate(situation.characters)
+        self._available = tables._available(situation)
+        self._weights = np.ones(len(self._characters))
+        if situation.previous in situation.characters:
+            self._weights[self._characters.index(situation.previous)] = tables.persistence
+
+        skills = _normalised(tables._log_skill[self._cells.T].sum(axis=0)[:, tables._owner_of] + tables._log_prior)
+        targets = np.log(self._weights) + tables._log_target[self._cells].sum(axis=1)
+        # Left in, a character on which no skill is possible would take probability that no pair could receive.
+        targets[np.isneginf(skills).all(axis=1)] = -np.inf
+        self.impossible = bool(self._characters) and bool(np.isneginf(targets).all())
+        if self.impossible:
+            targets, skills = np.log(self._weights), tables._log_prior
+        self._log_joint = _normalised(targets)[:, None] + skills
+        self.joint = np.exp(self._log_joint)
+
+    @property
+    def targets(self) -> dict[Any, float]:
+        """P(target), summed over the skills."""
+        return dict(zip(self._characters, self.joint.sum(axis=1).tolist(), strict=True))
+
+    @property
+    def skills(self) -> dict[str, float]:
+        """P(skill), summed over the targets."""
+        return dict(zip(self._tables.skills, self.joint.sum(axis=0).tolist(), strict=True))
+
+    @property
+    def groups(self) -> dict[str, float]:
+        """P(group), summed over its skills."""
+        skills = self.skills
+        return {name: math.fsum(skills[each] for each in members) for name, members in self._tables.groups.items()}
+
+    @property
+    def chances(self) -> Floats:
+        """The joint over the available pairs alone: what will be done next. All zero if none has a chance."""
+        return np.exp(_normalised(self._open_scores())).reshape(self.joint.shape)
+
+    def best(self) -> Pair | None:
+        """The likeliest available (target, skill), the first on a tie. None if no available pair has a chance."""
+        scores = self._open_scores()
+        return self._pair(int(scores.argmax())) if scores.max(initial=-np.inf) > -np.inf else None
+
+    def sample(self, rng: np.random.Generator) -> Pair | None:
+        """An available (target, skill), drawn in proportion to the joint. None as for `best`."""
+        chances = self.chances.ravel()
+        return self._pair(int(rng.choice(len(chances), p=chances))) if chances.any() else None
+
+    def explain(self) -> Decision:
+        """Every pair, scored by its entry in `chances`, with `best` as the choice."""
+        return Verdict("bayes", self, self.best(), sampled=False).explain()
+
+    def __repr__(self) -> str:
+        return repr(self.explain())
+
+    def _open_scores(self) -> Floats:
+        return np.where(self._available, self._log_joint, -np.inf).ravel()
+
+    def _pair(self, place: int) -> Pair:
+        row, column = divmod(place, len(self._tables.skills))
+        return Pair(self._characters[row], self._tables.skills[column])
+
+    def _options(self) -> list[Option]:
+        tables, chances, options = self._tables, self.chances.tolist(), []
+        names = list(tables._layout.variables)
+        for row, (character, chance) in enumerate(self.targets.items()):
+            unavailable, pulls = self._situation.unavailable.get(character, {}), self._pulls(row).tolist()
+            for column, skill in enumerate(tables.skills):
+                terms = (
+                    Term("P(target)", chance),
+                    Term("P(skill | target)", float(self.joint[row, column]) / chance if chance else 0.0),
+                    Term("previous", float(self._weights[row])),
+                    *map(Term, names, pulls[column]),
+                )
+                ruled_out = "the tables give it no chance" if np.isneginf(self._log_joint[row, column]) else ""
+                if skill in unavailable:
+                    ruled_out = unavailable[skill] or "unavailable"
+                score = None if ruled_out else chances[row][column]
+                position = getattr(character, "position", None)
+                options.append(Option(f"{skill} on {character}", score, terms, position, ruled_out))
+        return options
+
+    def _pulls(self, row: int) -> Floats:
+        """(skills, variables): how much each of a character's values favours a pair; 1 is the average."""
+        tables, cells = self._tables, self._cells[row]
+        on_skills = tables._skill[:, cells][tables._owner_of]
+        usual = tables._target[self._cells].mean(axis=0) * (tables._prior @ on_skills)
+        return tables._target[cells] * on_skills / np.where(usual > 0, usual, 1)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A pair taken from a belief, which works out its reasons only when asked."""
+
+    name: str
+    belief: Belief
+    pair: Pair | None
+    sampled: bool
+
+    def explain(self) -> Decision:
+        belief, options = self.belief, tuple(self.belief._options())
+        if self.pair is None:
+            reason = "no available pair has a chance" if options else "there is nobody to target"
+            return Decision(self.name, options, None, reason)
+        tables, (target, skill) = belief._tables, self.pair
+        chosen = belief._characters.index(target) * len(tables.skills) + tables._column(skill)
+        seen = belief._situation.characters[target]
+        evidence = ", ".join(f"{name}={spelt(seen[name])}" for name in tables._layout.variables)
+        how = "was drawn from the available pairs" if self.sampled else "is the likeliest available pair"
+        basis = "by the priors alone, as the evidence is impossible" if belief.impossible else f"given {evidence}"
+        reason = f"{options[chosen].label} {how}, {basis}"
+        likeliest = int(belief._log_joint.argmax())
+        if belief.joint.flat[likeliest] > belief.joint.flat[chosen] and options[likeliest].ruled_out:
+            reason += f"; {options[likeliest].label} is likelier but ruled out ({options[likeliest].ruled_out})"
+        return Decision(self.name, options, chosen, reason)
+
+
+def _normalised(logs: Floats) -> Floats:
+    """Log probabilities that add up to 1 along the last axis, except where all are impossible."""
+    top = logs.max(axis=-1, keepdims=True, initial=-np.inf)
+    shifted = logs - np.where(top > -np.inf, top, 0)
+    # The largest term is 1, so the floor touches only the rows that are all impossible.
+    return shifted - np.log(np.maximum(np.exp(shifted).sum(axis=-1, keepdims=True), 1))
