@@ -1,0 +1,80 @@
+"""Which druids win the raid, and how well do learned tables imitate their teachers?"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from measuring import report
+
+from outwit import tools
+from outwit.bt.plans import bayes
+from outwit.scenes import raid
+
+SEED = 2026
+"""Used neither to tune the scene or the tables, nor to train."""
+TRAINING_SEEDS = range(40)
+TEACHERS = ("medic", "striker")
+
+
+def compare_druids(games: int, jobs: int) -> None:
+    druids = ("bayes", "learned", "heal-only", "random")
+    runs = {druid: tools.simulate("raid", games, SEED, {"druid": druid}, jobs) for druid in druids}
+    for druid, run in runs.items():
+        report(f"{druid}: wins, seconds", f"{run.mean().mean:.1%}, {run.mean('duration').mean:.0f}")
+    for druid in druids[:2]:
+        for baseline in druids[2:]:
+            lead = runs[druid].minus(runs[baseline])
+            report(f"{druid} - {baseline}", f"{lead:+.1%}", "above 0", lead.low is not None and lead.low > 0)
+
+
+def accuracy(tables: bayes.Tables, choices: list[bayes.Choice]) -> float:
+    """A prediction counts only if both the target and the skill are right."""
+    return sum(tables.infer(each.situation).best() == (each.target, each.skill) for each in choices) / len(choices)
+
+
+def commonest_choice(training: list[bayes.Choice], choices: list[bayes.Choice]) -> float:
+    """The accuracy of always guessing the teacher's commonest pair among those that are available."""
+    ranked = [pair for pair, _ in Counter((each.target.name, each.skill) for each in training).most_common()]
+
+    def guess(situation: bayes.Situation) -> tuple[str, str] | None:
+        barred = {who.name: situation.unavailable[who] for who in situation.characters}
+        return next(((name, skill) for name, skill in ranked if name in barred and skill not in barred[name]), None)
+
+    return sum(guess(each.situation) == (each.target.name, each.skill) for each in choices) / len(choices)
+
+
+def imitate(games: int, jobs: int, folder: Path) -> None:
+    pupils, held_out, runs = {}, {}, {}
+    for teacher in TEACHERS:
+        settings = {"druid": teacher}
+        training = [choice for seed in TRAINING_SEEDS for choice in raid.choices(seed, settings)]
+        pupil = pupils[teacher] = raid.learn(training)
+        own = tools.simulate("raid", games, SEED, settings, jobs)
+        tests = held_out[teacher] = [choice for game in own.games for choice in raid.choices(game["seed"], settings)]
+        found, baseline = accuracy(pupil, tests), commonest_choice(training, tests)
+        report(f"{teacher}: choices learned from, and held out", f"{len(training):,}, {len(tests):,}")
+        report("  predicted by its pupil", f"{found:.1%}", "80%", found >= 0.8)
+        report("  by the commonest available choice", f"{baseline:.1%}", "below the pupil", baseline < found)
+        report("  by the first count alone", f"{accuracy(bayes.learn(training, pupil, rounds=0), tests):.1%}")
+        runs[teacher] = tools.simulate("raid", games, SEED, {"tables": pupil.save(folder / f"{teacher}.json")}, jobs)
+        for who, run in (("teacher", own), ("pupil", runs[teacher])):
+            report(f"  {who}: casts on foes, wins", f"{run.mean('attack_share').mean:.1%}, {run.mean().mean:.1%}")
+    for teacher, other in (TEACHERS, TEACHERS[::-1]):
+        report(f"{teacher} predicted by the pupil of {other}", f"{accuracy(pupils[other], held_out[teacher]):.1%}")
+    gap = runs["striker"].minus(runs["medic"], "attack_share")
+    report("casts on foes, striker's pupil - medic's", f"{gap:+.1%}", "above 0", gap.low is not None and gap.low > 0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=300, help="per druid; a third as many are held out per teacher")
+    parser.add_argument("--jobs", type=int, default=1)
+    options = parser.parse_args()
+    compare_druids(options.games, options.jobs)
+    with tempfile.TemporaryDirectory() as folder:
+        imitate(max(options.games // 3, 1), options.jobs, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""The druid's tree. All druids move alike and cast through `rules.cast`; only how they choose differs."""
+
+import functools
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+from ... import bt
+from ...bt.plans import bayes
+from . import rules
+from .scripts import SCRIPTS
+from .spells import DRUID
+
+SHIPPED = {"bayes": Path(__file__).with_name("authored.json"), "learned": Path(__file__).with_name("learned.json")}
+BEHIND_THE_TANK = 9.0
+
+
+@functools.lru_cache(maxsize=16)
+def _tables(path: Path, version: int) -> bayes.Tables:
+    """`version` is there for the cache, so that an edited file is read again."""
+    return bayes.Tables.load(path)
+
+
+def druid_tree(druid: str, file: str | None, version: int, sample: bool) -> bt.Node:
+    if druid == "person":
+        return bt.Wait(math.inf, name="Await commands")
+    if druid in SCRIPTS:
+        wishes = SCRIPTS[druid]
+
+        def cast_first_wish(node: bt.Node) -> bool:
+            return any(not rules.cast(node.agent, skill, target) for skill, target in wishes(node.agent))
+
+        act = [bt.Do(cast_first_wish)]
+    else:
+        tables = _tables(Path(file or SHIPPED[druid]), version)
+        act = [bayes.Choose(tables, DRUID, sample=sample), bt.Do(cast_choice)]
+    fight = [bt.If(casting), bt.Sequence("act", memory=False, children=act), bt.Wait(0, name="Hold")]
+    branches = [bt.Selector("fight", memory=False, children=fight), bt.Follow(front_line, BEHIND_THE_TANK)]
+    return bt.Sequence("druid", memory=False, children=branches)
+
+
+def front_line(druid: bt.Agent) -> bt.Entity:
+    board = druid.world.board
+    return board["tank"] or board["lich"] or board["add"] or druid
+
+
+def casting(node: bt.Node) -> bool:
+    return node.board["casting"] is not None
+
+
+def cast_choice(node: bt.Node) -> bool:
+    return not rules.cast(node.agent, node.board["skill"], node.board["target"])
+
+
+def learn(choices: Iterable[bayes.Choice]) -> bayes.Tables:
+    """Tables that play as the recorded druid did. Save them, and name the file in the setting `tables`."""
+    authored = _tables(SHIPPED["bayes"], 0)
+    return bayes.learn(choices, bayes.Tables(authored.skills, authored.variables))
