@@ -6,6 +6,7 @@ row of the joint needs only its own character's evidence.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -28,8 +29,6 @@ class Pair(NamedTuple):
 class Belief:
     """What `Tables.infer` makes of a situation."""
 
-    joint: Floats
-    """P(target, skill), with a row for each character and a column for each skill, whether available or not."""
     impossible: bool
     """Whether the tables rule out the evidence for every pair. The joint is then that of the priors alone."""
 
@@ -52,7 +51,11 @@ class Belief:
         if self.impossible:
             targets, skills = np.log(self._weights), tables._log_prior
         self._log_joint = _normalised(targets)[:, None] + skills
-        self.joint = np.exp(self._log_joint)
+
+    @cached_property
+    def joint(self) -> Floats:
+        """P(target, skill), with a row for each character and a column for each skill, whether available or not."""
+        return np.exp(self._log_joint)
 
     @property
     def targets(self) -> dict[Any, float]:
