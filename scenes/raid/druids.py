@@ -22,7 +22,7 @@ def _tables(path: Path, version: int) -> bayes.Tables:
 
 
 def druid_tree(druid: str, file: str | None, version: int, sample: bool) -> bt.Node:
-    if druid == "person":
+    if druid == "human":
         return bt.Wait(math.inf, name="Await commands")
     if druid in SCRIPTS:
         wishes = SCRIPTS[druid]

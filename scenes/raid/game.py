@@ -24,7 +24,7 @@ RESISTANCES = {"lich": [("ice",), ("fire", "ice"), ("ice", "nature")], "add": [(
 
 @dataclass(frozen=True)
 class Settings:
-    druid: Literal["bayes", "learned", "heal-only", "random", "medic", "striker", "person"] = "bayes"
+    druid: Literal["bayes", "learned", "heal-only", "random", "medic", "striker", "human"] = "bayes"
     tables: str | None = None
     """A file, in place of the shipped tables of `bayes` or `learned`."""
     sample: bool = False

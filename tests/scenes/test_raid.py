@@ -99,7 +99,7 @@ def test_heal_only_uses_every_supporting_skill_and_no_other():
 
 
 def test_a_person_casts_by_the_same_rules_and_is_recorded(tmp_path):
-    game = raid.make(1, {"druid": "person"})
+    game = raid.make(1, {"druid": "human"})
     lich, tank = game.world.board["lich"], game.world.board["tank"]
     assert game.cast("small_heal", lich) == "only for allies"
     assert game.cast("small_dd", lich) == "out of range"
@@ -112,7 +112,7 @@ def test_a_person_casts_by_the_same_rules_and_is_recorded(tmp_path):
 
 def standstill():
     """A person's game in which nobody else acts, with the foes close by."""
-    game = raid.make(1, {"druid": "person"})
+    game = raid.make(1, {"druid": "human"})
     for place, agent in enumerate(game.world.agents):
         agent.enabled, agent.position = False, (1.5 * place, 0)
         agent.board.update(health=500.0, max_health=2000.0, resists=())

@@ -341,7 +341,7 @@ def test_it_reacts_once_to_feedback():
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda mind: mind.discover("x", "person"), "one of place, item, action"),
+        (lambda mind: mind.discover("x", "human"), "one of place, item, action"),
         (lambda mind: mind.discover("", "item"), "must be some text"),
         (lambda mind: mind.discover("key", "place"), "among the items, not the places"),
         (lambda mind: mind.discover("x", "item", needs=["key"]), "cannot need or give"),
