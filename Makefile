@@ -9,7 +9,7 @@ demo: .venv/base .venv/kernels
 	$(BIN)/outwit demo --out out
 
 test: .venv/dev .venv/kernels
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -32,7 +32,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[train,companion,cluster,dev]"
+	$(INSTALL) --editable ".[train,companion,cluster,play,dev]"
 	touch $@ .venv/base
 
 .venv/bench: .venv/dev

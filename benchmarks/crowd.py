@@ -36,9 +36,9 @@ def soldier() -> bt.Node:
     return bt.Sequence("soldier", False, [bt.Selector("chores", False, chores), bt.MoveTo("goal")])
 
 
-def outwit_crowd() -> bt.World:
+def outwit_crowd(count: int = AGENTS) -> bt.World:
     world, senses = bt.World(LEVEL, query_budget=BUDGET), bt.Senses(sight=SIGHT, fov=FOV)
-    for i, at in enumerate(STARTS):
+    for i, at in enumerate(STARTS[:count]):
         board = {"threat": (50, 50), "goal": None}
         world.spawn(soldier, at, speed=SPEED, radius=0.4, team="ab"[i % 2], senses=senses, think_rate=10, board=board)
         if i % 8 == 7:

@@ -30,6 +30,7 @@ from .nodes.queries import RunQuery
 from .nodes.sensing import LastKnown, Noticed, Sees
 from .nodes.timing import RandomWait, Wait
 from .perception import Event, Memory, Senses
+from .recording.recorder import Recorder
 from .sampler import Sampler
 from .systems.base import System
 from .systems.movement import Order
@@ -63,6 +64,7 @@ __all__ = [
     "Probability",
     "Profile",
     "RandomWait",
+    "Recorder",
     "Repeat",
     "RunLimit",
     "RunQuery",

@@ -243,6 +243,14 @@ class World:
         place = names.index(before) if before else len(names)
         self._systems = [*self._systems[:place], system, *self._systems[place:]]
 
+    def remove_system(self, name: str) -> None:
+        """Stop running a system that you added."""
+        if name not in self.systems:
+            raise unknown("The world", "system", name, self.systems)
+        if isinstance(self.systems[name], Events | Sensing | Thinking | Querying | Movement):
+            raise OutwitError(f'The system "{name}" is part of the world, and cannot be removed.')
+        self._systems = [each for each in self._systems if each.name != name]
+
     def fork(self) -> Self:
         """An independent copy, in mid-action, that shares the level and models and moves all agents itself.
 

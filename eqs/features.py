@@ -1,7 +1,7 @@
 """Measures as a model's inputs: one code path for training and for play, and their form in a model file."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from .contexts import NO_DEFAULT, Context, Situation, Tagged
 from .measure import Measure
 from .value import Value
 
-_STORABLE: dict[str, type[Measure]] = {
+_STORABLE: Mapping[str, type[Measure]] = {
     name: getattr(measures, name)
     for name in (
         *("Aim", "Clearance", "Distance", "Exposure", "Facing", "HasTag", "Inside"),

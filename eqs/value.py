@@ -17,7 +17,7 @@ from .part import spec_label
 class Value(Measure):
     """A number that is the same for every candidate: a key of the asker's boards, or a function of the asker."""
 
-    source: str | Callable[[Any], float]
+    source: str | Callable[[Any], Any]
 
     def _subjects(self) -> list[str]:
         return [spec_label(self.source)]

@@ -86,7 +86,7 @@ def _slots(table: Table, rows: np.ndarray, times: Floats, interval: float) -> np
     for before in np.flatnonzero(np.diff(slots) > _LONGEST_GAP)[:1]:
         raise OutwitError(
             f"In {table.path}, the time jumps from {times[before]:g} to {times[before + 1]:g} at row "
-            f"{table.rows[rows[before + 1]]}. Correct it, or make those two games."
+            f"{table.rows[int(rows[before + 1])]}. Correct it, or make those two games."
         )
     return slots.astype(np.int64)
 

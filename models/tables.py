@@ -52,7 +52,8 @@ class Table:
         values = np.empty((len(self.rows), len(names)))
         for column, name in enumerate(names):
             values[:, column] = [_number(cell, decimal) for cell in self.cells(name)]
-        for index, column in np.argwhere(~np.isfinite(values))[:1].tolist():
+        if not np.isfinite(values).all():
+            index, column = divmod(int(np.isfinite(values).argmin()), len(names))
             cell = self.columns[names[column]][index]
             raise self._fault(index, names[column], "is empty" if cell in (None, "") else f'is "{cell!s:.40}"')
         return values

@@ -30,6 +30,7 @@ class Game(Protocol):
 class Scene(Protocol):
     """A module or an object. To be trainable it also has `record(seed, settings)`, returning a `Dataset`.
 
+    For a person to play it, it has `controls(game)` and the settings that seat them, `HUMAN`.
     If it ships a model, `default_model(settings)` gives the file that the setting `model` stands in for.
     """
 

@@ -4,9 +4,12 @@ from .batch import Simulation, record, simulate
 from .calibration import Calibration, calibrate
 from .demo import demo
 from .drawing import plot
+from .inspector.page import inspect
 from .intervals import Interval
-from .report import Report, report
+from .replay import replay
+from .report import Report, report, report_playtest
 from .rounds import train_on
+from .window.launch import draw_debug, play
 
 __all__ = [
     "Calibration",
@@ -15,9 +18,14 @@ __all__ = [
     "Simulation",
     "calibrate",
     "demo",
+    "draw_debug",
+    "inspect",
+    "play",
     "plot",
     "record",
+    "replay",
     "report",
+    "report_playtest",
     "simulate",
     "train_on",
 ]

@@ -103,6 +103,13 @@ def part_of(progress: Progress | None, index: float, count: float) -> Progress |
     return progress and (lambda share: progress((index + share) / count))
 
 
+def maker(scene: str | Scene, settings: Mapping[str, Any]) -> Callable[[int], Game]:
+    """What makes each next game from its seed, under a director if the settings ask for one."""
+    return (
+        Sitting(scene, settings).make if Sitting.is_asked_for(settings) else functools.partial(_make, scene, settings)
+    )
+
+
 def play_out(game: Game) -> dict[str, Any]:
     while not game.done:
         game.step()
@@ -123,7 +130,7 @@ def watch(
     settings, seeds = dict(settings or {}), game_seeds(seed, games)
     about = watcher.__name__, scene, settings
     if not Sitting.is_asked_for(settings):
-        make = functools.partial(_make, scene, settings)
+        make = maker(scene, settings)
         return Simulation(_Work(functools.partial(_play, make, watcher)).run(seeds, jobs, progress, keep, about))
     sitting = Sitting(scene, settings)
     work = _Work(functools.partial(_play, sitting.make, watcher), recall=lambda g: sitting.director.finish(g["score"]))
@@ -132,7 +139,7 @@ def watch(
     return Simulation(results, sitting.director)
 
 
-def _as_json(result: Any) -> bytes:
+def as_json(result: Any) -> bytes:
     return json.dumps(result, default=_plain).encode()
 
 
@@ -141,7 +148,7 @@ class _Work:
     """What to do with a seed, and how to store what comes of it."""
 
     play: Callable[[int], Any]
-    encode: Callable[[Any], bytes] = _as_json
+    encode: Callable[[Any], bytes] = as_json
     decode: Callable[[bytes], Any] = json.loads
     recall: Callable[[Any], object] | None = None
     """Is told of each result that was read back in place of playing."""
@@ -179,7 +186,7 @@ class _Work:
         return [results[seed] for seed in seeds]
 
 
-def _make(scene: str | Scene, settings: dict[str, Any], seed: int) -> Game:
+def _make(scene: str | Scene, settings: Mapping[str, Any], seed: int) -> Game:
     return find_scene(scene).make(seed, dict(settings))
 
 
@@ -189,7 +196,7 @@ def _play(make: Callable[[int], Game], watcher: Callable[[Game], dict[str, Any]]
         if key not in result:
             raise OutwitError(f'The game\'s result has no "{key}". It needs: {", ".join(_REQUIRED)}.')
     # Through JSON, so that a result is the same whether it was just played or read back.
-    return json.loads(_as_json({"seed": seed, **result}))
+    return json.loads(as_json({"seed": seed, **result}))
 
 
 def _plain(value: Any) -> Any:

@@ -108,7 +108,7 @@ def _names(levels: int | Sequence[str]) -> Sequence[str]:
 
 def _scores(by_player: Mapping[str, Simulation]) -> Floats:
     """For each seed, the mean over the players."""
-    return np.mean([[game["score"] for game in run.games] for run in by_player.values()], axis=0, dtype=np.float64)
+    return np.array([[game["score"] for game in run.games] for run in by_player.values()], np.float64).mean(axis=0)
 
 
 def _evenly_spaced(scores: Mapping[float, Floats], count: int, offset: float) -> tuple[list[float], list[float]]:
@@ -138,7 +138,7 @@ def _never_falling(values: Floats) -> Floats:
         pools.append([value])
         while len(pools) > 1 and np.mean(pools[-2]) > np.mean(pools[-1]):
             pools[-2:] = [pools[-2] + pools[-1]]
-    return np.array([np.mean(pool) for pool in pools for _ in pool])
+    return np.array([np.mean(pool) for pool in pools for _ in pool], np.float64)
 
 
 def _rounded(reference: float) -> float:

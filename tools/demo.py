@@ -7,16 +7,14 @@ from .. import eqs
 from ..common.errors import OutwitError
 from ..common.files import FilePath
 from ..scenes import hide_and_seek
+from ..scenes.hide_and_seek import ENEMIES
 from .batch import Progress, Simulation, game_seeds, part_of, simulate
 from .drawing import charts, figures, maps
+from .inspector.page import inspect
+from .replay import replay
 from .report import Report
 
 DIFFICULTIES = ("easy", "medium", "hard")
-ENEMIES = {
-    "random": {"patrol": "random"},
-    "sight": {"patrol": "sight"},
-    **{name: {"patrol": "model", "difficulty": name} for name in DIFFICULTIES},
-}
 
 
 def demo(
@@ -27,7 +25,7 @@ def demo(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Report:
-    """Play each enemy, and write pictures of the score maps and the scores into the folder `out`."""
+    """Play each enemy, and write pictures, a recording and its inspector page into the folder `out`."""
     ground = {"level": level, "walls": walls}
     Path(out).mkdir(parents=True, exist_ok=True)
     runs: dict[str, Simulation] = {}
@@ -38,7 +36,12 @@ def demo(
     moment = maps.score_maps(_one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty")
     scores = charts.score_distributions(runs, "items that the player collected")
     pictures = figures.save(moment, Path(out, "score-maps.png")), figures.save(scores, Path(out, "scores.png"))
-    return Report(runs, pictures)
+    # The game in which the medium enemy had most to think about, short of a stalemate.
+    moves = [game["enemy_moves"] * (game["outcome"] != "timeout") for game in runs["medium"].games]
+    recording = replay(
+        "hide-and-seek", Path(out, "game.outwit"), moves.index(max(moves)), seed, ENEMIES["medium"] | ground
+    )
+    return Report(runs, pictures, inspect(recording))
 
 
 def _one_moment(ground: dict[str, Any], seed: int) -> dict[str, eqs.Result]:

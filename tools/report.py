@@ -1,31 +1,28 @@
 """Comparing enemies: how games end, and where everyone went."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..common.checks import as_points
 from ..common.errors import OutwitError
 from ..common.files import FilePath
-from ..eqs.contexts import as_group
-from ..scenes import Scene, Sitting, find_scene
-from .batch import Progress, Simulation, game_seeds, part_of, watch
+from ..scenes import Scene
+from . import tracks
+from .batch import Progress, Simulation, game_seeds, maker, part_of, watch
 from .calibration import model_of
 from .drawing import charts, figures
+from .playtests import FEELINGS, read_playtest
 from .workers import Jobs, executor_for
-
-_POINTS_PER_GAME = 200
-_TRACKS = "outwit tracks"
 
 
 @dataclass(frozen=True)
 class Report:
     runs: dict[str, Simulation]
-    """By enemy. All play the same seeds."""
+    """By enemy."""
     pictures: tuple[Path, ...]
+    page: Path | None = None
+    """The inspector's page of one game, from `demo`."""
 
 
 def report(
@@ -49,17 +46,34 @@ def report(
     # Making a game of each first also finds a bad setting before the long wait.
     levels = {name: _level(scene, seed, settings | dict(own)) for name, own in enemies.items()}
     Path(out).mkdir(parents=True, exist_ok=True)
-    runs, tracks = {}, {}
+    runs = {}
     with executor_for(jobs) as pool:
         for index, (name, own) in enumerate(enemies.items()):
             stage = part_of(progress, index, len(enemies))
-            run = watch(scene, games, seed, settings | dict(own), pool, stage, keep, _track)
-            tracks[name] = _merged([game.pop(_TRACKS) for game in run.games])
-            runs[name] = run
-    pictures = [figures.save(charts.box_plots(runs), Path(out, "box-plots.png"))]
-    if any(tracks.values()):
-        pictures.append(figures.save(charts.heat_maps(tracks, levels), Path(out, "heat-maps.png")))
-    return Report(runs, tuple(pictures))
+            runs[name] = watch(scene, games, seed, settings | dict(own), pool, stage, keep, tracks.track)
+    return Report(runs, _pictures(runs, levels, out))
+
+
+def report_playtest(scene: str | Scene, out: FilePath, playtests: Iterable[FilePath]) -> Report:
+    """The same pictures for the games that people played with `play(playtest=...)`, and how hard each enemy felt."""
+    runs: dict[str, Simulation] = {}
+    for game in (game for file in playtests for game in read_playtest(file)):
+        runs.setdefault(game["enemy"], Simulation([])).games.append(game)
+    if not runs:
+        raise OutwitError("The playtest has no games. Play some with `outwit play --playtest FILE`.")
+    runs = dict(sorted(runs.items(), key=lambda each: -each[1].mean().mean))
+    levels = {name: _level(scene, 0, run.games[0]["settings"]) for name, run in runs.items()}
+    felt = figures.save(charts.feelings(runs, FEELINGS), Path(out, "felt.png"))
+    return Report(runs, (*_pictures(runs, levels, out), felt))
+
+
+def _pictures(runs: Mapping[str, Simulation], levels: Mapping[str, Any], out: FilePath) -> tuple[Path, ...]:
+    """Takes the tracks out of the games."""
+    places = {name: tracks.merged(game.pop(tracks.KEY, {}) for game in run.games) for name, run in runs.items()}
+    boxes = figures.save(charts.box_plots(runs), Path(out, "box-plots.png"))
+    if not any(places.values()):
+        return (boxes,)
+    return boxes, figures.save(charts.heat_maps(places, levels), Path(out, "heat-maps.png"))
 
 
 def _levels(scene: str | Scene, settings: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -69,33 +83,6 @@ def _levels(scene: str | Scene, settings: Mapping[str, Any]) -> dict[str, dict[s
     return {name: {"difficulty": name} for name in model.info.levels}
 
 
-def _track(game: Any) -> dict[str, Any]:
-    """Play a game, and add (x, y, weight) for an even share of the positions under each name."""
-    tracks: dict[str, list[Any]] = {}
-    positions = getattr(game, "positions", dict)
-    while not game.done:
-        game.step()
-        for name, places in positions().items():
-            found = as_group(places, f'The positions of "{name}"')
-            tracks.setdefault(name, []).extend(tuple(getattr(each, "position", each)) for each in found)
-    thinned = {}
-    for name, points in tracks.items():
-        stride = len(points) // _POINTS_PER_GAME + 1
-        kept = as_points(points[::stride], f'The positions of "{name}"')
-        thinned[name] = np.c_[kept, np.full(len(kept), stride)]
-    return {**game.result(), _TRACKS: thinned}
-
-
-def _merged(games: list[dict[str, Any]]) -> dict[str, np.ndarray]:
-    names = dict.fromkeys(name for game in games for name in game)
-    return {name: np.reshape([row for game in games for row in game.get(name, ())], (-1, 3)) for name in names}
-
-
 def _level(scene: str | Scene, seed: int, settings: dict[str, Any]) -> Any:
-    first = game_seeds(seed, 1)[0]
-    game = (
-        Sitting(scene, settings).make(first)
-        if Sitting.is_asked_for(settings)
-        else find_scene(scene).make(first, settings)
-    )
+    game = maker(scene, settings)(game_seeds(seed, 1)[0])
     return getattr(getattr(game, "world", None), "level", None)

@@ -7,12 +7,11 @@ import shutil
 import sys
 import textwrap
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, runtime_checkable
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
 
-from ..common.errors import OutwitError
 from ..common.text import printable
-from ..scenes import Game, Scene, find_scene
+from ..scenes import Game
 
 _WIDEST = 100
 _PROMPT = "> "
@@ -36,15 +35,8 @@ class TextGame(Game, Protocol):
         ...
 
 
-def play_in_terminal(scene: str | Scene, seed: int = 0, settings: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """Play one game until it ends, the player quits or the input runs out, and return its result.
-
-    The scene gets the setting `player=human`, unless `settings` names another player to watch.
-    """
-    found = find_scene(scene) if isinstance(scene, str) else scene
-    game = found.make(seed, {"player": "human", **(settings or {})})
-    if not isinstance(game, TextGame):
-        raise OutwitError(f"{scene} is not a text scene. Give its game step_seconds, choices, choose and take_text.")
+def play_in_terminal(game: TextGame) -> None:
+    """Play until the game ends, the player quits or the input runs out."""
     if game.choices:
         _show([_HELP])
     _show(game.take_text())
@@ -54,7 +46,6 @@ def play_in_terminal(scene: str | Scene, seed: int = 0, settings: Mapping[str, A
         elif not _take_turn(game):
             break
         _show(game.take_text())
-    return dict(game.result())
 
 
 def _take_turn(game: TextGame) -> bool:

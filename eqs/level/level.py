@@ -101,6 +101,11 @@ class Level:
         return self._source
 
     @property
+    def y_is_down(self) -> bool:
+        """How to draw it so that it looks as it did in its editor."""
+        return self._source is not None and self._source.format != "GeoJSON"
+
+    @property
     def overlays(self) -> Mapping[str, Overlay]:
         """The obstacles added by `with_obstacle`, oldest first."""
         return {name: prepared.overlay for name, prepared in self._overlays.items()}

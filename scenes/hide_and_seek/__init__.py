@@ -2,5 +2,6 @@
 
 from .game import default_model, make
 from .lessons import record
+from .seat import ENEMIES, HUMAN, controls
 
-__all__ = ["default_model", "make", "record"]
+__all__ = ["ENEMIES", "HUMAN", "controls", "default_model", "make", "record"]

@@ -27,7 +27,7 @@ class Settings:
     patrol: Literal["random", "sight", "model", "defend"] = "model"
     difficulty: float | str = "medium"
     knowledge: Literal["full", "fair"] = "full"
-    player: Literal["novice", "regular", "expert", "idle"] = "regular"
+    player: Literal["novice", "regular", "expert", "idle", "human"] = "regular"
     model: str | None = None
     layout: int = 0
     """The seed of the pillars and items."""
@@ -67,6 +67,8 @@ class HideAndSeek:
         metre = self.metre = ground.metre
         model = settings.load_model()
         (model.info if model else models.ModelInfo()).reference(settings.difficulty, "capture")
+        self.levels = list(model.info.levels) if model else []
+        self.is_human = settings.player == "human"
 
         world = self.world = bt.World(ground.level, seed)
         world.board["difficulty"] = settings.difficulty
@@ -76,6 +78,9 @@ class HideAndSeek:
         radius = arena.BODY_RADIUS * metre
         if settings.player == "idle":
             self.player = world.add("player", player_at, heading=player_heading, radius=radius)
+        elif settings.player == "human":
+            body = {"heading": player_heading, "speed": player.SPEED * metre, "radius": radius}
+            self.player = world.spawn(player.await_orders, player_at, name="player", **body)
         else:
             skill = player.SKILLS[settings.player]
             self.player = world.spawn(

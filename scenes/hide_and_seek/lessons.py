@@ -26,13 +26,17 @@ def record(seed: int, settings: Mapping[str, Any] | None = None) -> models.Datas
     return (_compare_trips if is_fair else _sample_game)(seed, {**defaults, **(settings or {})})
 
 
-def _sample_game(seed: int, settings: Mapping[str, Any]) -> models.Dataset:
-    game = make(seed, settings)
+def attach_sampler(game: HideAndSeek) -> bt.Sampler:
     game.sampler = bt.Sampler(game.enemy, FEATURES, ["capture", "pickup"], _INTERVAL, "m", game.metre)
     game.world.add_system(game.sampler)
+    return game.sampler
+
+
+def _sample_game(seed: int, settings: Mapping[str, Any]) -> models.Dataset:
+    sampler = attach_sampler(game := make(seed, settings))
     while not game.done:
         game.step()
-    return game.sampler.dataset(ended=game.result()["outcome"] != "timeout")
+    return sampler.dataset(ended=game.result()["outcome"] != "timeout")
 
 
 def _compare_trips(seed: int, settings: Mapping[str, Any]) -> models.Dataset:

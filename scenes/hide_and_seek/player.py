@@ -71,3 +71,7 @@ def tree(skill: Skill, metre: float) -> bt.Node:
     fetch = [*([bt.Wait(skill.hesitation)] if skill.hesitation else []), bt.Do(choose_item), bt.MoveTo("item")]
     branches = [bt.Sequence("hide", memory=True, children=hide), bt.Sequence("fetch", memory=True, children=fetch)]
     return bt.Selector("player", memory=False, children=branches)
+
+
+def await_orders() -> bt.Node:
+    return bt.Wait(math.inf, name="Await orders")

@@ -2,5 +2,6 @@
 
 from .druids import learn
 from .game import choices, make
+from .seat import HUMAN, controls, train_from
 
-__all__ = ["choices", "learn", "make"]
+__all__ = ["HUMAN", "choices", "controls", "learn", "make", "train_from"]

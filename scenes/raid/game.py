@@ -50,6 +50,7 @@ class Raid:
         for name in roles.ROLES:
             if name != "druid":
                 self._spawn(name, functools.partial(roles.role_tree, name), think_rate=1)
+        self.is_human = settings.druid == "human"
         self.fighter = DRUID
         """The druid's skills, and what it sees and can do now."""
         self.choices: list[bayes.Choice] = []

@@ -2,4 +2,6 @@
 
 from .game import make
 
-__all__ = ["make"]
+HUMAN = {"player": "human"}
+
+__all__ = ["HUMAN", "make"]

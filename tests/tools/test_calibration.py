@@ -67,11 +67,11 @@ def test_each_round_plays_with_the_model_of_the_one_before(tmp_path):
 
 def test_heat_maps_count_every_position_and_each_capture(tmp_path):
     from outwit.scenes import hide_and_seek
-    from outwit.tools.report import _TRACKS, _track
+    from outwit.tools.tracks import KEY, track
 
-    result = _track(hide_and_seek.make(1, {"difficulty": "easy"}))
-    tracks = result[_TRACKS]
-    assert tracks["player"][:, 2].sum() == pytest.approx(10 * result["duration"], abs=5)
+    result = track(hide_and_seek.make(1, {"difficulty": "easy"}))
+    tracks = result[KEY]
+    assert sum(weight for _, _, weight in tracks["player"]) == pytest.approx(10 * result["duration"], abs=5)
     assert len(tracks["capture"]) == (result["outcome"] == "caught")
     enemies = {"$x$": {"patrol": "random"}, "director": {"difficulty": "adaptive", "target": 6}}
     made = tools.report("hide-and-seek", tmp_path, enemies, games=3)

@@ -5,9 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from outwit import tools
 from outwit.bt.plans.commentator import Lines
 from outwit.common import OutwitError
-from outwit.scenes import storyteller
+from outwit.scenes import find_scene, storyteller
 from outwit.tools.terminal import play_in_terminal
 
 needs_select = pytest.mark.skipif(sys.platform == "win32", reason="select cannot wait on a pipe in Windows")
@@ -19,7 +20,8 @@ def play(monkeypatch, capsys):
 
     def play(typed, scene="storyteller", **settings):
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed) if isinstance(typed, str) else typed)
-        return play_in_terminal(scene, 101, settings), capsys.readouterr().out
+        play_in_terminal(game := find_scene(scene).make(101, {"player": "human", **settings}))
+        return game.result(), capsys.readouterr().out
 
     return play
 
@@ -100,6 +102,9 @@ def test_the_game_goes_on_while_the_player_types_nothing(jump, outcome, play, pi
     assert shown.count("> \n\nMagpie:") == 2 + bool(jump)
 
 
-def test_a_scene_without_text_is_refused(play):
-    with pytest.raises(OutwitError, match="not a text scene"):
-        play("", SimpleNamespace(make=lambda seed, settings: object()))
+def test_play_seats_a_person_at_a_text_scene_and_refuses_a_game_with_nothing_to_show(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("river\n"))
+    tools.play("storyteller", 1)
+    assert "You go to the river." in capsys.readouterr().out
+    with pytest.raises(OutwitError, match="cannot be shown"):
+        tools.play(SimpleNamespace(make=lambda seed, settings: object()))

@@ -19,11 +19,11 @@ app = typer.Typer(
 )
 
 app.command()(playing.demo)
-for command in (playing.simulate, playing.report, learning.record, learning.train, learning.calibrate):
+for command in (playing.play, playing.simulate, playing.report, learning.record, learning.train, learning.calibrate):
     # So that `--set a=1 b=2` works as well as `--set a=1 --set b=2`.
     app.command(context_settings={"allow_extra_args": True})(command)
-app.command()(files.model)
-app.command()(files.level)
+for command in (files.inspect, files.model, files.level):
+    app.command()(command)
 
 
 def main() -> None:

@@ -67,3 +67,11 @@ def _describe(level: eqs.Level) -> str:
     ]
     layers = [(each.path, f"{each.count:,} {each.kind}", "walls" if each.is_wall else "") for each in source.layers]
     return f"{table(facts)}\n\n{table([('layer', 'holds', 'used as'), *layers])}"
+
+
+def inspect(
+    file: Annotated[Path, typer.Argument(help="A recording, from bt.Recorder or simulate --recording.")],
+    out: Annotated[Path | None, typer.Option(help="The page to write. By default, beside the recording.")] = None,
+) -> None:
+    """Write one HTML page that replays a recording, with every tree, blackboard and decision."""
+    print(printable(f"Open {tools.inspect(file, out)} in a browser."))

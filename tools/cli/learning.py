@@ -1,5 +1,6 @@
 """Commands that record games, train models and calibrate them."""
 
+import zipfile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from ... import models, tools
 from ...common.errors import OutwitError
 from ...common.extras import require_extra
 from ...common.text import printable, table
+from ...scenes import find_scene
 from .options import (
     SCENE_HELP,
     Cluster,
@@ -47,7 +49,7 @@ def record(
 def train(
     context: typer.Context,
     out: Annotated[Path, typer.Option(help="The ONNX file to write. A picture of its fit goes beside it.")],
-    scene: Annotated[str | None, typer.Argument(help=f"{SCENE_HELP} Leave it out with --data.")] = None,
+    scene: Annotated[str | None, typer.Argument(help=f"{SCENE_HELP} With --data, it is not played.")] = None,
     games: Games = 400,
     seed: Seed = 0,
     settings: Settings = None,
@@ -60,7 +62,7 @@ def train(
     weight_decay: Annotated[float, typer.Option(help="Try 1 for few games or very noisy events.")] = 0.0,
     rounds: Annotated[int, typer.Option(help="Record and train this often, each time with the model before.")] = 1,
     data: Annotated[
-        list[Path] | None, typer.Option(help="A CSV or Parquet log, or a recorded dataset.", rich_help_panel=_LOGS)
+        list[Path] | None, typer.Option(help="A CSV or Parquet log, a dataset, or kept play.", rich_help_panel=_LOGS)
     ] = None,
     events: Annotated[
         list[str] | None, typer.Option(help="Event columns. By default, those named event_*.", rich_help_panel=_LOGS)
@@ -75,9 +77,13 @@ def train(
     time: Annotated[str, typer.Option(help="The column of seconds.", rich_help_panel=_LOGS)] = "time",
 ) -> None:
     """Learn to predict events, from a scene's games or from logs, and write the model as ONNX."""
+    if not (scene or data):
+        raise OutwitError("Give a scene to play, or --data FILE to read.")
+    if data and scene and (train_from := getattr(find_scene(scene), "train_from", None)):
+        train_from(data, file_to_write(out))
+        print(printable(f"Wrote {out}."))
+        return
     require_extra("train", "torch", "onnx")
-    if bool(scene) == bool(data):
-        raise OutwitError("Give either a scene to play or --data FILE to read, and not both.")
     training = models.Training(gamma=_discounts(gamma or []), steps=steps, weight_decay=weight_decay, seed=seed)
     file_to_write(out)
     if data:
@@ -104,7 +110,7 @@ def train(
 def _read(files: list[Path], interval: float | None, columns: dict[str, Any]) -> models.Dataset:
     parts: list[models.Dataset] = []
     for file in files:
-        if file.suffix.lower() == ".npz":
+        if zipfile.is_zipfile(file) and file.suffix.lower() not in (".xlsx", ".ods", ".zip"):
             parts.append(models.Dataset.load(file))
         else:
             # The first file sets the order of the features, and the interval, for the rest.

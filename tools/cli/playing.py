@@ -30,7 +30,8 @@ def demo(
     print(_comparison(result, "items collected"), end="\n\n")
     for easier, harder in itertools.pairwise(DIFFICULTIES):
         print(f"{easier} minus {harder}, game by game: {result.runs[easier].minus(result.runs[harder]):+.2f} items")
-    print(f"\nPictures: {printable(listing(result.pictures))}")
+    print()
+    print(printable(f"Pictures: {listing(result.pictures)}"), printable(f"To see why: {result.page}"), sep="\n")
 
 
 def simulate(
@@ -42,9 +43,14 @@ def simulate(
     as_json: Annotated[bool, typer.Option("--json", help="Print every game and the summary as JSON.")] = False,
     jobs: Jobs = 1,
     cluster: Cluster = None,
+    recording: Annotated[Path | None, typer.Option(help="A file to record one game in, for `outwit inspect`.")] = None,
+    game: Annotated[int, typer.Option(help="Which game to record, counting from 0.")] = 0,
 ) -> None:
     """Play games without a window, and report their results."""
     with batch("Playing", context) as arguments:
+        if recording:
+            tools.replay(scene, recording, game, seed, arguments["settings"])
+            print(printable(f"Recorded game {game}. To see it: outwit inspect {recording}"))
         run = tools.simulate(**arguments)
     summary = run.summary
     if run.director and run.director.unreachable:
@@ -66,6 +72,9 @@ def report(
         list[str] | None,
         typer.Option(help='Settings of one enemy, as "patrol=sight knowledge=fair". By default, each model level.'),
     ] = None,
+    playtest: Annotated[
+        list[Path] | None, typer.Option(help="Report on people's games from `outwit play --playtest`, and play none.")
+    ] = None,
     games: Games = 200,
     seed: Seed = 0,
     settings: Settings = None,
@@ -74,12 +83,34 @@ def report(
 ) -> None:
     """Compare enemies, with box plots of score and duration and heat maps of positions."""
     enemies = {each: pairs(re.split(r"[ ,]+(?=\w+=)", each.strip())) for each in enemy or ()}
-    with batch("Playing", context) as arguments:
-        result = tools.report(out=out, enemies=enemies, **arguments)
-    print(f"{games} games per enemy. Means, with 95% confidence intervals.\n")
+    if playtest:
+        result = tools.report_playtest(scene, out, playtest)
+    else:
+        with batch("Playing", context) as arguments:
+            result = tools.report(out=out, enemies=enemies, **arguments)
+    print("Means, with 95% confidence intervals.\n")
     print(_comparison(result, "score"), printable(f"Pictures: {listing(result.pictures)}"), sep="\n\n")
     if len(result.pictures) == 1:
         print("For heat maps, give the game a method positions() that returns points by name.")
+
+
+def play(
+    context: typer.Context,
+    scene: SceneName,
+    seed: Annotated[int | None, typer.Option(help="By default, a new one each time.")] = None,
+    settings: Settings = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Leave the playing to a script.")] = False,
+    playtest: Annotated[
+        Path | None, typer.Option(help="Draw each enemy in secret, ask how hard it felt, and add that to this file.")
+    ] = None,
+    keep_play: Annotated[
+        Path | None, typer.Option(help="Add your play to this file, for `outwit train --data`.")
+    ] = None,
+    recording: Annotated[Path | None, typer.Option(help="Record the latest game, for `outwit inspect`.")] = None,
+) -> None:
+    """Play or watch a scene in a window. Storyteller is played here, in the terminal."""
+    files = {"playtest": playtest, "keep_play": keep_play, "recording": recording}
+    tools.play(scene, seed, pairs([*(settings or ()), *context.args]), watch=watch, **files)
 
 
 def _comparison(result: tools.Report, score: str) -> str:

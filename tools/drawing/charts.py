@@ -1,7 +1,7 @@
 """Pictures of many games: scores, heat maps, calibration and a model's fit."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,22 @@ def box_plots(runs: Mapping[str, Simulation]) -> Any:
     figure.legend(
         keys, ["median", "mean", "middle half of the games"], loc="outside upper right", ncols=3, frameon=False
     )
+    return figure
+
+
+def feelings(runs: Mapping[str, Simulation], answers: Sequence[str]) -> Any:
+    figure = new_figure(8, 0.55 * len(runs) + 1.4)
+    axes, left = figure.subplots(), np.zeros(len(runs))
+    names = [f"{_wrapped(name)} ({len(run.games)})" for name, run in runs.items()]
+    for answer, colour in zip(answers, ("#9fd0ee", "#d9dce1", "#f0a868"), strict=True):
+        shares = np.array([100 * np.mean([game["felt"] == answer for game in run.games]) for run in runs.values()])
+        bars = axes.barh(names, shares, left=left, color=colour, label=f"felt {answer}")
+        axes.bar_label(bars, [f"{share:.0f}%" if share else "" for share in shares], label_type="center")
+        left += shares
+    axes.set(xlim=(0, 100), xlabel="% of games", ylabel="enemy (games)")
+    axes.invert_yaxis()
+    _unbox(axes)
+    figure.legend(loc="outside upper right", ncols=3, frameon=False)
     return figure
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 
 from ... import eqs
+from ..looks import OVERLAYS
 from .figures import COLOURS, INK, literal, new_figure
 
 _WALL, _FLOOR = "#4a4f5a", "#f7f5f0"
-_OVERLAYS = {"both": "#a6611a", "sight": "#b8b8c8", "movement": "#56b4e9"}
 _MOST_LABELS = 40
 _SCORE_TICKS = (0, 0.5, 0.7, 0.8, 0.9, 1)
 
@@ -29,14 +29,13 @@ def draw_level(axes: Any, level: eqs.Level) -> None:
     _fill(axes, shapely.box(*level.bounds), facecolor=_FLOOR, zorder=0)
     _fill(axes, level.obstacles, facecolor=_WALL, zorder=1)
     for overlay in level.overlays.values():
-        _fill(axes, overlay.shape, facecolor=_OVERLAYS[overlay.blocks], alpha=0.7, zorder=1)
+        _fill(axes, overlay.shape, facecolor=OVERLAYS[overlay.blocks], alpha=0.7, zorder=1)
     _frame(axes, level, level.bounds)
 
 
 def _frame(axes: Any, level: eqs.Level | None, box: Any) -> None:
-    """Level editors have y pointing down, and the picture should match what the designer drew."""
     x0, y0, x1, y1 = box
-    y_down = level is not None and level.source is not None and level.source.format != "GeoJSON"
+    y_down = level is not None and level.y_is_down
     axes.set(xlim=(x0, x1), ylim=(y1, y0) if y_down else (y0, y1), aspect="equal")
     axes.tick_params(labelsize=8, colors="#666666")
 

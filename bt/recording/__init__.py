@@ -1,0 +1,1 @@
+"""Writing down what a world did and thought, for the inspector."""

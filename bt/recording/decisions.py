@@ -1,0 +1,81 @@
+"""A decision as it is stored. A query's goes as its arrays, since explaining it takes far longer than running it."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ...eqs import Decision, Explainable, Measure, Result
+
+
+def describe_decision(agent: int, key: str, choice: Explainable, numbers: list[Any]) -> list[dict[str, Any]]:
+    """Adds its arrays to `numbers`. A query that needed its fallback comes with those that found nothing."""
+    if not isinstance(choice, Result):
+        return [{"agent": agent, "key": str(key), **_options(choice.explain())}]
+    failed = [{"agent": agent, "key": f"{key}: {each.name}", **_query(each, numbers)} for each in choice._instead_of]
+    return [*failed, {"agent": agent, "key": str(key), **_query(choice, numbers)}]
+
+
+def _query(result: Result, numbers: list[Any]) -> dict[str, Any]:
+    """The arrays are the points and for each test its values, whom it kept, and its scores.
+
+    Whom a test measured follows from its count: all candidates, or those that the test with that many kept.
+    """
+    candidates, tests = result._candidates, []
+    # Seen from its first point, a pattern is the same every time, and compresses to nothing.
+    points = np.ascontiguousarray(candidates.points).view(np.complex128)
+    origin = points.item(0) if len(points) else 0j
+    numbers.append((points - origin).view(np.float64).ravel())
+    for reading in result._readings:
+        test, kept, scores = reading.test, reading.kept, reading.scores
+        numbers.append(reading.values)
+        if kept is not None:
+            numbers.append(kept)
+        if scores is not None:
+            numbers.append(scores)
+        rule = None if kept is None else _rule(test)
+        sizes = len(reading.values), None if kept is None else len(kept)
+        tests.append((test.name, *sizes, None if scores is None else reading.share, rule))
+    stored = {
+        "name": result.name,
+        "origin": (origin.real, origin.imag),
+        "counts": (len(candidates.points), len(result._alive)),
+        "tests": tests,
+        "picked": result._picked.tolist(),
+        "reason": result._reason,
+    }
+    if candidates.members:
+        stored["labels"] = [str(getattr(each, "name", "")) for each in candidates.members]
+    if result._free is not None:
+        stored["claimed"] = result._alive[~result._free].tolist()
+    if result._instead_of:
+        stored["instead_of"] = [each.name for each in result._instead_of]
+    return stored
+
+
+@functools.lru_cache(maxsize=256)
+def _rule(test: Measure) -> tuple[str | None, str]:
+    return test._filter and str(test._filter), test._infinite_means
+
+
+def _options(decision: Decision) -> dict[str, Any]:
+    options = [
+        (
+            str(each.label),
+            _number(each.score),
+            each.position and list(map(_number, each.position)),
+            each.ruled_out,
+            [(str(term.name), _number(term.value), _number(term.contribution)) for term in each.terms],
+        )
+        for each in decision.options
+    ]
+    chosen = None if decision.chosen is None else int(decision.chosen)
+    return {"name": decision.name, "reason": decision.reason, "chosen": chosen, "options": options}
+
+
+def _number(value: Any) -> float | str | None:
+    """JSON has no infinity, so that goes as the text that JavaScript reads back."""
+    if value is None:
+        return None
+    return float(value) if math.isfinite(value) else str(value).replace("inf", "Infinity")

@@ -1,0 +1,228 @@
+"""What has changed in a world since the last frame. This runs inside the game's step, so it looks before it works."""
+
+import math
+import reprlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...eqs import Level
+from ..board import Board
+from ..bodies import END, HEADING, NEXT
+from ..entity import Agent, Entity
+from ..trees import stock
+from ..world import World
+from .decisions import describe_decision
+from .file import Frame
+
+_LONGEST_TEXT = 160
+# Comparing cannot tell that one of your own objects has changed inside, so those are read again every so many frames.
+_RECHECK = 10
+_ATOMS = frozenset({int, float, str, bool, type(None), Agent, Entity})
+_COPIED = frozenset({list, dict, set})
+
+_short = reprlib.Repr()
+vars(_short)["repr_float"] = vars(_short)["repr_float64"] = lambda value, level: f"{value:.5g}"
+_short.maxother = _short.maxstring = _LONGEST_TEXT
+
+
+class _BoardWatch:
+    __slots__ = ("_texts", "board", "has_objects", "seen")
+
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        self.seen: dict[str, Any] = {}
+        self.has_objects = False
+        self._texts: dict[str, str] = {}
+
+    def changes(self, recheck: bool) -> dict[str, Any] | None:
+        """Each key that has changed, as a number, a point or text, with None for one that is gone."""
+        board, seen, texts = self.board, self.seen, self._texts
+        recheck = recheck and self.has_objects
+        try:
+            if not recheck and seen == board:
+                return None
+        except Exception:  # arrays, and whatever else has no plain answer
+            pass
+        changed = {}
+        for key, value in board.items():
+            if seen.get(key, seen) is value and not (recheck and key in texts):
+                continue
+            kind, name, seen[key] = type(value), key if type(key) is str else repr(key), value
+            is_point = kind is tuple and len(value) == 2 and type(value[0]) is float is type(value[1])
+            # The page formats numbers and points, unless JSON has no way to write them.
+            if math.isfinite(value[0] + value[1] if is_point else value if kind is float else math.nan):
+                changed[name] = value
+                texts.pop(key, None)
+                continue
+            text = (repr(value) if kind in _ATOMS else _short.repr(value))[:_LONGEST_TEXT]
+            if kind in _COPIED:
+                seen[key] = value.copy()
+            self.has_objects |= kind not in _ATOMS
+            if text != texts.get(key):
+                changed[name] = texts[key] = text
+        if len(seen) > len(board):
+            for key in seen.keys() - board.keys():
+                del seen[key]
+                texts.pop(key, None)
+                changed[key if type(key) is str else repr(key)] = None
+        return changed
+
+
+class _EntityWatch(_BoardWatch):
+    __slots__ = ("agent", "decided", "entity", "id", "nodes", "results", "senses", "statuses", "tags")
+
+    def __init__(self, entity: Entity, keeps_decisions: bool) -> None:
+        super().__init__(entity.board)
+        self.entity, self.id = entity, entity.id
+        self.agent = entity if isinstance(entity, Agent) else None
+        self.tags = self.senses = None
+        self.nodes: list[Any] = []
+        self.statuses: list[Any] = []
+        self.results: dict[str, Any] | None = {} if keeps_decisions else None
+        self.decided: dict[str, Any] = {}
+
+    def forget(self) -> None:
+        """So that the next frame says everything again, but for decisions, which are stored only once."""
+        self.tags = None
+        self.seen, self._texts = {}, {}
+
+    def introduce(self) -> dict[str, Any]:
+        entity, agent = self.entity, self.agent
+        self.tags, self.statuses = entity._tags, []
+        facts = {"name": str(entity.name), "team": entity.team and str(entity.team), "radius": entity.radius}
+        facts["tags"] = sorted(map(str, entity._tags))
+        if agent:
+            senses = self.senses = agent._perception.senses
+            outline = list(_walk(agent.root, 0))
+            self.nodes = [node for node, _ in outline]
+            facts["sight"], facts["fov"] = min(float(senses.sight), 1e30), float(senses.fov)
+            facts["tree"] = [(depth, _label(node), type(node).__name__) for node, depth in outline]
+        return facts
+
+
+class Observer:
+    def __init__(self, world: World, decisions_of: Iterable[Entity] | None) -> None:
+        self._world, self._first_terrain = world, world.level and world.level._terrain
+        self._thinkers = None if decisions_of is None else {each.id for each in decisions_of}
+        self._count = 0
+        self._watches: list[_EntityWatch] = []
+        self._forget()
+
+    def _forget(self) -> None:
+        self._owners: list[Entity] | None = None
+        for watch in self._watches:
+            watch.forget()
+        self._shared: dict[str, _BoardWatch] = {}
+        self._routes: Any = None
+        self._level: Any = ()
+        self._terrain = self._first_terrain
+
+    def frame(self, in_full: bool) -> Frame:
+        world = self._world
+        if in_full:
+            self._forget()
+        self._count += 1
+        facts: dict[str, Any] = {"time": world.time}
+        if world._bodies.owners != self._owners:
+            facts["ids"] = self._take_roll()
+        if world.level is not self._level:
+            facts |= self._level_changes()
+        rows = world._bodies.rows
+        numbers = [rows[:, : HEADING + 1].ravel()]
+        facts["paths"] = self._paths(rows, numbers)
+        facts["cast"], facts["statuses"], facts["boards"], facts["decisions"] = self._minds(numbers)
+        for name, board in (("world", world.board), *((f"team {k}", v) for k, v in world._teams.items())):
+            watch = self._shared.get(name) or self._shared.setdefault(name, _BoardWatch(board))
+            if changed := watch.changes(self._count % _RECHECK == 0):
+                facts["boards"][name] = changed
+        # A number that is too large for 32 bits shows as infinite.
+        with np.errstate(over="ignore"):
+            return Frame(facts, np.concatenate(numbers, dtype="<f4").tobytes())
+
+    def _take_roll(self) -> list[int]:
+        self._owners, self._routes = list(self._world._bodies.owners), None
+        known, thinkers = {watch.id: watch for watch in self._watches}, self._thinkers
+        self._watches = [
+            known.get(each.id) or _EntityWatch(each, thinkers is None or each.id in thinkers) for each in self._owners
+        ]
+        return [each.id for each in self._owners]
+
+    def _level_changes(self) -> dict[str, Any]:
+        level = self._level = self._world.level
+        overlays = level.overlays.values() if level else ()
+        changes: dict[str, Any] = {"overlays": [(each.blocks, _rings(each.shape)) for each in overlays]}
+        if (terrain := level and level._terrain) is not self._terrain:
+            self._terrain, changes["level"] = terrain, terrain_of(level)
+        return changes
+
+    def _paths(self, rows: Any, numbers: list[Any]) -> list[int]:
+        """An id and a count of waypoints, in turn, for each entity whose path has changed."""
+        spans, before = rows[:, NEXT : END + 1].astype(np.intp), self._routes
+        self._routes, points, paths = spans, self._world._movement._routes[:, :2], []
+        changed = range(len(spans)) if before is None else dict.fromkeys((spans != before).nonzero()[0].tolist())
+        for row in changed:
+            first, end = spans[row].tolist()
+            paths += self._watches[row].id, end - first
+            if end > first:
+                numbers.append(points[first:end].ravel())
+        return paths
+
+    def _minds(self, numbers: list[Any]) -> tuple[Any, Any, Any, Any]:
+        cast, statuses, boards, decisions, count = {}, {}, {}, [], self._count
+        for watch in self._watches:
+            agent, id = watch.agent, watch.id
+            if changed := watch.changes((count + id) % _RECHECK == 0):
+                boards[id] = changed
+            if watch.entity._tags is not watch.tags:
+                cast[id] = watch.introduce()
+            if agent is None:
+                continue
+            if agent._perception.senses is not watch.senses or (agent._tree.edited and _has_grown(agent, watch)):
+                cast[id] = watch.introduce()
+            if (now := [node.status for node in watch.nodes]) != watch.statuses:
+                watch.statuses, statuses[id] = now, "".join([each._value_[0] for each in now])
+            if watch.results is None:
+                continue
+            if agent.results != watch.results:
+                decisions += _news(id, agent.results, watch.results, numbers)
+            if agent.decisions:
+                decisions += _news(id, agent.decisions, watch.decided, numbers)
+        return cast, statuses, boards, decisions
+
+
+def _news(id: int, choices: dict[str, Any], known: dict[str, Any], numbers: list[Any]) -> list[Any]:
+    news = []
+    for key, choice in choices.items():
+        if known.get(key) is not choice:
+            known[key] = choice
+            news += describe_decision(id, key, choice, numbers)
+    return news
+
+
+def _has_grown(agent: Agent, watch: _EntityWatch) -> bool:
+    return watch.nodes != [node for node, _ in _walk(agent.root, 0)]
+
+
+def _walk(node: Any, depth: int) -> Iterator[tuple[Any, int]]:
+    yield node, depth
+    for child in node.children:
+        yield from _walk(child, depth + 1)
+
+
+def _label(node: Any) -> str:
+    return stock.UUID.sub("", node.name) if len(node.name) > 30 else node.name
+
+
+def terrain_of(level: Level | None) -> dict[str, Any] | None:
+    if level is None:
+        return None
+    areas = [(each.name or each.kind, _rings(each.shape)) for each in level.markers if each.shape and each.shape.area]
+    return {"bounds": level.bounds, "y_down": level.y_is_down, "walls": _rings(level.obstacles), "areas": areas}
+
+
+def _rings(shape: Any) -> list[list[float]]:
+    """Outlines and holes alike, as x and y in turn, to be filled by the even-odd rule."""
+    return [shapely.get_coordinates(ring).ravel().tolist() for ring in shapely.get_rings(shapely.get_parts(shape))]

@@ -1,0 +1,152 @@
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+
+from outwit import bt, eqs, tools
+from outwit.bt.recording.file import Reader
+from outwit.common import OutwitError
+from outwit.scenes import hide_and_seek
+
+
+def frames(path):
+    return [frame for segment in Reader(path).segments() for frame in segment]
+
+
+def times(path):
+    return [round(frame.facts["time"], 6) for frame in frames(path)]
+
+
+def walking_world():
+    world = bt.World(eqs.Level((0, 0, 200, 10), [shapely.box(50, 6, 51, 9)]))
+    return world, world.spawn(lambda: bt.MoveTo((199, 1)), at=(0, 1), name="walker")
+
+
+def run(world, seconds, dt=0.1):
+    for _ in range(round(seconds / dt)):
+        world.step(dt)
+
+
+def test_frames_hold_the_positions_at_the_rate_asked_for(tmp_path):
+    world, _ = walking_world()
+    with bt.Recorder(world, tmp_path / "a", rate=2):
+        run(world, 1.25, dt=1 / 60)
+    assert times(tmp_path / "a") == [0, 0.5, 1, 1.25]
+    assert [np.frombuffer(each.numbers, "<f4")[0] for each in frames(tmp_path / "a")] == pytest.approx(
+        [0, 0.5, 1, 1.25]
+    )
+    assert "record" not in world.systems
+    with bt.Recorder(world, tmp_path / "b", rate=math.inf):
+        run(world, 0.05, dt=0.01)
+    assert len(times(tmp_path / "b")) == 7
+
+
+def test_recording_changes_no_game_and_forks_and_saves_leave_it_out(tmp_path):
+    expected = tools.simulate("hide-and-seek", 1).games[0]
+    game = hide_and_seek.make(expected.pop("seed"))
+    with bt.Recorder(game.world, tmp_path / "a"):
+        while not game.done:
+            game.step()
+        assert "record" not in game.world.fork().systems
+    assert game.result() == expected
+    world = bt.World()
+    with bt.Recorder(world, tmp_path / "b"):
+        assert "record" not in bt.World.load(world.save(tmp_path / "save"), None, []).systems
+
+
+def test_a_file_cut_anywhere_opens_up_to_its_last_whole_frame(tmp_path):
+    world, _ = walking_world()
+    recorder, sizes = bt.Recorder(world, file := tmp_path / "a", rate=1), []
+    for _ in range(8):
+        sizes.append(file.stat().st_size)
+        world.step(1)
+    whole = file.read_bytes()
+    recorder.close()
+    for size in range(sizes[0], sizes[-1] + 1):
+        file.write_bytes(whole[:size])
+        assert times(file) == list(range(sum(each <= size for each in sizes)))
+    file.write_bytes(whole[: sizes[3]] + bytes(500))
+    with pytest.warns(UserWarning, match=r"whole up to 3\.0 s"):
+        assert tools.inspect(file).name == "a.html"
+
+
+def test_only_the_last_seconds_are_kept_also_if_the_game_crashes(tmp_path):
+    world, _ = walking_world()
+    with bt.Recorder(world, file := tmp_path / "a", last=4):
+        for _ in range(60):
+            run(world, 1)
+            kept = times(file)
+            assert kept[-1] == pytest.approx(world.time)
+            assert min(4, world.time) - 1e-6 <= kept[-1] - kept[0] <= 9
+    assert 4 <= 60 - times(file)[0] <= 5
+    assert frames(file)[0].facts["cast"]["0"]["name"] == "walker"
+
+
+def test_boards_are_stored_as_their_changes_whatever_they_hold(tmp_path):
+    class Bag:
+        size = 1
+
+        def __repr__(self):
+            return f"Bag({self.size})"
+
+    world, agent = walking_world()
+    board = agent.board
+    board.update(grid=np.zeros(2), route=[1], bag=Bag(), far=math.inf, odd="\ud800", spot=(1.0, 2.0), gone=1)
+    with bt.Recorder(world, tmp_path / "a"):
+        board["route"].append(0.123456789)
+        board["bag"].size = 2
+        del board["gone"]
+        run(world, 2)
+    first, *changes = (each.facts["boards"]["0"] for each in frames(tmp_path / "a") if "0" in each.facts["boards"])
+    assert (first["far"], first["spot"], first["grid"]) == ("inf", [1, 2], "array([0., 0.])")
+    assert changes[0] | changes[-1] == {"route": "[1, 0.12346]", "bag": "Bag(2)", "gone": None}
+
+
+def test_spawns_doors_and_edited_trees_are_recorded(tmp_path):
+    world, _ = walking_world()
+    with bt.Recorder(world, tmp_path / "a"):
+        late = world.spawn(lambda: bt.Selector("top", False, [bt.Wait(9)]), at=(5, 5), name="\ud800")
+        run(world, 0.1)
+        world.level = world.level.with_obstacle("door", shapely.box(9, 0, 10, 5))
+        late.root.insert_child(bt.Wait(7), 0)
+        run(world, 0.1)
+        world.despawn(late)
+    _, spawned, edited, gone = (each.facts for each in frames(tmp_path / "a"))
+    assert (spawned["ids"], spawned["statuses"]["1"], gone["ids"]) == ([0, 1], "RR", [0])
+    assert [name for _, name, _ in edited["cast"]["1"]["tree"]] == ["top", "Wait 7 s", "Wait 9 s"]
+    assert (len(edited["overlays"]), "level" in edited) == (1, False)
+
+
+def test_decisions_can_be_kept_for_some_agents_only(tmp_path):
+    game = hide_and_seek.make(1)
+    with bt.Recorder(game.world, tmp_path / "a", decisions_of=[game.player]):
+        while not game.done:
+            game.step()
+    assert {each["agent"] for frame in frames(tmp_path / "a") for each in frame.facts["decisions"]} == {game.player.id}
+
+
+def test_the_stored_sample_of_format_1_opens(tmp_path):
+    sample = Path(__file__).parents[1] / "samples" / "recording-1.outwit"
+    assert (times(sample)[-1], frames(sample)[1].facts["decisions"][0]["name"]) == (1, "learned patrol")
+    assert tools.inspect(sample, tmp_path / "page.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"{}", "not a recording"), (b"outwit_recording 9\n", "Upgrade"), (b"outwit_recording 1\n\1\0", "cut short")],
+)
+def test_a_bad_file_is_named_with_its_cause(content, message, tmp_path):
+    (tmp_path / "a").write_bytes(content)
+    with pytest.raises(OutwitError, match=message):
+        tools.inspect(tmp_path / "a")
+
+
+def test_a_recorder_that_cannot_start_leaves_the_world_and_the_other_file_alone(tmp_path):
+    world = bt.World()
+    with pytest.raises(IsADirectoryError):
+        bt.Recorder(world, tmp_path)
+    with bt.Recorder(world, tmp_path / "a"), pytest.raises(OutwitError, match="already has"):
+        bt.Recorder(world, tmp_path / "a")
+    assert times(tmp_path / "a") == [0, 0]

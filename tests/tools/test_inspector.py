@@ -1,0 +1,170 @@
+"""The page, in real Chromium."""
+
+import re
+import shutil
+
+import pytest
+import shapely
+
+from outwit import bt, eqs, scenes, tools
+from outwit.scenes import hide_and_seek
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="install Chromium, and put it on the PATH, to test the page")
+
+NASTY = "</script><img src=x onerror=window.hacked=1>$title"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def show(browser):
+    page, trouble = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.on("pageerror", trouble.append)
+    page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
+
+    def show(recording):
+        page.goto(tools.inspect(recording).as_uri())
+        return settled(page)
+
+    yield show
+    page.close()
+    assert trouble == []
+
+
+def settled(page):
+    page.wait_for_selector('body[aria-busy="false"]')
+    return page
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        settled(page)
+
+
+def cells(page, table):
+    return page.eval_on_selector_all(f"#{table} tr", "rows => rows.map(r => [...r.cells].map(c => c.textContent))")
+
+
+def click(page, point):
+    x, y = page.evaluate("point => inspector.stage.toScreen(...point)", list(point))
+    page.click("#stage", position={"x": x, "y": y})
+    settled(page)
+
+
+def numbers(text):
+    return [float(each) for each in re.findall(r"[-+]?(?:inf\b|\d+\.?\d*(?:e[-+]?\d+)?)", text)]
+
+
+def assert_shows(page, option):
+    rows = cells(page, "terms")[1:]
+    assert [row[0] for row in rows] == [term.name for term in option.terms]
+    for row, term in zip(rows, option.terms, strict=True):
+        value, *share = numbers(row[1])
+        assert value == pytest.approx(term.value, rel=1e-3)
+        assert share == pytest.approx([] if term.contribution is None else [term.contribution], abs=6e-4)
+
+
+def test_scrub_select_and_click_show_the_numbers_of_explain(show, tmp_path):
+    game, moments = hide_and_seek.make(4, {"difficulty": "easy"}), []
+    with bt.Recorder(game.world, tmp_path / "game"):
+        for _ in range(150):
+            game.step()
+            statuses = [node.status.name[0] for node in game.enemy._tree.nodes]
+            moments.append((game.enemy.results.get("goal"), statuses, game.enemy.board["goal"], game.player.position))
+    page, (result, statuses, goal, player_at) = show(tmp_path / "game"), moments[129]
+    page.select_option("#agent", label=f"enemy #{game.enemy.id}")
+    page.fill("#scrub", "130")
+    assert settled(page).inner_text("#clock").startswith("13.00")
+    assert page.eval_on_selector_all("#tree li", "items => items.map(i => i.className)") == statuses
+    assert numbers(dict(row for row in cells(page, "board") if len(row) == 2)["goal"]) == pytest.approx(goal, rel=1e-4)
+
+    decision = result.explain()
+    assert page.inner_text("#reason") == f"{decision.name}: {decision.reason}"
+    inside = [each for each in decision.options if all(0 < axis < 40 for axis in each.position)]
+    loser = min((each for each in inside if each.score is not None), key=lambda each: each.score)
+    for option in (loser, next(each for each in inside if each.ruled_out), decision.choice):
+        click(page, option.position)
+        assert_shows(page, option)
+        assert numbers(page.inner_text("#why")) == pytest.approx(numbers(result.why_not(option.position)), abs=2e-3)
+    scores = page.evaluate("inspector.decision.options.map(option => option.score)")
+    assert scores == [pytest.approx(each.score, abs=1e-6) for each in decision.options]
+
+    click(page, player_at)
+    assert page.input_value("#agent") == str(game.player.id)
+
+
+def test_the_keyboard_plays_steps_and_jumps_between_decisions(show, tmp_path):
+    page = show(tools.replay("hide-and-seek", tmp_path / "game", settings={"difficulty": "easy"}))
+
+    def time_after(*keys):
+        press(page, *keys)
+        return numbers(page.inner_text("#clock"))[0]
+
+    assert (time_after("Home"), time_after("ArrowRight", "ArrowRight", "ArrowLeft")) == (0, 0.1)
+    later = time_after("]", "]")
+    assert later > time_after("[") == numbers(page.inner_text("#decided-at"))[0]
+    press(page, "j")
+    assert "was chosen." not in page.inner_text("#why")
+    press(page, "Space")
+    page.wait_for_function(f"() => inspector.time > {later}")
+    assert time_after("Space") == time_after()
+
+
+def test_fallbacks_claims_and_empty_queries_are_explained(show, tmp_path):
+    spots = eqs.Query(eqs.Points([(1, 1), (8, 8)]), eqs.Distance("self").prefer_low(), name="nearest")
+    walled = eqs.Query(eqs.Points([(5, 5)]), eqs.PathLength("self").prefer_low(), fallback=spots, name="walled")
+    world = bt.World(eqs.Level((0, 0, 10, 10), [shapely.box(4, 4, 6, 6)]))
+    for query in (walled, walled, eqs.Query(eqs.Points([]))):
+        world.spawn(lambda query=query: bt.RunQuery(query, into="spot", claim=1), at=(2, 2))
+    with bt.Recorder(world, tmp_path / "game"):
+        world.step(0.1)
+    page = show(tmp_path / "game")
+    press(page, "a")
+    assert cells(page, "options")[1:] == [["★ (8, 8)", "0.000", ""], ["(1, 1)", "-", "another agent's claim"]]
+    assert "because walled found nothing" in page.inner_text("#reason")
+    press(page, "d")
+    assert cells(page, "options")[1] == ["(5, 5)", "-", "PathLength(self) is infinite: no path short enough"]
+    press(page, "a")
+    assert "no candidates" in page.inner_text("#reason")
+
+
+@pytest.mark.parametrize("scene", ["raid", "storyteller", "pirates", "towers"])
+def test_each_minds_decisions_appear_in_the_same_panel(scene, show, tmp_path):
+    game = scenes.find_scene(scene).make(3, {})
+    while not any(agent.decisions for agent in game.world.agents):
+        game.step()
+    bt.Recorder(game.world, tmp_path / "game").close()
+    agent = next(agent for agent in game.world.agents if agent.decisions)
+    page = show(tmp_path / "game")
+    page.select_option("#agent", str(agent.id))
+    for key, choice in agent.decisions.items():
+        if settled(page).is_visible("#tabs"):
+            page.get_by_role("button", name=key, exact=True).click()
+        decision = choice.explain()
+        assert settled(page).text_content("#reason") == f"{decision.name}: {decision.reason}"
+        assert_shows(page, decision.choice)
+
+
+def test_names_stay_text(show, tmp_path):
+    query = eqs.Query(eqs.Entities(NASTY), eqs.Distance("self").named(NASTY).prefer_low(), name=NASTY)
+    world = bt.World()
+    world.add(NASTY, at=(3, 3), tags=[NASTY])
+    board = {NASTY: NASTY, "__proto__": 1}
+    agent = world.spawn(lambda: bt.RunQuery(query, into=NASTY + "!", name=NASTY), name=NASTY, team=NASTY, board=board)
+    agent.decisions[NASTY] = eqs.Decision(NASTY, (eqs.Option(NASTY, None, ruled_out=NASTY),), None, NASTY)
+    with bt.Recorder(world, file := tmp_path / "<img src=x onerror=window.hacked=1>"):
+        world.step(0.1)
+    page = show(file)
+    for _ in agent.results | agent.decisions:
+        press(page, "End", "d", "j")
+        for panel in ("agent", "tabs", "reason", "options", "why", "tree", "board", "legend"):
+            assert NASTY in page.text_content(f"#{panel}")
+    assert (page.evaluate("window.hacked"), page.locator("img").count(), page.inner_text("h1")) == (None, 0, file.name)

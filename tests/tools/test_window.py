@@ -1,0 +1,195 @@
+"""The window and the overlay, with scripted input and no screen."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import pygame
+import pytest
+import shapely
+
+from outwit import bt, eqs, models, scenes, tools
+from outwit.bt.plans import bayes
+from outwit.common import OutwitError
+from outwit.tools.playtests import read_playtest
+from outwit.tools.window.session import SIZE, Session
+from outwit.tools.window.table import Table
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def no_screen(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    pygame.display.init()
+    yield
+    pygame.quit()
+
+
+class Person:
+    def __init__(self, scene, settings=None, **files):
+        seated = scenes.find_scene(scene).HUMAN if settings is None else settings
+        self.table = Table(scene, 1, seated, **files)
+        self.session, self.screen = Session(self.table), pygame.Surface(SIZE)
+        self.look()
+
+    def look(self):
+        self.session.draw(self.screen)
+
+    def send(self, kind, **details):
+        self.session.handle(pygame.event.Event(kind, **details))
+        self.look()
+
+    def press(self, name, kind=pygame.KEYDOWN):
+        self.send(kind, key=pygame.key.key_code(name))
+
+    def point_at(self, place):
+        self.send(pygame.MOUSEMOTION, pos=self.session.camera.pixel(getattr(place, "position", place)))
+
+    def click(self, place):
+        self.send(pygame.MOUSEBUTTONDOWN, button=1, pos=self.session.camera.pixel(getattr(place, "position", place)))
+
+    def click_line(self, label):
+        (line,) = (line for line, action in self.session._lines if action.label == label)
+        self.send(pygame.MOUSEBUTTONDOWN, button=1, pos=line.center)
+
+    def wait(self, seconds):
+        self.session.advance(seconds)
+        self.look()
+
+    @property
+    def labels(self):
+        return [action.label for _, action in self.session._lines]
+
+
+def test_a_person_walks_by_click_and_keys_pauses_and_turns_the_dial():
+    person = Person("hide-and-seek")
+    game = person.table.game
+    person.wait(1)
+    assert game.world.time == 0
+    person.press("1")
+    person.click(item := min(game.world.tagged("item"), key=game.player.distance_to))
+    person.wait(game.player.distance_to(item) / 4 + 0.6)
+    assert (item.alive, game.world.board["difficulty"]) == (False, "easy")
+    game.player.position = (1, 1)
+    person.press("up")
+    person.wait(0.5)
+    person.press("up", pygame.KEYUP)
+    person.wait(0.5)
+    assert game.player.position == pytest.approx((1, 3), abs=0.41)
+    person.click_line("hard")
+    person.press("space")
+    paused_at = game.world.time
+    person.wait(5)
+    assert (game.world.time, game.world.board["difficulty"]) == (paused_at, "hard")
+
+
+def test_a_blind_playtest_hides_the_enemy_asks_and_feeds_the_report(tmp_path):
+    person = Person("hide-and-seek", playtest=(file := tmp_path / "playtest.json"))
+    for answer in "132":
+        assert not {"hard", "Show their thinking"} & set(person.labels)
+        person.click((20, 20))
+        person.wait(200)
+        assert person.labels == ["It felt easy", "It felt medium", "It felt hard"]
+        person.press(answer)
+    games = read_playtest(file)
+    assert [game["felt"] for game in games] == ["easy", "hard", "medium"]
+    assert len({game["enemy"] for game in games}) > 1
+    made = tools.report_playtest("hide-and-seek", tmp_path, [file, ROOT / "tests/samples/playtest-1.json"])
+    assert sum(len(run.games) for run in made.runs.values()) == 4
+    assert [each.name for each in made.pictures if each.exists()] == ["box-plots.png", "heat-maps.png", "felt.png"]
+
+
+def test_a_persons_games_are_added_to_a_dataset_and_recorded(tmp_path):
+    person = Person("hide-and-seek", keep_play=tmp_path / "mine.npz", recording=tmp_path / "last.outwit")
+    with person.table:
+        for seconds in (200, 1):
+            person.click((20, 20))
+            person.wait(seconds)
+            person.press("n")
+    episodes = models.Dataset.load(tmp_path / "mine.npz").episodes
+    assert [(each.ended, each.events[:, 0].sum()) for each in episodes] == [(True, 1), (False, 0)]
+    assert tools.inspect(tmp_path / "last.outwit").exists()
+
+
+def test_a_person_casts_by_key_and_by_menu_and_teaches_the_druid(tmp_path):
+    person = Person("raid", keep_play=tmp_path / "mine.json")
+    board = person.table.world.board
+    with person.table:
+        person.point_at(board["tank"])
+        person.press("1")
+        person.press("2")
+        assert "casting" in person.session._message
+        person.wait(6)
+        person.click_line("hot")
+        person.click(board["priest"])
+    moves = [(each.skill, each.target) for each in bayes.load_choices(tmp_path / "mine.json")]
+    assert moves == [("small_heal", repr(board["tank"])), ("hot", repr(board["priest"]))]
+    scenes.find_scene("raid").train_from([tmp_path / "mine.json"], tmp_path / "tables.json")
+    assert tools.simulate("raid", 1, settings={"tables": tmp_path / "tables.json"}).games[0]["casts"] > 0
+
+
+def test_watching_plays_the_same_game_as_simulate_and_then_starts_another():
+    person = Person("hide-and-seek", {})
+    game, expected = person.table.game, tools.simulate("hide-and-seek", 1, 1).games[0]
+    person.click(game.enemy)
+    assert person.session._watched is game.enemy
+    person.wait(expected["duration"] + 4)
+    assert {"seed": expected["seed"], **game.result()} == expected
+    assert person.table.game is not game
+
+
+@pytest.mark.parametrize("scene", ["hide-and-seek", "raid", "pirates", "towers"])
+@pytest.mark.parametrize("watch", [False, True])
+def test_each_window_opens_takes_every_key_and_closes(scene, watch, monkeypatch):
+    keys = [*"1234567890qerfwasdop", "space", "n", "escape"]
+
+    def next_events():
+        return [
+            pygame.event.Event(pygame.KEYDOWN, key=pygame.key.key_code(keys.pop(0))) for _ in range(min(4, len(keys)))
+        ]
+
+    monkeypatch.setattr(pygame.event, "get", next_events)
+    tools.play(scene, 1, watch=watch)
+    assert keys == []
+
+
+def test_what_cannot_be_played_says_why(monkeypatch, tmp_path):
+    with pytest.raises(OutwitError, match="ENEMIES"):
+        tools.play("raid", playtest=tmp_path / "a")
+    with pytest.raises(OutwitError, match="person's games"):
+        tools.play("raid", watch=True, keep_play=tmp_path / "a")
+    monkeypatch.setitem(sys.modules, "pygame", None)
+    with pytest.raises(OutwitError, match=r'pip install "\.\[play\]"'):
+        tools.play("raid")
+
+
+def test_the_overlay_puts_walls_cone_path_and_scores_where_the_camera_says():
+    query = eqs.Query(eqs.Points([(18, 2), (2, 18)]), eqs.Distance((20, 0)).prefer_low())
+    world = bt.World(eqs.Level((0, 0, 20, 20), [shapely.box(10, 10, 14, 14)]))
+    steps = lambda: bt.Sequence("go", True, [bt.RunQuery(query, into="goal"), bt.MoveTo("goal")])  # noqa: E731
+    world.spawn(steps, at=(2, 2), senses=bt.Senses(sight=8, fov=2))
+    world.step(0.01)
+    surface = pygame.Surface((260, 260))
+    surface.fill("black")
+    tools.draw_debug(surface, world, scale=10, offset=(30, 20))
+
+    def colour_at(x, y):
+        return tuple(surface.get_at((10 * x + 30, 10 * y + 20)))[:3]
+
+    assert [colour_at(*each) for each in [(10, 12), (2, 18)]] == [(213, 94, 0), (68, 1, 84)]
+    assert (colour_at(14, 2), colour_at(12, 12), colour_at(2, 12)) == ((0, 114, 178), (0, 0, 0), (0, 0, 0))
+    assert colour_at(7, 6)[0] > 0
+
+
+def test_the_crypt_example_runs_and_its_guards_find_a_player_who_stands_still(monkeypatch):
+    game = runpy.run_path(str(ROOT / "examples/crypt/game.py"))
+    world, walls = game["guarded_crypt"](), game["load_walls"]()
+    world.board["difficulty"] = "hard"
+    endings = (game["update"](world, walls, pygame.Vector2(), 1 / 30) for _ in range(30 * 40))
+    assert next(filter(None, endings)) == "Caught!"
+
+    script = [(pygame.KEYDOWN, {"key": key}) for key in (pygame.K_TAB, pygame.K_3, pygame.K_r)] + [(pygame.QUIT, {})]
+    monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(pygame.event.Event(*script.pop(0))))
+    game["main"]()
+    assert script == []

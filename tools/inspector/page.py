@@ -1,0 +1,88 @@
+"""Packing a recording, the scripts and the styles into one file."""
+
+import base64
+import html
+import json
+import string
+import warnings
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...bt.recording.file import Frame, Reader
+from ...common.errors import OutwitError
+from ...common.files import FilePath, write_whole
+from ..looks import group_of
+
+_HERE = Path(__file__).parent
+_SCRIPTS = ("decisions.js", "recording.js", "stage.js", "panels.js", "main.js")
+
+
+def inspect(recording: FilePath, out: FilePath | None = None) -> Path:
+    """Write a page that needs no server or network: by default beside the recording, ending in .html."""
+    reader, out = Reader(recording), Path(out or Path(recording).with_suffix(".html"))
+    if out.exists() and out.samefile(recording):
+        raise OutwitError(f"The page would replace the recording {recording}. Give it another name.")
+    index, blocks = _Index(), []
+    for segment in reader.segments():
+        index.add(segment)
+        # Browsers can unpack deflate by themselves. The page does so only for the segments that it shows.
+        blocks.append(_block("segment", b"".join(frame.packed() for frame in segment)))
+    if not blocks:
+        raise OutwitError(f"{recording} is cut short before its first frame. Record or copy it again.")
+    if reader.is_damaged:
+        warnings.warn(f"{recording} is cut short or damaged. It is whole up to {index.end:.1f} s.", stacklevel=2)
+    summary = {**reader.header, **index.as_data(), "damaged": reader.is_damaged}
+    page = string.Template((_HERE / "page.html").read_text(encoding="utf-8")).substitute(
+        title=html.escape(Path(recording).name),
+        style=(_HERE / "style.css").read_text(encoding="utf-8"),
+        script="\n".join((_HERE / name).read_text(encoding="utf-8") for name in _SCRIPTS),
+        data="\n".join([_block("index", json.dumps(summary).encode()), *blocks]),
+    )
+    return write_whole(out, page.encode(errors="replace"))
+
+
+def _block(kind: str, data: bytes) -> str:
+    """Base64 has no character that could end the element, whatever the names in a recording are."""
+    return f'<script type="text/plain" class="{kind}">{base64.b64encode(zlib.compress(data, 1)).decode()}</script>'
+
+
+class _Index:
+    """What the page needs of the whole recording before it unpacks any segment."""
+
+    def __init__(self) -> None:
+        self._times: list[list[float]] = []
+        self._cast: dict[str, Any] = {}
+        self._decisions: dict[int, dict[str, list[int]]] = {}
+        """By agent and key, the frames in which there was one."""
+        self._corners = [np.empty((0, 2))]
+        self._frames = self._present = 0
+
+    @property
+    def end(self) -> float:
+        return self._times[-1][-1]
+
+    def add(self, segment: list[Frame]) -> None:
+        self._times.append([frame.facts["time"] for frame in segment])
+        places = []
+        for facts, numbers in segment:
+            self._present = len(facts["ids"]) if "ids" in facts else self._present
+            places.append(np.frombuffer(numbers, "<f4", 3 * self._present).reshape(-1, 3)[:, :2])
+            for id, member in facts["cast"].items():
+                group = group_of(member["name"], member["team"], member["tags"])
+                born = {"name": member["name"], "group": group, "agent": "tree" in member, "first": self._frames}
+                self._cast.setdefault(id, born)
+            for decision in facts["decisions"]:
+                self._decisions.setdefault(decision["agent"], {}).setdefault(decision["key"], []).append(self._frames)
+            self._frames += 1
+        points = np.concatenate(places)
+        if len(points := points[np.isfinite(points).all(axis=1)]):
+            self._corners.append(np.array([points.min(axis=0), points.max(axis=0)]))
+
+    def as_data(self) -> dict[str, Any]:
+        corners = np.concatenate(self._corners)
+        extent = [*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()] if len(corners) else [0, 0, 1, 1]
+        decisions = {agent: list(keys.items()) for agent, keys in self._decisions.items()}
+        return {"times": self._times, "cast": self._cast, "decisions": decisions, "extent": extent}

@@ -1,0 +1,102 @@
+// The recording, unpacked a segment at a time. The format is described in docs/inspector.md.
+
+const SEGMENTS_KEPT = 12;
+
+async function unpack(element) {
+  const text = atob(element.textContent), bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+}
+
+/** The place of the last of some rising values that is at most `limit`, or -1. */
+function lastAtMost(values, limit) {
+  let low = 0, high = values.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] <= limit) low = middle + 1; else high = middle;
+  }
+  return low - 1;
+}
+
+class Recording {
+  static async open() {
+    return new Recording(JSON.parse(new TextDecoder().decode(await unpack(document.querySelector("script.index")))));
+  }
+
+  constructor(index) {
+    this.index = index;
+    this.times = index.times.flat();
+    let count = 0;
+    this.starts = index.times.map((times) => (count += times.length) - times.length);
+    this.blocks = document.querySelectorAll("script.segment");
+    this.unpacked = new Map();
+  }
+
+  /** Everything about one moment. Its maps are shared with other frames, so they must not be changed. */
+  async frame(number) {
+    const segment = lastAtMost(this.starts, number);
+    const frames = this.unpacked.get(segment) ?? unpack(this.blocks[segment]).then((data) => this.read(data));
+    this.unpacked.delete(segment);
+    this.unpacked.set(segment, frames);
+    if (this.unpacked.size > SEGMENTS_KEPT) this.unpacked.delete(this.unpacked.keys().next().value);
+    return (await frames)[number - this.starts[segment]];
+  }
+
+  /** For each of an agent's keys, the frames in which it decided. */
+  decisionFrames(agent) {
+    return new Map(this.index.decisions[agent] ?? []);
+  }
+
+  async decision(agent, key, number) {
+    const found = (await this.frame(number)).decisions.findLast((d) => d.stored.agent === agent && d.stored.key === key);
+    return (found.read ??= { ...readDecision(found.stored, found.numbers), time: this.times[number] });
+  }
+
+  read(data) {
+    const view = new DataView(data), frames = [], none = new Map();
+    let frame = { ids: [], level: this.index.level, overlays: [], cast: none, statuses: none, boards: none, paths: none };
+    for (let at = 0; at < data.byteLength; ) {
+      const text = view.getUint32(at, true), size = view.getUint32(at + 4, true);
+      const facts = JSON.parse(new TextDecoder().decode(new Uint8Array(data, at + 8, text)));
+      at += 8 + text + size;
+      frames.push((frame = nextFrame(frame, facts, new Float32Array(data.slice(at - size, at)))));
+    }
+    return frames;
+  }
+}
+
+function nextFrame(before, facts, numbers) {
+  let at = 0;
+  const take = (count) => numbers.subarray(at, (at += count));
+  const updated = (map, entries) => (entries.length ? new Map([...map, ...entries]) : map);
+  const byId = (changes) => Object.entries(changes).map(([id, value]) => [Number(id), value]);
+  const ids = facts.ids ?? before.ids, bodies = take(3 * ids.length), paths = [];
+  for (let i = 0; i < facts.paths.length; i += 2) paths.push([facts.paths[i], take(2 * facts.paths[i + 1])]);
+  const boards = Object.entries(facts.boards).map(([owner, changes]) => {
+    const values = [...updated(before.boards.get(owner) ?? new Map(), Object.entries(changes))];
+    return [owner, new Map(values.filter(([, text]) => text !== null))];
+  });
+  return {
+    time: facts.time, ids, bodies,
+    level: facts.level === undefined ? before.level : facts.level,
+    overlays: facts.overlays ?? before.overlays,
+    cast: updated(before.cast, byId(facts.cast)),
+    statuses: updated(before.statuses, byId(facts.statuses)),
+    boards: updated(before.boards, boards),
+    paths: updated(before.paths, paths),
+    decisions: facts.decisions.map((stored) => ({ stored, numbers: take(numbersOf(stored)) })),
+  };
+}
+
+/** The entities of a frame, moved a share of the way toward the next. */
+function entitiesOf(frame, next, share) {
+  const later = new Map(share && next ? next.ids.map((id, row) => [id, row]) : []);
+  return frame.ids.map((id, row) => {
+    const blend = (axis) => {
+      const from = frame.bodies[3 * row + axis];
+      return later.has(id) ? from + share * (next.bodies[3 * later.get(id) + axis] - from) : from;
+    };
+    const board = frame.boards.get(String(id)), health = board?.get("health") / board?.get("max_health");
+    return { ...frame.cast.get(id), id, health, x: blend(0), y: blend(1), heading: frame.bodies[3 * row + 2] };
+  });
+}

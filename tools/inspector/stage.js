@@ -1,0 +1,243 @@
+// The map: walls, score map, cones, paths and bodies, and what is under the pointer.
+
+const INK = "#1b1d22";
+const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5d636e"];
+const OVERLAYS = { both: "#a6611a", sight: "#b8b8c8", movement: "#9fd0ee" };
+const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
+const MOST_LABELS = 14;
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+function shade(share) {
+  const place = clamp(share || 0, 0, 0.9999) * (VIRIDIS.length - 1), low = Math.floor(place);
+  return `rgb(${VIRIDIS[low].map((value, k) => value + (place - low) * (VIRIDIS[low + 1][k] - value))})`;
+}
+
+/** The lowest and highest score of a decision. */
+function scoreRange(decision) {
+  const scores = decision.options.map((option) => option.score).filter(Number.isFinite);
+  return scores.length ? [scores.reduce((a, b) => Math.min(a, b)), scores.reduce((a, b) => Math.max(a, b))] : null;
+}
+
+/** Size a canvas to its box, and return a context that draws in CSS pixels. */
+function prepared(canvas) {
+  const ratio = devicePixelRatio, pen = canvas.getContext("2d");
+  canvas.width = canvas.clientWidth * ratio;
+  canvas.height = canvas.clientHeight * ratio;
+  pen.scale(ratio, ratio);
+  return pen;
+}
+
+class Stage {
+  constructor(canvas, index) {
+    this.canvas = canvas;
+    this.extent = index.extent;
+    this.outlines = new WeakMap();
+    const cast = Object.values(index.cast).sort((a, b) => b.agent - a.agent);
+    this.groups = new Map();
+    this.looks = new Map();
+    for (const { group, agent } of cast) {
+      if (!this.groups.has(group)) this.groups.set(group, { colour: PALETTE[this.groups.size % PALETTE.length], agent });
+    }
+    for (const [id, { group }] of Object.entries(index.cast)) this.looks.set(Number(id), this.groups.get(group).colour);
+    this.fit();
+  }
+
+  fit() {
+    this.zoom = 1;
+    this.pan = [0, 0];
+  }
+
+  zoomBy(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
+    const zoom = clamp(this.zoom * factor, 0.2, 500);
+    const from = [x - this.canvas.clientWidth / 2, y - this.canvas.clientHeight / 2];
+    this.pan = this.pan.map((pan, axis) => from[axis] + ((pan - from[axis]) * zoom) / this.zoom);
+    this.zoom = zoom;
+  }
+
+  toScreen(x, y) {
+    return [this.matrix.a * x + this.matrix.e, this.matrix.d * y + this.matrix.f];
+  }
+
+  /** The entity, or else the option, that is nearest to a place on the screen, if one is close. */
+  at(x, y) {
+    const gap = (point) => Math.hypot(...this.toScreen(...point).map((value, axis) => value - [x, y][axis]));
+    const nearest = (hits) => hits.filter((hit) => hit.gap < hit.reach).sort((a, b) => a.gap - b.gap)[0];
+    const { entities, decision, chosen } = this.view;
+    const agents = entities.filter((each) => each.id !== chosen && each.tree);
+    return nearest([
+      ...(decision?.options ?? []).flatMap((o, option) => (o.position ? [{ option, gap: gap(o.position), reach: 14 }] : [])),
+      ...agents.map((each) => ({ agent: each.id, gap: gap([each.x, each.y]) + 0.01, reach: this.size(each) + 6 })),
+    ]);
+  }
+
+  draw(view) {
+    this.view = view;
+    const pen = (this.pen = prepared(this.canvas)), { frame, entities, chosen } = view;
+    this.aim(frame.level);
+    this.drawLevel(frame);
+    for (const each of entities) if (each.tree && (view.allCones || each.id === chosen)) this.drawCone(each, each.id === chosen);
+    if (frame.level) this.fill(frame.level.walls, "#4a4f5a");
+    for (const [blocks, rings] of frame.overlays) if (blocks !== "movement") this.fill(rings, OVERLAYS[blocks]);
+    if (view.decision) this.drawScores(view.decision);
+    for (const each of entities) if (view.allPaths || each.id === chosen) this.drawPath(each, frame.paths.get(each.id));
+    const agents = entities.filter((each) => each.tree);
+    for (const each of [...entities.filter((each) => !each.tree), ...agents]) this.drawBody(each, each.id === chosen);
+    if (view.decision) this.drawChoice(view.decision, view.option);
+    const named = entities.filter((each) => each.name !== "entity");
+    pen.font = "12px system-ui, sans-serif";
+    for (const each of named) if (named.length <= MOST_LABELS || each.id === chosen) this.drawLabel(each);
+  }
+
+  aim(level) {
+    const [x0, y0, x1, y1] = level?.bounds ?? this.extent, { clientWidth: width, clientHeight: height } = this.canvas;
+    const margin = level ? 24 : 120;
+    const scale = this.zoom * Math.min((width - margin) / (x1 - x0 || 1), (height - margin) / (y1 - y0 || 1));
+    const up = level?.y_down ? scale : -scale;
+    const shift = [width / 2 + this.pan[0] - (scale * (x0 + x1)) / 2, height / 2 + this.pan[1] - (up * (y0 + y1)) / 2];
+    this.matrix = new DOMMatrix([scale, 0, 0, up, ...shift]);
+  }
+
+  size(entity) {
+    return Math.max(entity.radius * this.matrix.a, entity.tree ? 6 : 4);
+  }
+
+  fill(rings, colour) {
+    if (!this.outlines.has(rings)) {
+      const outline = new Path2D();
+      for (const ring of rings) {
+        outline.moveTo(ring[0], ring[1]);
+        for (let i = 2; i < ring.length; i += 2) outline.lineTo(ring[i], ring[i + 1]);
+      }
+      this.outlines.set(rings, outline);
+    }
+    const placed = new Path2D();
+    placed.addPath(this.outlines.get(rings), this.matrix);
+    this.pen.fillStyle = colour;
+    this.pen.fill(placed, "evenodd");
+  }
+
+  drawLevel({ level, overlays }) {
+    const [x0, y0, x1, y1] = level?.bounds ?? this.extent, pen = this.pen;
+    pen.fillStyle = "#f7f5f0";
+    if (!level) return pen.fillRect(0, 0, this.canvas.clientWidth, this.canvas.clientHeight);
+    const floor = new Path2D();
+    floor.rect(...this.toScreen(x0, y0), (x1 - x0) * this.matrix.a, (y1 - y0) * this.matrix.d);
+    pen.fill(floor);
+    for (const [, rings] of level.areas) this.fill(rings, "#56b4e944");
+    for (const [blocks, rings] of overlays) if (blocks === "movement") this.fill(rings, OVERLAYS[blocks]);
+    this.floor = floor;
+  }
+
+  drawCone(agent, isChosen) {
+    // One that sees everywhere has no cone to show, and other agents' full circles would only fog the map.
+    if (agent.fov > 6.28 && (agent.sight >= 1e30 || !isChosen)) return;
+    const pen = this.pen, [x, y] = this.toScreen(agent.x, agent.y), heading = agent.heading * Math.sign(this.matrix.d);
+    pen.save();
+    if (this.view.frame.level) pen.clip(this.floor);
+    pen.beginPath();
+    if (agent.fov < 6.28) pen.moveTo(x, y);
+    pen.arc(x, y, Math.min(agent.sight * this.matrix.a, 1e4), heading - agent.fov / 2, heading + agent.fov / 2);
+    pen.closePath();
+    pen.fillStyle = this.looks.get(agent.id) + (isChosen ? "1f" : "0d");
+    pen.strokeStyle = this.looks.get(agent.id) + (isChosen ? "99" : "33");
+    pen.fill();
+    pen.stroke();
+    pen.restore();
+  }
+
+  drawPath(agent, points) {
+    if (!points?.length) return;
+    const pen = this.pen;
+    pen.beginPath();
+    pen.moveTo(...this.toScreen(agent.x, agent.y));
+    for (let i = 0; i < points.length; i += 2) pen.lineTo(...this.toScreen(points[i], points[i + 1]));
+    pen.setLineDash([5, 4]);
+    this.stroke(this.looks.get(agent.id), agent.id === this.view.chosen ? 2.5 : 1.2);
+    pen.setLineDash([]);
+  }
+
+  drawScores(decision) {
+    const pen = this.pen, [low, high] = scoreRange(decision) ?? [0, 1];
+    const placed = decision.options.filter((o) => o.position).map((o) => [o, ...this.toScreen(...o.position)]);
+    const spread = (axis) => placed.reduce((most, each) => Math.max(most, Math.abs(each[axis] - placed[0][axis])), 0);
+    const places = new Set(placed.map(([option]) => String(option.position))).size;
+    const bodies = this.view.entities.filter((each) => each.tree).map((each) => this.size(each));
+    // Options at a few places are usually entities, whose bodies would hide a small dot.
+    const size = places < 30 ? Math.min(...bodies, 20) + 6 : clamp((0.33 * Math.max(spread(1), spread(2))) / Math.sqrt(places), 1.5, 9);
+    placed.sort(([a], [b]) => (a.score ?? -Number.MAX_VALUE) - (b.score ?? -Number.MAX_VALUE));
+    for (const [option, x, y] of placed) {
+      pen.beginPath();
+      if (option.score === null) {
+        for (const rise of [size / 2, -size / 2]) {
+          pen.moveTo(x - size / 2, y - rise);
+          pen.lineTo(x + size / 2, y + rise);
+        }
+        this.stroke("#9aa0aa", 1);
+      } else {
+        pen.arc(x, y, size, 0, 2 * Math.PI);
+        pen.fillStyle = shade(high > low ? (option.score - low) / (high - low) : 1);
+        pen.fill();
+      }
+    }
+    this.dot = size;
+  }
+
+  drawChoice({ options, chosen }, looked) {
+    const pen = this.pen;
+    if (options[looked]?.position) {
+      const [x, y] = this.toScreen(...options[looked].position), half = this.dot + 5;
+      pen.beginPath();
+      pen.rect(x - half, y - half, 2 * half, 2 * half);
+      this.stroke("#fff", 5);
+      this.stroke(INK, 2);
+    }
+    if (!options[chosen]?.position) return;
+    const [x, y] = this.toScreen(...options[chosen].position);
+    pen.beginPath();
+    for (let k = 0; k < 10; k++) {
+      const reach = k % 2 ? 4.5 : 11, angle = (k * Math.PI) / 5;
+      pen.lineTo(x + reach * Math.sin(angle), y - reach * Math.cos(angle));
+    }
+    pen.closePath();
+    pen.fillStyle = "#fff";
+    pen.fill();
+    this.stroke(INK, 1.5);
+  }
+
+  drawBody(entity, isChosen) {
+    const pen = this.pen, [x, y] = this.toScreen(entity.x, entity.y), size = this.size(entity);
+    pen.beginPath();
+    if (entity.tree) pen.arc(x, y, size, 0, 2 * Math.PI);
+    else for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + 1.3 * size * dx, y + 1.3 * size * dy);
+    pen.closePath();
+    if (isChosen) this.stroke(INK, 7);
+    pen.fillStyle = this.looks.get(entity.id);
+    pen.fill();
+    this.stroke("#fff", 1.5);
+    if (entity.tree) {
+      pen.beginPath();
+      pen.moveTo(x, y);
+      pen.lineTo(x + size * Math.cos(entity.heading), y + size * Math.sin(entity.heading) * Math.sign(this.matrix.d));
+      this.stroke("#fff", 2);
+    }
+    if (entity.health >= 0 && entity.health < 1) {
+      pen.fillStyle = "#c9ccd2";
+      pen.fillRect(x - 11, y + size + 5, 22, 3);
+      pen.fillStyle = INK;
+      pen.fillRect(x - 11, y + size + 5, 22 * entity.health, 3);
+    }
+  }
+
+  drawLabel(entity) {
+    const pen = this.pen, [x, y] = this.toScreen(entity.x, entity.y), text = [entity.name.slice(0, 24), x, y - this.size(entity) - 7];
+    Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 3.5, strokeStyle: "#fff", fillStyle: INK });
+    pen.strokeText(...text);
+    pen.fillText(...text);
+  }
+
+  stroke(colour, width) {
+    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width });
+    this.pen.stroke();
+  }
+}

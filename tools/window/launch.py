@@ -1,0 +1,68 @@
+"""The public calls, which import pygame only when they need it."""
+
+import os
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from ... import bt
+from ...common.checks import as_point, positive
+from ...common.extras import require_extra
+from ...common.files import FilePath
+from ...scenes import Scene, find_scene
+from ..terminal import TextGame, play_in_terminal
+from .camera import Camera
+from .table import Table
+
+
+def draw_debug(
+    surface: Any, world: bt.World, agent: bt.Agent | None = None, scale: float = 1.0, offset: Any = (0, 0)
+) -> None:
+    """Draw walls, sight cones, paths, running nodes and latest score maps over a pygame surface.
+
+    A point of the world lands at the pixel `point * scale + offset`.
+
+    Args:
+        agent: The only one to show. By default all are, with score maps if they are few.
+    """
+    _require_pygame()
+    from .overlay import draw_overlay
+
+    draw_overlay(surface, world, Camera(positive(scale, "scale"), as_point(offset, "offset")), agent, {}, walls=True)
+
+
+def play(
+    scene: str | Scene,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    watch: bool = False,
+    playtest: FilePath | None = None,
+    keep_play: FilePath | None = None,
+    recording: FilePath | None = None,
+) -> None:
+    """Play in a window until it is closed, or in the terminal if the scene is a text game.
+
+    Args:
+        seed: By default, a new one each time.
+        watch: Leave the playing to the scene's script.
+        playtest: Draw each game's enemy in secret, ask how hard it felt, and add the answers to this file.
+        keep_play: Add what the person does to this file, for `outwit train --data`.
+        recording: Record the latest game in this file, for `outwit inspect`.
+    """
+    seed = secrets.randbits(31) if seed is None else seed
+    given = {**({} if watch else getattr(find_scene(scene), "HUMAN", {})), **(settings or {})}
+    table = Table(scene, seed, given, playtest, keep_play, recording)
+    with table:
+        if isinstance(table.game, TextGame):
+            play_in_terminal(table.game)
+            return
+        _require_pygame()
+        from .session import run
+
+        run(table)
+
+
+def _require_pygame() -> None:
+    require_extra("play", "pygame")
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

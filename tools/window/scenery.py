@@ -1,0 +1,99 @@
+"""A plain picture of any world: its level, and a shape for each entity."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pygame
+import shapely
+
+from ... import bt, eqs
+from ...common.checks import Point
+from ..looks import OVERLAYS, group_of
+from .camera import Camera
+from .ink import INK, PALETTE, PAPER, WHITE, caption
+
+_OUTSIDE, _WALL, _AREA = "#e9ebef", "#4a4f5a", "#cfe6f3"
+_CORNERS = ((4, 0.0), (4, math.pi / 4), (3, -math.pi / 2))
+_MOST_LABELS = 10
+
+
+class Scenery:
+    def __init__(self) -> None:
+        self.looks: dict[str, tuple[str, Any]] = {}
+        """Each group's colour and shape, given out as groups first appear. Agents, whose shape is None, are round."""
+        self._ground: Any = None
+        self._ground_of: Any = None
+
+    def draw_level(self, surface: pygame.Surface, level: eqs.Level | None, camera: Camera) -> None:
+        if self._ground_of != (level, camera, surface.get_size()):
+            self._ground_of, self._ground = (level, camera, surface.get_size()), _ground(level, camera, surface)
+        surface.blit(self._ground, (0, 0))
+
+    def draw_bodies(
+        self, surface: pygame.Surface, camera: Camera, places: Mapping[bt.Entity, Point], avatar: bt.Entity | None
+    ) -> None:
+        agents = [each for each in places if isinstance(each, bt.Agent)]
+        things = [each for each in places if not isinstance(each, bt.Agent)]
+        for entity in (*agents, *things):
+            if _group(entity) not in self.looks:
+                count = len(self.looks)
+                shape = None if entity in agents else _CORNERS[count % len(_CORNERS)]
+                self.looks[_group(entity)] = PALETTE[count % len(PALETTE)], shape
+        for entity in (*things, *agents):
+            self._draw_body(surface, camera, entity, camera.pixel(places[entity]), entity is avatar)
+        named = [each for each in places if each.world.board.get(each.name) is each]
+        for entity in named if len(named) <= _MOST_LABELS else ():
+            x, y = camera.pixel(places[entity])
+            caption(surface, "you" if entity is avatar else entity.name, midbottom=(x, y - _size(entity, camera) - 4))
+
+    def _draw_body(self, surface: pygame.Surface, camera: Camera, entity: bt.Entity, at: Point, is_you: bool) -> None:
+        size, (x, y) = _size(entity, camera), at
+        if is_you:
+            pygame.draw.aacircle(surface, INK, at, size + 3)
+        draw_shape(surface, self.looks[_group(entity)], at, size)
+        if isinstance(entity, bt.Agent):
+            nose = x + size * math.cos(entity.heading), y + size * math.sin(entity.heading) * camera.down
+            pygame.draw.line(surface, WHITE, at, nose, 2)
+        own = entity.properties
+        if "health" in own and own.get("max_health") and (share := max(own["health"] / own["max_health"], 0)) < 1:
+            pygame.draw.rect(surface, "#c9ccd2", (x - 13, y + size + 4, 26, 4))
+            pygame.draw.rect(surface, INK, (x - 13, y + size + 4, 26 * share, 4))
+
+
+def draw_shape(surface: pygame.Surface, look: tuple[str, Any], at: Point, size: float) -> None:
+    colour, corners = look
+    if corners is None:
+        pygame.draw.aacircle(surface, colour, at, size)
+        return
+    count, turn = corners
+    angles = [turn + math.tau * k / count for k in range(count)]
+    outline = [(at[0] + 1.25 * size * math.cos(each), at[1] + 1.25 * size * math.sin(each)) for each in angles]
+    pygame.draw.polygon(surface, colour, outline)
+    pygame.draw.aalines(surface, colour, True, outline)
+
+
+def _group(entity: bt.Entity) -> str:
+    return group_of(entity.name, entity.team, entity.tags)
+
+
+def _size(entity: bt.Entity, camera: Camera) -> float:
+    return max(entity.radius * camera.scale, 7 if isinstance(entity, bt.Agent) else 5)
+
+
+def _ground(level: eqs.Level | None, camera: Camera, like: pygame.Surface) -> pygame.Surface:
+    """Drawn at twice the size and shrunk, for smooth edges."""
+    ground = pygame.Surface([2 * side for side in like.get_size()], depth=32)
+    ground.fill(_OUTSIDE if level else PAPER)
+    if level:
+        layers = [(shapely.box(*level.bounds), PAPER), *((each.shape, _AREA) for each in level.markers if each.shape)]
+        layers += [(level.obstacles, _WALL), *((each.shape, OVERLAYS[each.blocks]) for each in level.overlays.values())]
+        for shape, colour in layers:
+            for polygon in shapely.get_parts(shape) if shape.area else ():
+                # pygame cannot draw holes, so a shape that has any goes as triangles.
+                pieces = shapely.constrained_delaunay_triangles(polygon).geoms if polygon.interiors else [polygon]
+                for piece in pieces:
+                    pygame.draw.polygon(
+                        ground, colour, [(2 * x, 2 * y) for x, y in map(camera.pixel, piece.exterior.coords)]
+                    )
+    return pygame.transform.smoothscale(ground, like.get_size())
