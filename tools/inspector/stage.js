@@ -28,6 +28,27 @@ function prepared(canvas) {
   return pen;
 }
 
+/** The edges of some rings that may be within reach of an eye, as [x0, y0, x1, y1] measured from it. */
+function edgesNear(rings, eye, reach) {
+  const edges = [];
+  for (const ring of rings) {
+    for (let i = 0; i + 3 < ring.length; i += 2) {
+      const x0 = ring[i] - eye.x, y0 = ring[i + 1] - eye.y, x1 = ring[i + 2] - eye.x, y1 = ring[i + 3] - eye.y;
+      if (Math.min(x0, x1) < reach && Math.max(x0, x1) > -reach && Math.min(y0, y1) < reach && Math.max(y0, y1) > -reach) {
+        edges.push([x0, y0, x1, y1]);
+      }
+    }
+  }
+  return edges;
+}
+
+/** How far a ray from the origin goes before it meets an edge. */
+function distanceAlong(dx, dy, [x0, y0, x1, y1]) {
+  const across = dx * (y1 - y0) - dy * (x1 - x0);
+  const length = (x0 * y1 - y0 * x1) / across, share = (x0 * dy - y0 * dx) / across;
+  return length > 0 && share >= 0 && share <= 1 ? length : Infinity;
+}
+
 class Stage {
   constructor(canvas, index) {
     this.canvas = canvas;
@@ -76,12 +97,15 @@ class Stage {
     const pen = (this.pen = prepared(this.canvas)), { frame, entities, chosen } = view;
     this.aim(frame.level);
     this.drawLevel(frame);
-    for (const each of entities) if (each.tree && (view.allCones || each.id === chosen)) this.drawCone(each, each.id === chosen);
+    const agents = entities.filter((each) => each.tree);
+    for (const each of agents) {
+      const isChosen = each.id === chosen;
+      if (view.allCones || isChosen) this.drawCone(each, isChosen, isChosen || agents.length <= MOST_LABELS);
+    }
     if (frame.level) this.fill(frame.level.walls, "#4a4f5a");
     for (const [blocks, rings] of frame.overlays) if (blocks !== "movement") this.fill(rings, OVERLAYS[blocks]);
     if (view.decision) this.drawScores(view.decision);
     for (const each of entities) if (view.allPaths || each.id === chosen) this.drawPath(each, frame.paths.get(each.id));
-    const agents = entities.filter((each) => each.tree);
     for (const each of [...entities.filter((each) => !each.tree), ...agents]) this.drawBody(each, each.id === chosen);
     if (view.decision) this.drawChoice(view.decision, view.option);
     const named = entities.filter((each) => each.name !== "entity");
@@ -129,20 +153,26 @@ class Stage {
     this.floor = floor;
   }
 
-  drawCone(agent, isChosen) {
+  drawCone(agent, isChosen, castsShadows) {
     // One that sees everywhere has no cone to show, and other agents' full circles would only fog the map.
     if (agent.fov > 6.28 && (agent.sight >= 1e30 || !isChosen)) return;
-    const pen = this.pen, [x, y] = this.toScreen(agent.x, agent.y), heading = agent.heading * Math.sign(this.matrix.d);
+    const { level, overlays } = this.view.frame, pen = this.pen, [x, y] = this.toScreen(agent.x, agent.y);
+    const reach = Math.min(agent.sight, 1e4 / this.matrix.a), rays = castsShadows ? 240 : 24;
+    const walls = [level?.walls ?? [], ...overlays.filter(([blocks]) => blocks !== "movement").map(([, rings]) => rings)];
+    const edges = castsShadows ? edgesNear(walls.flat(), agent, reach) : [];
     pen.save();
-    if (this.view.frame.level) pen.clip(this.floor);
+    if (level) pen.clip(this.floor);
     pen.beginPath();
     if (agent.fov < 6.28) pen.moveTo(x, y);
-    pen.arc(x, y, Math.min(agent.sight * this.matrix.a, 1e4), heading - agent.fov / 2, heading + agent.fov / 2);
+    for (let ray = 0; ray <= rays; ray++) {
+      const angle = agent.heading + agent.fov * (ray / rays - 0.5), dx = Math.cos(angle), dy = Math.sin(angle);
+      const length = edges.reduce((nearest, edge) => Math.min(nearest, distanceAlong(dx, dy, edge)), reach);
+      pen.lineTo(...this.toScreen(agent.x + length * dx, agent.y + length * dy));
+    }
     pen.closePath();
     pen.fillStyle = this.looks.get(agent.id) + (isChosen ? "1f" : "0d");
-    pen.strokeStyle = this.looks.get(agent.id) + (isChosen ? "99" : "33");
     pen.fill();
-    pen.stroke();
+    this.stroke(this.looks.get(agent.id) + (isChosen ? "80" : "33"), 1);
     pen.restore();
   }
 

@@ -1,6 +1,7 @@
 """Colours and text."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import pygame
@@ -25,10 +26,15 @@ def _rendered(text: str, size: int, colour: str, width: int) -> pygame.Surface:
     return pygame.font.Font(None, size).render(text, True, colour, **{"wraplength": width} if width else {})
 
 
-def caption(surface: pygame.Surface, text: object, size: int = 17, **place: Any) -> None:
-    """Text on a plate, so that it can be read over anything."""
+def caption(
+    surface: pygame.Surface, text: object, size: int = 17, clear_of: Sequence[pygame.Rect] = (), **place: Any
+) -> pygame.Rect:
+    """Text on a plate, so that it can be read over anything. It moves up until it is clear of the given boxes."""
     words = lettering(text, size)
     box = words.get_rect(**place)
+    while (hit := box.collidelist(clear_of)) >= 0:
+        box.bottom = clear_of[hit].top - 2
     plate = pygame.Surface(box.inflate(6, 2).size, pygame.SRCALPHA)
     plate.fill((255, 255, 255, 205))
     surface.blits([(plate, box.inflate(6, 2)), (words, box)])
+    return box

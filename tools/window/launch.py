@@ -28,7 +28,8 @@ def draw_debug(
     _require_pygame()
     from .overlay import draw_overlay
 
-    draw_overlay(surface, world, Camera(positive(scale, "scale"), as_point(offset, "offset")), agent, {}, walls=True)
+    shown = {each: each.position for each in ([agent] if agent else world.agents) if each.alive}
+    draw_overlay(surface, world, Camera(positive(scale, "scale"), as_point(offset, "offset")), shown, walls=True)
 
 
 def play(

@@ -15,19 +15,17 @@ from .ink import BLUE, INK, ORANGE, WHITE, caption
 _VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 _FEW = 3
 _CROWD = 16
+_RAYS = 181
 
 
 def draw_overlay(
     surface: pygame.Surface,
     world: bt.World,
     camera: Camera,
-    only: bt.Agent | None,
-    places: Mapping[bt.Entity, Point],
+    seen_at: Mapping[bt.Agent, Point],
     walls: bool = False,
 ) -> None:
-    """`places` are where entities are drawn between two steps."""
-    agents = [only] if only else world.agents
-    seen_at = {agent: places.get(agent, agent.position) for agent in agents if agent.alive}
+    """`seen_at` has the agents to show, and where each is drawn, which may be between two steps."""
     draw_cones(surface, camera, seen_at)
     if walls and world.level:
         _outline(surface, camera, world.level)
@@ -49,14 +47,26 @@ def draw_cones(surface: pygame.Surface, camera: Camera, agents: Mapping[bt.Agent
     if not agents:
         return
     glass, tint = pygame.Surface(surface.get_size(), pygame.SRCALPHA), pygame.Color(ORANGE)
-    for alpha, width in ((26, 0), (120, 1)):
+    farthest = sum(surface.get_size()) / camera.scale
+    outlines = [
+        list(map(camera.pixel, [eye, *_rim(agent, eye, min(agent.senses.sight, farthest), len(agents) <= _CROWD)]))
+        for agent, eye in agents.items()
+    ]
+    for alpha, width in ((30, 0), (110, 1)):
         tint.a = alpha
-        for agent, (x, y) in agents.items():
-            reach = min(agent.senses.sight, sum(surface.get_size()) / camera.scale)
-            angles = agent.heading + np.linspace(-0.5, 0.5, 33) * agent.senses.fov
-            rim = np.c_[x + reach * np.cos(angles), y + reach * np.sin(angles)].tolist()
-            pygame.draw.polygon(glass, tint, list(map(camera.pixel, [(x, y), *rim])), width)
+        for outline in outlines:
+            pygame.draw.polygon(glass, tint, outline, width)
     surface.blit(glass, (0, 0))
+
+
+def _rim(agent: bt.Agent, eye: Point, reach: float, stops_at_walls: bool) -> list[Point]:
+    """The far edge of a cone. Each ray is shortened by halves until it ends at the first wall."""
+    level = agent.world.level if stops_at_walls else None
+    angles = agent.heading + np.linspace(-0.5, 0.5, _RAYS if level else 17) * agent.senses.fov
+    rays, shares = reach * np.c_[np.cos(angles), np.sin(angles)], np.zeros((len(angles), 1))
+    for halving in range(1, 9) if level else ():
+        shares[level.sees(eye, eye + rays * (shares + 0.5**halving))] += 0.5**halving  # pyright: ignore
+    return (eye + rays * (shares if level else 1)).tolist()
 
 
 def _outline(surface: pygame.Surface, camera: Camera, level: eqs.Level) -> None:

@@ -43,9 +43,11 @@ class Scenery:
         for entity in (*things, *agents):
             self._draw_body(surface, camera, entity, camera.pixel(places[entity]), entity is avatar)
         named = [each for each in places if each.world.board.get(each.name) is each]
+        # A name keeps clear of the other names, and of the bodies that they belong to.
+        taken = [pygame.Rect(0, 0, 14, 14).move_to(center=camera.pixel(places[each])) for each in named]
         for entity in named if len(named) <= _MOST_LABELS else ():
-            x, y = camera.pixel(places[entity])
-            caption(surface, "you" if entity is avatar else entity.name, midbottom=(x, y - _size(entity, camera) - 4))
+            (x, y), name = camera.pixel(places[entity]), "you" if entity is avatar else entity.name
+            taken.append(caption(surface, name, clear_of=taken, midbottom=(x, y - _size(entity, camera) - 4)))
 
     def _draw_body(self, surface: pygame.Surface, camera: Camera, entity: bt.Entity, at: Point, is_you: bool) -> None:
         size, (x, y) = _size(entity, camera), at

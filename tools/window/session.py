@@ -106,10 +106,12 @@ class Session:
         self._scenery.draw_level(view, world.level, self.camera)
         (x0, y0), (x1, y1) = self.camera.pixel(self._bounds[:2]), self.camera.pixel(self._bounds[2:])
         view.set_clip(world.level and (x0, min(y0, y1), x1 - x0, abs(y1 - y0)))
+        others = {each: places[each] for each in world.agents if each is not avatar}
         if self.shows_thoughts:
-            draw_overlay(view, world, self.camera, self._watched, places)
+            chosen = {each: place for each, place in others.items() if each is self._watched}
+            draw_overlay(view, world, self.camera, chosen or others)
         else:
-            draw_cones(view, self.camera, {each: places[each] for each in world.agents if each is not avatar})
+            draw_cones(view, self.camera, others)
         view.set_clip(None)
         self._scenery.draw_bodies(view, self.camera, places, avatar)
         self._draw_banner(view)
