@@ -1,6 +1,7 @@
 """A dataset from the logs of any engine."""
 
 import re
+import warnings
 from collections.abc import Iterable
 
 import numpy as np
@@ -33,7 +34,7 @@ def read_log(
 
     Args:
         events: The columns that count what happened. By default, those that are named like "event_capture".
-        features: By default, all the other columns.
+        features: By default, all the other columns that hold numbers.
         interval: Seconds between samples. By default, the usual step of the `time` column.
     """
     episode, time = column_name(episode), column_name(time)
@@ -44,7 +45,7 @@ def read_log(
             f"Say which columns of {path} are events, with --events, or name them like event_capture. "
             f"It has: {listing(table.columns)}."
         )
-    features = _names(features) or [name for name in table.columns if name not in (episode, time, _ENDED, *events)]
+    features = _names(features) or _other_columns(table, (episode, time, _ENDED, *events))
     if not (features and table.rows):
         raise OutwitError(f"{path} has no {'rows' if features else 'feature columns'} to learn from. Check the file.")
     endings = [_ENDED] if _ENDED in table.columns else events
@@ -63,6 +64,15 @@ def read_log(
 
 def _names(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(column_name, [names] if isinstance(names, str) else names)))
+
+
+def _other_columns(table: Table, taken: tuple[str, ...]) -> list[str]:
+    others = [name for name in table.columns if name not in taken]
+    if words := [name for name in others if table.is_words(name)]:
+        warnings.warn(
+            f"These columns of {table.path} hold no numbers, and are left out: {listing(words)}.", stacklevel=3
+        )
+    return [name for name in others if name not in words]
 
 
 def _games(table: Table, episode: str, times: Floats) -> list[np.ndarray]:

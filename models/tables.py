@@ -18,6 +18,7 @@ from ..common.files import FilePath, existing, read_text
 _TITLE_ROWS = 20
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ".,"}
+_LIKE_A_NUMBER = re.compile(r"\W*(\d|nan$|inf)")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \xa0\u202f'](?=\d{3}(?!\d))")
 
 
@@ -45,6 +46,11 @@ class Table:
             if cell is None or cell == "" or cell != cell:
                 raise self._fault(index, name, "is empty")
         return [column_name(cell) for cell in self.cells(name)]
+
+    def is_words(self, name: str) -> bool:
+        """Whether a column has text and nothing like a number, as remarks have."""
+        cells = [str(cell).casefold() for cell in self.cells(name) if cell not in (None, "")]
+        return bool(cells) and not any(cell in _TRUTH or _LIKE_A_NUMBER.match(cell) for cell in cells)
 
     def numbers(self, names: Sequence[str]) -> Floats:
         """(rows, names), all finite."""

@@ -92,3 +92,9 @@ def test_uneven_rows_are_resampled_and_no_event_is_lost(tmp_path):
 def test_a_fault_is_named_with_its_place(text, message, tmp_path):
     with pytest.raises(OutwitError, match=message):
         read(tmp_path, text)
+
+
+def test_a_column_of_remarks_is_left_out_with_a_warning(tmp_path):
+    text = "\n".join(f"{row},{note}" for row, note in zip(CLEAN.split(), ["notes", "", "lag", "", "", ""], strict=True))
+    with pytest.warns(UserWarning, match="left out: notes"):
+        assert read(tmp_path, text).features == ("distance", "seen")

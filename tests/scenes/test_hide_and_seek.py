@@ -1,10 +1,12 @@
 import level_files
+import numpy as np
 import pytest
 import shapely
 
-from outwit import tools
+from outwit import bt, tools
 from outwit.common import OutwitError
 from outwit.scenes import hide_and_seek
+from outwit.scenes.hide_and_seek import belief
 
 
 def play(games=150, **settings):
@@ -84,8 +86,72 @@ def test_real_levels_can_be_played(levels, name):
         ({"difficulty": "nan"}, "finite"),
         ({"patrol": "smart"}, "random, sight, model"),
         ({"layout": "1.5"}, "whole number"),
+        ({"patrol": "defend", "knowledge": "fair"}, "has to know"),
+        ({"model": hide_and_seek.default_model({}), "knowledge": "fair"}, "trained with knowledge=full"),
     ],
 )
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(OutwitError, match=message):
         hide_and_seek.make(0, settings)
+
+
+def branch(game):
+    return game.enemy.root.current_child.name
+
+
+def test_the_guard_takes_turns_with_the_hunt_and_goes_to_an_item():
+    game = hide_and_seek.make(0, {"patrol": "defend", "player": "idle", "difficulty": "easy"})
+    game.player.position, game.enemy.position, branches, gaps = (0.5, 0.5), (30, 30), {}, []
+    while game.world.time < 18 and not game.done:
+        game.step()
+        branches[round(game.world.time, 1)] = branch(game)
+        gaps.append(game.enemy.distance_to(game.enemy.board["guarded"]))
+    assert [branches[time] == "defend" for time in (1, 9.9, 10.1, 14.9, 15.1)] == [True, True, False, False, True]
+    assert min(gaps[:100]) < 1.6
+
+
+def test_the_guard_leaves_the_last_items_alone():
+    for seed in range(6):
+        game = hide_and_seek.make(seed, {"patrol": "defend", "player": "expert", "difficulty": "easy"})
+        for item in game.world.tagged("item")[2:]:
+            game.world.despawn(game._items.pop(item.position))
+        while not game.done:
+            game.step()
+            assert branch(game) != "defend"
+
+
+@pytest.mark.parametrize("settings", [{"patrol": "sight"}, {"difficulty": "hard"}, {"difficulty": "medium"}])
+def test_a_fair_enemy_does_the_same_wherever_the_unseen_player_is(settings):
+    def walk(hiding_place, knowledge):
+        game = hide_and_seek.make(0, {"player": "idle", "knowledge": knowledge, **settings})
+        game.player.position, game.enemy.position, game.enemy.senses = hiding_place, (20, 20), bt.Senses(sight=0)
+        return [(game.step(), game.enemy.position) for _ in range(40)]
+
+    assert walk((0.5, 0.5), "fair") == walk((39.5, 0.5), "fair")
+    assert walk((0.5, 0.5), "full") != walk((39.5, 0.5), "full")
+
+
+def test_a_vanished_item_is_a_clue_from_which_the_players_route_is_guessed():
+    game = hide_and_seek.make(0, {"player": "idle", "knowledge": "fair", "patrol": "sight"})
+    game.enemy.senses, board = bt.Senses(sight=0), game.enemy.board
+    gone = game.player.position = board["items"][3]
+    for _ in range(3):
+        game.step()
+    assert (board["clue"], board["has_clue"]) == (gone, True)
+    board.update(items=[(4.0, 0.0), (4.0, 6.0), (-20.0, 6.0)], clue=(0.0, 0.0), clue_time=game.world.time - 0.5)
+    belief.forecast(game.enemy)
+    guesses = [board[f"guess {lead}"] for lead in (0, 1, 2, 6)]
+    assert np.array(guesses) == pytest.approx(np.array([(2, 0), (4, 2), (4, 6), (-12, 6)]))
+
+
+def test_the_shipped_fair_model_puts_the_difficulties_in_order():
+    easy, medium, hard = (play(60, knowledge="fair", difficulty=name) for name in ("easy", "medium", "hard"))
+    assert easy.minus(medium).low > 0 < medium.minus(hard).low
+
+
+def test_trips_are_compared_within_one_game():
+    lessons = [hide_and_seek.record(seed, {"knowledge": "fair"}) for seed in range(8)]
+    denied = [each.returns(0)[:, 1] for each in lessons if len(each)]
+    assert {len(each) for each in denied} == {5}
+    assert [each.sum() for each in denied] == pytest.approx([0] * len(denied))
+    assert np.ptp(denied) > 0
