@@ -17,12 +17,11 @@ lint: .venv/dev
 	$(BIN)/pyright
 
 bench: .venv/bench .venv/kernels .venv-peer/ready
-	for name in games trees queries crowd; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in games trees queries crowd workers recording ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python
 
 experiments: .venv/dev .venv/kernels
-	$(BIN)/python benchmarks/prediction.py
-	$(BIN)/python benchmarks/difficulty.py
+	for name in prediction difficulty dial defence fair companion pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

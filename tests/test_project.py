@@ -52,13 +52,13 @@ def test_every_folder_is_packaged():
 
 
 def test_the_public_api_is_the_listed_one():
-    packages = {name: importlib.import_module(f"outwit.{name}") for name in LAYERS + PLANS}
+    packages = {name: importlib.import_module(f"outwit.{name}") for name in [*LAYERS, *PLANS, *(f"scenes.{s}" for s in SCENES)]}
     found = [f"{name}.{member}" for name, package in packages.items() for member in sorted(package.__all__)]
     assert found == (ROOT / "tests" / "samples" / "public-api.txt").read_text().split()
 
 
 def test_importing_loads_nothing_heavy():
-    heavy = {"torch", "onnx", "onnxruntime", "matplotlib", "sklearn", "pyarrow", "distributed"}
+    heavy = {"torch", "onnx", "onnxruntime", "matplotlib", "sklearn", "pyarrow", "distributed", "pygame"}
     modules = ", ".join(f"outwit.{name}" for name in ["tools.cli", *PLANS])
     code = f"import sys, {modules}; print(*{heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip() == ""
