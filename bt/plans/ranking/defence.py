@@ -1,0 +1,148 @@
+"""Answering an attack: block the blow, and fight or flee."""
+
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+
+from .... import eqs
+from ....common.checks import finite, positive
+from ...clock import TOLERANCE
+from ...entity import Entity
+from ...nodes.decorators import Decorator
+from ...trees.running import FAILURE, RUNNING, SUCCESS
+from .fighters import can_catch, odds
+from .intent import Planner
+from .news import knows
+from .personality import personality_of, resent
+from .steps import Command, checked_command
+
+
+class FightOrFlee(Planner):
+    """Fails until "damage" events arrive, and then runs one of its children. Put it above `Plans`.
+
+    The agent rolls once against its courage for the whole encounter, and weighs that roll against the odds at
+    each new blow. It stands if it cannot outrun an attacker, or is cornered. Each blow also feeds a grudge.
+
+    Args:
+        fight: Finds the nearest attacker under the key `target`.
+        flee: Finds all attackers under the key `threats`.
+        calm: Seconds after its last blow for which someone counts as an attacker, and a flight lasts at most.
+        commit: As in `Plans`.
+    """
+
+    saved = ("_attackers", "_nerve", "_is_undecided", "_is_cornered")
+
+    def __init__(
+        self, fight: Behaviour, flee: Behaviour, *, calm: float = 3.0, commit: float = 0.5, name: str = "Fight or flee"
+    ) -> None:
+        super().__init__(name, [fight, flee], commit)
+        self.calm = positive(calm, "calm")
+        self._attackers: dict[Entity, float] = {}
+        """When each stops counting as one."""
+        self._nerve = 0.0
+        self._is_undecided = self._is_cornered = False
+
+    def update(self) -> Status:
+        self._take_in_blows()
+        if self._is_undecided and self._attackers and self._may_change():
+            self._decide()
+        if self._since is None:
+            return FAILURE
+        fleeing = self.current_child is self.children[1]
+        if fleeing:
+            self.board["threats"] = list(self._attackers)
+        status = SUCCESS if fleeing and not self._attackers else self.run(self.current_child)
+        if fleeing and status is FAILURE:
+            self._is_cornered = self._is_undecided = True
+        return RUNNING if status is RUNNING else self._finish()
+
+    def _finish(self) -> Status:
+        # A lower branch starts on this same tick, and must find the board free.
+        self._drop()
+        return FAILURE
+
+    def _take_in_blows(self) -> None:
+        agent = self.agent
+        if self._attackers:
+            current = self._attackers.items()
+            self._attackers = {who: end for who, end in current if knows(agent, who) and not self._reached(end)}
+        for event in agent.take_events("damage"):
+            if event.source is None or event.source is agent:
+                continue
+            resent(agent, event.source, event.data / agent.board["max_health"])
+            if knows(agent, event.source) and not self._reached(event.time + self.calm):
+                if not self._attackers:
+                    self._nerve, self._is_cornered = self.world.rng.random(), False
+                self._attackers[event.source], self._is_undecided = event.time + self.calm, True
+
+    def _decide(self) -> None:
+        agent, board, (fight, flee) = self.agent, self.agent.board, self.children
+        self._is_undecided = False
+        prospects = odds(board["health"], board["strength"], self._attackers)
+        chance = personality_of(agent).chance("courage", prospects)
+        trapped = "is cornered" if self._is_cornered else ""
+        trapped = trapped or next((f"cannot outrun {who!r}" for who in self._attackers if can_catch(who, agent)), "")
+        stands = bool(trapped) or self._nerve < chance
+        terms = (eqs.Term("odds", prospects), eqs.Term("roll", self._nerve))
+        options = (
+            eqs.Option("fight", chance, terms),
+            eqs.Option("flee", None if trapped else 1 - chance, terms, ruled_out=trapped),
+        )
+        reason = trapped or f"{'passed' if stands else 'failed'} its roll against courage"
+        agent.decisions["fight or flee"] = eqs.Decision("fight or flee", options, 0 if stands else 1, reason)
+        if not stands:
+            if self.current_child is not flee:
+                self._adopt("flee", None, flee)
+        elif board.get("target") not in self._attackers:
+            self._adopt("fight", min(self._attackers, key=agent.distance_to), fight)
+
+
+class Block(Decorator):
+    """Raises a guard against a blow that it hears of in time, and lowers it once the blow has fallen.
+
+    Announce a blow with `world.notify([victim], "swing", at, attacker, data=the_time_it_lands)`. The node rolls
+    against wariness, and does not stop to block while fleeing. Its child goes on meanwhile, so that `FightOrFlee`
+    counters or runs as soon as the guard is down.
+
+    Args:
+        guard: `guard(agent, True)` raises the guard, and `guard(agent, False)` lowers it.
+    """
+
+    saved = ("_hold_until",)
+
+    def __init__(self, guard: Command, child: Behaviour, name: str = "Block") -> None:
+        super().__init__(name, child)
+        self.guard = checked_command(guard, "guard")
+        self._hold_until: float | None = None
+
+    def update(self) -> Status:
+        # A blow may land late in the step whose time it names, so the guard stays up until a later one.
+        now = self.world.time - TOLERANCE
+        for swing in self.agent.take_events("swing"):
+            lands_at = finite(swing.data, 'The data of a "swing" event, which is when the blow lands,')
+            if lands_at >= now and self._wants_to():
+                self._hold_until = max(self._hold_until or lands_at, lands_at)
+                self.guard(self.agent, True)
+        if self._hold_until is not None and self._hold_until < now:
+            self._lower()
+        status = self.run(self.decorated)
+        return status if self._hold_until is None else RUNNING
+
+    def terminate(self, new_status: Status) -> None:
+        if self._hold_until is not None:
+            self._lower()
+
+    def _lower(self) -> None:
+        self._hold_until = None
+        self.guard(self.agent, False)
+
+    def _wants_to(self) -> bool:
+        chance, rolled = personality_of(self.agent).chance("wariness"), self.world.rng.random()
+        fleeing = "is fleeing" if self.board.get("plan") == "flee" else ""
+        blocks, terms = rolled < chance and not fleeing, (eqs.Term("roll", rolled),)
+        options = (
+            eqs.Option("block", None if fleeing else chance, terms, ruled_out=fleeing),
+            eqs.Option("carry on", 1 - chance, terms),
+        )
+        reason = fleeing or f"{'passed' if blocks else 'failed'} its roll against wariness"
+        self.agent.decisions["block"] = eqs.Decision("block", options, 0 if blocks else 1, reason)
+        return blocks

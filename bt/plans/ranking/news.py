@@ -1,0 +1,99 @@
+"""What an agent knows to be in play. It hears of each change after its reaction time."""
+
+import math
+from collections.abc import Collection, Iterable
+
+from py_trees.common import Status
+
+from ....common.checks import Point
+from ....common.errors import OutwitError
+from ...entity import Agent, Entity
+from ...nodes.base import Node
+from ...trees.running import SUCCESS
+
+Tags = str | Iterable[str]
+
+NEWS = "target"
+"""The kind of event that `announce` sends."""
+
+
+def as_tags(tags: Tags, what: str) -> tuple[str, ...]:
+    """One tag or several, in an order that is the same in every run."""
+    listed = list(tags) if isinstance(tags, Iterable) and not isinstance(tags, str) else [tags]
+    if not all(isinstance(tag, str) for tag in listed):
+        raise OutwitError(f'{what} must be a tag or a list of tags, such as "enemy", not {tags!r:.80}.')
+    return tuple(sorted(set(map(str, listed))))
+
+
+def announce(entity: Entity, agents: Iterable[Agent], by: Entity | None = None) -> None:
+    """Tell agents that an entity has appeared, gone or changed its tags. Whoever did it, `by`, knows at once."""
+    others = [agent for agent in agents if agent is not by and agent is not entity]
+    entity.world.notify(others, NEWS, entity.position, entity)
+    if by is not None:
+        learn(by, entity)
+
+
+def learn(me: Entity, entity: Entity) -> None:
+    """News only makes the agent look, so two pieces that overtake each other still leave it right."""
+    known = me.board.get("known")
+    if known is None:
+        return
+    tags = entity.tags.intersection(me.board["interests"]) if entity.alive and entity is not me else None
+    if not tags:
+        known.pop(entity, None)
+    elif known.get(entity) != tags:
+        known[entity], me.board["heard_at"] = tags, me.world.time
+
+
+def knows(me: Entity, entity: Entity | None) -> bool:
+    """Whether the entity is in play, as far as `me` has heard."""
+    known = me.board.get("known")
+    return entity is not None and (entity.alive if known is None else entity in known)
+
+
+def known_with(me: Entity, tag: str) -> list[Entity]:
+    """Everyone else with a tag: as far as `me` has heard if it has a `KeepUp` node, and otherwise in truth."""
+    known = me.board.get("known")
+    if known is not None:
+        return [entity for entity, tags in known.items() if tag in tags]
+    found = me.world.tagged(tag)
+    if me.alive and tag in me.tags:
+        found.remove(me)
+    return found
+
+
+def nearby(me: Entity, tags: Collection[str], radius: float, around: Point | None = None) -> list[Entity]:
+    """Those known with any of the tags, within a straight distance of `me` or of a point."""
+    known, centre = me.board.get("known"), around or me.position
+    if known is None:
+        known = {entity: entity.tags for tag in tags for entity in known_with(me, tag)}
+    return [e for e, its in known.items() if not its.isdisjoint(tags) and math.dist(e.position, centre) <= radius]
+
+
+class KeepUp(Node):
+    """Takes in the news about entities with some tags, and succeeds. Tick it first, on every tick.
+
+    The agent starts out knowing those already in play. With `by_sight` it starts out knowing none, and also
+    learns of each that its senses notice.
+    """
+
+    saved = ()
+
+    def __init__(self, tags: Tags, by_sight: bool = False, name: str | None = None) -> None:
+        self.tags, self.by_sight = as_tags(tags, "The tags of KeepUp"), by_sight
+        super().__init__(name or f"Keep up with {', '.join(self.tags)}")
+
+    def update(self) -> Status:
+        agent = self.agent
+        if "known" not in agent.board:
+            agent.board.update(known={}, interests=self.tags)
+            for tag in () if self.by_sight else self.tags:
+                for entity in self.world.tagged(tag):
+                    learn(agent, entity)
+        for event in agent.take_events(NEWS):
+            if event.source is not None:
+                learn(agent, event.source)
+        if self.by_sight:
+            for entity in agent.visible:
+                learn(agent, entity)
+        return SUCCESS

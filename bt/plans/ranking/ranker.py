@@ -1,0 +1,165 @@
+"""Pools of targets, ranked by (reward - risk) / (distance + difficulty)."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from .... import eqs
+from ....common.checks import Floats, Point, finite, number, positive
+from ....common.errors import OutwitError
+from ...entity import Entity
+from ...nodes.queries import BoardScope
+from ...systems.movement import walking_radius
+from .fighters import speed_of
+from .pickers import Greedy
+from .result import Ranking
+from .sheet import TERMS, Sheet, candidates, check_terms
+from .targets import Targets, Term, checked_term, evaluate, pool_of
+
+# Up to this many targets, one search for all costs less than working out which can be skipped.
+_FEW = 48
+_FIRST_BATCH = 8
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The targets with one tag, and what each is worth.
+
+    A term is a number, a key of the target's board, or `function(me, targets)`: see `Targets`.
+    """
+
+    tag: str
+    _: KW_ONLY
+    reward: Term
+    """What there is to gain, in any unit that all the pools share."""
+    risk: Term = 0.0
+    """What may be lost, in the same unit."""
+    difficulty: Term = 0.0
+    """Seconds of work after arriving."""
+    where: Term = 1.0
+    """Targets for which this is false are ruled out."""
+    standoff: float = 0.0
+    """For targets that are obstacles: how far short of their middle a path ends, in the level's units."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.tag, str):
+            raise OutwitError(f'A pool starts with one tag, such as "chest", not {self.tag!r:.80}.')
+        for name in ("reward", "risk", "difficulty", "where"):
+            checked_term(getattr(self, name), f'The {name} of the pool "{self.tag}"')
+        finite(self.standoff, f'The standoff of the pool "{self.tag}"', 0)
+
+
+class Ranker:
+    """Ranks the targets in some pools. It keeps no state: build one and share it.
+
+    Args:
+        picker: `Greedy()` by default, or `Varied()`.
+        distance: By default, the seconds that the shortest path takes at the asker's speed. In its place: another
+            measure of length, such as `eqs.Distance("self")`, or a term that gives seconds.
+        reach: The longest way worth going, in the level's units.
+        tests: Filters, as in a query, such as `eqs.LineOfSight("self").require(True)`.
+        least_effort: Distance plus difficulty counts as at least this many seconds.
+    """
+
+    def __init__(
+        self,
+        *pools: Pool,
+        picker: Greedy | None = None,
+        distance: eqs.Measure | Term | None = None,
+        reach: float = math.inf,
+        tests: Iterable[eqs.Measure] = (),
+        least_effort: float = 0.01,
+        name: str = "targets",
+    ) -> None:
+        self.pools, self.picker, self.name = _checked_pools(pools), picker or Greedy(), name
+        if not isinstance(self.picker, Greedy):
+            raise OutwitError(f"picker= takes ranking.Greedy() or ranking.Varied(), not {picker!r:.80}.")
+        self._least_effort = positive(least_effort, "least_effort")
+        self._by_path = distance is None
+        is_term = not (distance is None or isinstance(distance, eqs.Measure))
+        self._distance = checked_term(distance, "distance=") if is_term else None  # pyright: ignore[reportArgumentType]
+        tests, reach = list(tests), number(reach, "reach", 0)
+        if any(getattr(test, "_preference", None) for test in tests):
+            raise OutwitError("The tests of a ranker only filter. Put a preference into a pool's reward or risk.")
+
+        def query(default: eqs.Measure) -> eqs.Query:
+            measure = distance if isinstance(distance, eqs.Measure) else default
+            ceiling = measure._filter.high if measure._filter and reach == math.inf else reach
+            last = [] if is_term and reach == math.inf else [measure.within(0, ceiling)]
+            return eqs.Query(eqs.Points(candidates), *tests, *last, name=name)
+
+        self._among_walls, self._in_the_open = query(eqs.PathLength("self")), query(eqs.Distance("self"))
+
+    def rank(self, me: Entity, only: Callable[[Entity], Any] | None = None) -> Ranking:
+        """Rank the targets that `me` knows of, or `only` those that pass a test, and pick one."""
+        if not isinstance(me, Entity):
+            raise OutwitError(f"A ranker ranks for an agent or entity of a world, not for {me!r:.80}.")
+        sheet = self._survey(me, only)
+        if self._by_path and len(sheet.entities) > _FEW:
+            # The pick is the one that measuring every path would give: no skipped target could reach the bar.
+            hopes = sheet.hopes(me.position)
+            sheet.measure(np.argpartition(hopes, -_FIRST_BATCH)[-_FIRST_BATCH:])
+            sheet.measure((hopes >= self.picker._bar(sheet.scores.max())).nonzero()[0])
+        else:
+            sheet.measure()
+        return Ranking(self.name, sheet, self.picker, self.picker._luck(me))
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def _survey(self, me: Entity, only: Callable[[Entity], Any] | None) -> Sheet:
+        known: dict[str, Targets] = {}
+        found = [(pool, pool_of(me, pool.tag, known)) for pool in self.pools]
+        if only is not None:
+            found = [(pool, _narrowed(me, targets, only, known)) for pool, targets in found]
+        count = sum(len(targets) for _, targets in found)
+        entities, tags, points, terms = [], [], np.empty((count, 2)), np.empty((len(TERMS), count))
+        for pool, targets in found:
+            if targets:
+                rows = slice(len(entities), len(entities) + len(targets))
+                entities += targets.entities
+                tags += [pool.tag] * len(targets)
+                points[rows] = short_of(targets.points, me.position, pool.standoff) if pool.standoff else targets.points
+                self._appraise(me, pool, targets, terms[:, rows])
+        check_terms(terms, entities, tags)
+        level = me.world.level
+        query = self._in_the_open if level is None else self._among_walls
+        situation = query._ask(level, BoardScope(me, me.board), walking_radius(me), me.world.rng)
+        pace = (speed_of(me) or 1.0) if self._distance is None else None
+        return Sheet(entities, tags, points, terms, query, situation, pace, self._least_effort)
+
+    def _appraise(self, me: Entity, pool: Pool, targets: Targets, out: Floats) -> None:
+        terms = (pool.reward, pool.risk, self._distance or 0.0, pool.difficulty, self.picker._lean, pool.where)
+        for row, term in enumerate(terms):
+            values = evaluate(term, me, targets)
+            try:
+                out[row] = values
+            except (TypeError, ValueError):
+                raise OutwitError(
+                    f'The {TERMS[row]} of the pool "{pool.tag}" must give one number, or one for each of its '
+                    f"{len(targets)} targets, not {values!r:.80}."
+                ) from None
+
+
+def short_of(points: Floats, start: Point, gap: float) -> Floats:
+    """The places `gap` short of some points on the straight line from `start`, or `start` if it is nearer."""
+    back = start - points
+    return points + back * (gap / np.maximum(np.hypot(*back.T), gap))[:, None]
+
+
+def _narrowed(me: Entity, targets: Targets, only: Callable[[Entity], Any], known: dict[str, Targets]) -> Targets:
+    kept = list(filter(only, targets.entities))
+    return targets if len(kept) == len(targets) else Targets(me, targets.tag, kept, known)
+
+
+def _checked_pools(pools: tuple[Pool, ...]) -> tuple[Pool, ...]:
+    if not pools or not all(isinstance(pool, Pool) for pool in pools):
+        raise OutwitError(f'A ranker takes pools, such as ranking.Pool("coin", reward=1), not {pools!r:.80}.')
+    tags = [pool.tag for pool in pools]
+    for tag in tags:
+        if tags.count(tag) > 1:
+            raise OutwitError(f'A ranker has two pools of "{tag}". Merge them, or tag their targets differently.')
+    return pools

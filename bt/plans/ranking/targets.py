@@ -1,0 +1,85 @@
+"""A pool's members as columns of numbers, and the terms that are worked out from them."""
+
+import functools
+import numbers
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ....common.checks import Floats, finite
+from ....common.errors import OutwitError
+from ...bodies import X, Y
+from ...entity import Entity
+from .fighters import speed_of
+from .news import known_with
+
+Term: TypeAlias = float | str | Callable[[Any, "Targets"], Any]
+"""A number, a key of each target's board, or `function(me, targets)` giving a number or one for each target."""
+
+
+class Targets:
+    """What a term is given: `targets["gold"]` is an array of that board key, with one number for each."""
+
+    def __init__(self, me: Entity, tag: str, entities: list[Entity], pools: dict[str, "Targets"]) -> None:
+        self.tag = tag
+        self.entities = entities
+        self._me, self._pools = me, pools
+        self._columns: dict[str, Floats] = {}
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def __getitem__(self, key: str) -> Floats:
+        if key not in self._columns:
+            values = [entity.board[key] for entity in self.entities]
+            try:
+                self._columns[key] = np.fromiter(values, np.float64, len(values))
+            except (TypeError, ValueError):
+                raise OutwitError(
+                    f'The key "{key}" is not a number on every {self.tag}. Read it with targets.each(function).'
+                ) from None
+        return self._columns[key]
+
+    def each(self, function: Callable[[Entity], Any]) -> Floats:
+        """An array of what a function says about each entity."""
+        return np.fromiter(map(function, self.entities), np.float64, len(self.entities))
+
+    @functools.cached_property
+    def points(self) -> Floats:
+        """(n, 2) positions."""
+        if "known" in self._me.board:
+            # Those that have gone, unknown to the asker, are no longer in the world's table.
+            return np.array([entity.position for entity in self.entities]).reshape(-1, 2)
+        starts = np.fromiter([entity._at for entity in self.entities], np.int64, len(self.entities))
+        table, points = self._me.world._bodies.rows.reshape(-1), np.empty((len(starts), 2))
+        points[:, 0], points[:, 1] = table.take(starts + X), table.take(starts + Y)
+        return points
+
+    @functools.cached_property
+    def speeds(self) -> Floats:
+        return self.each(speed_of)
+
+    def others(self, tag: str) -> "Targets":
+        """All that the asker knows of with any tag, such as those who might guard these."""
+        return pool_of(self._me, tag, self._pools)
+
+
+def pool_of(me: Entity, tag: str, pools: dict[str, Targets]) -> Targets:
+    """`pools` lasts for one ranking, so that its terms read each board key once between them."""
+    if tag not in pools:
+        pools[tag] = Targets(me, tag, known_with(me, tag), pools)
+    return pools[tag]
+
+
+def checked_term(term: Term, what: str) -> Term:
+    if isinstance(term, numbers.Real):
+        return finite(term, what)
+    if isinstance(term, str) or callable(term):
+        return term
+    raise OutwitError(f"{what} must be a number, a board key or a function (me, targets), not {term!r:.80}.")
+
+
+def evaluate(term: Term, me: Entity, targets: Targets) -> Any:
+    """One number, or one for each target."""
+    return term(me, targets) if callable(term) else targets[term] if isinstance(term, str) else term

@@ -1,0 +1,71 @@
+"""Ready-made terms for games with fighting in them. Call them inside your own to add them up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....common.checks import Floats, finite, positive, whole
+from ...entity import Entity
+from .fighters import might, speed_of
+from .news import Tags, as_tags
+from .targets import Targets, Term, checked_term, evaluate
+
+
+@dataclass(frozen=True)
+class Danger:
+    """A risk: the stake times the square of the opposition's share of all the power at a target.
+
+    A fighter's power is its health times its strength times its speed. The opposition is the target itself,
+    if it fights, and its guards. Squaring makes a weak opponent nearly free and a strong one nearly fatal.
+    """
+
+    stake: Term
+    """What a defeat would cost, in the units of reward."""
+    guards: Tags = ()
+    """Those who may join in."""
+    radius: float = 0.0
+    """How near to the target they must be, in the level's units."""
+    guard_share: float = 0.5
+    """How much of a guard's power counts, since it may have other things to do."""
+
+    def __post_init__(self) -> None:
+        checked_term(self.stake, "The stake of Danger")
+        object.__setattr__(self, "guards", as_tags(self.guards, "The guards of Danger"))
+        (positive if self.guards else finite)(self.radius, "The radius of Danger, within which guards count,")
+        finite(self.guard_share, "The guard_share of Danger", 0)
+
+    def __call__(self, me: Entity, targets: Targets) -> Floats:
+        against = targets.each(_power)
+        for tag in self.guards:
+            if guards := targets.others(tag):
+                near = _gaps(targets.points, guards.points) <= self.radius
+                if any(tag in entity.tags for entity in targets.entities):
+                    near &= targets.each(hash)[:, None] != guards.each(hash)
+                against += self.guard_share * (near @ guards.each(_power))
+        share = against / np.maximum(against + _power(me), np.finfo(float).tiny)
+        return evaluate(self.stake, me, targets) * share**2
+
+
+@dataclass(frozen=True)
+class Culling:
+    """A reward for the team's sake: each of a pool is worth more, the more there are past a bearable number."""
+
+    worth: float
+    """In the units of reward, for each one too many."""
+    bearable: int = 0
+
+    def __post_init__(self) -> None:
+        finite(self.worth, "The worth of Culling", 0)
+        whole(self.bearable, "The bearable number of Culling")
+
+    def __call__(self, me: Entity, targets: Targets) -> float:
+        return self.worth * max(len(targets.others(targets.tag)) - self.bearable, 0)
+
+
+def _power(entity: Entity) -> float:
+    return (fighting := might(entity)) and fighting * speed_of(entity)
+
+
+def _gaps(a: Floats, b: Floats) -> Floats:
+    """(len(a), len(b)) straight distances."""
+    return np.abs(a.view(np.complex128) - b.view(np.complex128).T)
