@@ -1,0 +1,5 @@
+"""Pirates: four captains scramble for treasure on an island of chests and monsters. The insides are private."""
+
+from .game import make
+
+__all__ = ["make"]

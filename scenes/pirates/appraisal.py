@@ -1,0 +1,110 @@
+"""What things on the island are worth to a pirate, in coins and seconds, and the four minds that choose among them."""
+
+import functools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ... import bt, eqs
+from ...bt.plans import ranking
+from . import combat, commands, things
+from .supply import PICKUP_RANGE
+
+FIGHTERS = ("pirate", "enemy")
+CHEST_STANDOFF = 1.3
+
+INCOME = 1.0
+"""Coins a second, which time as a ghost costs."""
+WALK_HOME = 5.0
+"""Seconds, on average."""
+GUARD_RADIUS = 4.0
+GRUDGE_WORTH = 10.0
+SLIPPERY = 4.0
+"""Extra seconds to bring down a rival who can run away."""
+PICKING_UP = 1.5
+"""Seconds to gather what a target drops."""
+
+
+def at_stake(me: bt.Entity) -> float:
+    return things.DEATH_TOLL * me.board["treasure"]
+
+
+POWER_UPS = ranking.PowerUps(foes=FIGHTERS, near=combat.CURSE_RADIUS, far=9.0, worth=2.0, income=INCOME, stake=at_stake)
+
+
+def feared_loss(me: bt.Entity, targets: ranking.Targets) -> float:
+    """The timid make more of it, and the brave less."""
+    return (at_stake(me) + INCOME * WALK_HOME) * 2 * (1 - me.board["personality"].courage)
+
+
+DANGER = ranking.Danger(feared_loss, guards=FIGHTERS, radius=GUARD_RADIUS, guard_share=0.3)
+CULLING = ranking.Culling(worth=1.5, bearable=2)
+
+
+def first_there(me: bt.Entity, targets: ranking.Targets) -> Any:
+    """The rough chance that no rival takes a thing first."""
+    rivals = targets.others("pirate")
+    if not rivals:
+        return 1.0
+    places = targets.points.view(np.complex128)
+    theirs = np.abs(places - rivals.points.view(np.complex128).T).min(axis=1)
+    return np.where(np.abs(places[:, 0] - complex(*me.position)) <= theirs, 1.0, 0.4)
+
+
+def loose_treasure(me: bt.Entity, treasure: ranking.Targets) -> Any:
+    return treasure["value"] * first_there(me, treasure)
+
+
+def chest_contents(me: bt.Entity, chests: ranking.Targets) -> Any:
+    """The average, since no one can see inside."""
+    return (sum(things.CHEST_TREASURE) / 2 + things.CHEST_POWER_UP * POWER_UPS.worth) * first_there(me, chests)
+
+
+def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> float:
+    return things.ENEMY_TREASURE + CULLING(me, enemies)
+
+
+def plunder(me: bt.Entity, rivals: ranking.Targets) -> Any:
+    return things.DEATH_TOLL * rivals["treasure"] + GRUDGE_WORTH * rivals.each(functools.partial(ranking.grudge, me))
+
+
+def time_to_break(me: bt.Entity, targets: ranking.Targets) -> Any:
+    return targets["health"] / me.board["strength"] + PICKING_UP
+
+
+def time_to_hunt(me: bt.Entity, rivals: ranking.Targets) -> Any:
+    return time_to_break(me, rivals) + SLIPPERY * rivals.each(lambda rival: not ranking.can_catch(me, rival))
+
+
+def can_carry(me: bt.Entity, power_ups: ranking.Targets) -> Any:
+    return power_ups.each(lambda each: each.board["kind"] not in me.board["power_ups"])
+
+
+POOLS = (
+    ranking.Pool("treasure", reward=loose_treasure, risk=DANGER),
+    ranking.Pool("power-up", reward=POWER_UPS.reward, risk=DANGER, where=can_carry),
+    ranking.Pool("chest", reward=chest_contents, risk=DANGER, difficulty=time_to_break, standoff=CHEST_STANDOFF),
+    ranking.Pool("enemy", reward=enemy_bounty, risk=DANGER, difficulty=time_to_break),
+    ranking.Pool("pirate", reward=plunder, risk=DANGER, difficulty=time_to_hunt),
+)
+
+
+@functools.cache
+def ranker(mind: str) -> ranking.Ranker:
+    """The baselines have the same pools, but to them every target is worth the same."""
+    if mind in ("ranked", "varied"):
+        return ranking.Ranker(*POOLS, picker=(ranking.Greedy if mind == "ranked" else ranking.Varied)(rivals="pirate"))
+    alike = [replace(pool, reward=1, risk=0, difficulty=0) for pool in POOLS]
+    if mind == "nearest":
+        return ranking.Ranker(*alike)
+    reachable = eqs.Reachable("self").require(True)
+    return ranking.Ranker(*alike, picker=ranking.Varied(joining=1), distance=1, tests=[reachable])
+
+
+@functools.cache
+def looting() -> ranking.Looting:
+    """The same for every mind."""
+    pools = ranking.Pool("treasure", reward="value"), ranking.Pool("power-up", reward=POWER_UPS.worth, where=can_carry)
+    loot = ranking.Ranker(*pools, reach=2 * things.SCATTER + 2 * commands.REACH, name="loot")
+    return ranking.Looting(ranker=loot, reach=PICKUP_RANGE, detour=2.5, scatter=things.SCATTER + 1)

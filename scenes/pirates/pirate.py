@@ -1,0 +1,110 @@
+"""A pirate's tree. Its mind decides only which target a plan is for; all else is the same for every mind."""
+
+import functools
+
+from ... import bt, eqs
+from ...bt.plans import ranking
+from . import appraisal, combat, commands, things
+from .appraisal import FIGHTERS
+from .cast import CHARACTERS
+from .island import BODY_RADIUS, Point, dry_ground
+
+THINK_RATE = 5.0
+SENSES = bt.Senses(scans=False, reaction=(0.15, 0.4))
+SAFE_DISTANCE = 8.0
+LONGEST_FIGHT = 8.0
+
+_STROLL = eqs.Query(
+    eqs.Donut(inner=3, outer=6, rings=2, count=8),
+    eqs.PathLength("self").within(0, 8),
+    eqs.Distance(eqs.Tagged("pirate")).prefer_high(),
+    pick=eqs.RandomBest(0.3),
+    name="stroll",
+)
+
+
+def is_ghost(node: bt.Node) -> bool:
+    return "ghost" in node.agent.tags
+
+
+def is_in_water(node: bt.Node) -> bool:
+    return node.board["in_water"]
+
+
+def swim_ashore(node: bt.Node) -> bt.Status:
+    commands.swim(node.agent, dry_ground(things.level_of(node.world), node.agent.position))
+    return bt.Status.RUNNING
+
+
+def is_on_the_attack(node: bt.Node) -> bool:
+    return node.board.get("plan") in ("fight", *FIGHTERS)
+
+
+def big_moves(zone: tuple[float, float]) -> bt.Node:
+    special = [
+        bt.If(lambda node: commands.can_use_special(node.agent), "Special is ready"),
+        ranking.InZone(FIGHTERS, *zone),
+        bt.Do(lambda node: commands.special(node.agent, node.board["aim"]), "Special"),
+    ]
+    charge = [
+        bt.If(lambda node: commands.can_charge(node.agent), "Charge is ready"),
+        ranking.LinedUp(FIGHTERS, commands.CHARGE_LENGTH, commands.CHARGE_WIDTH),
+        bt.Do(lambda node: commands.charge(node.agent, node.board["aim"]), "Charge"),
+    ]
+    either = [bt.Sequence("special", False, special), bt.Sequence("charge", False, charge)]
+    when_attacking = bt.When(is_on_the_attack, bt.Selector("either", False, either))
+    return bt.Selector("big moves", False, [when_attacking, bt.Do(lambda node: None, "None")])
+
+
+def pirate_tree(mind: str, character: str) -> bt.Node:
+    looting = appraisal.looting()
+    attack = functools.partial(ranking.attack, commands.strike, commands.REACH, looting=looting)
+    subtrees = {
+        "treasure": ranking.collect(looting),
+        "power-up": ranking.collect(looting),
+        "chest": attack(standoff=appraisal.CHEST_STANDOFF),
+        "enemy": attack(),
+        "pirate": attack(),
+    }
+    aims = [
+        ranking.FightOrFlee(bt.TimeLimit(LONGEST_FIGHT, attack()), bt.Flee("threats", SAFE_DISTANCE)),
+        ranking.Plans(appraisal.ranker(mind), subtrees, rolls={"pirate": "aggression"}),
+        bt.Sequence("stroll", True, [bt.RunQuery(_STROLL, into="goal"), bt.MoveTo("goal")]),
+    ]
+    on_land = [big_moves(CHARACTERS[character].zone), bt.Selector("aims", False, aims)]
+    states = [
+        # A ghost whose way home fails tries again. It must not fall through to the plans of the living.
+        bt.When(is_ghost, bt.Selector("haunt", False, [bt.MoveTo("home", combat.HOME_RADIUS / 2), bt.Wait(0)])),
+        bt.When(is_in_water, bt.Do(swim_ashore)),
+        ranking.Block(commands.guard, bt.Sequence("on land", False, on_land)),
+    ]
+    every_tick = [
+        ranking.KeepUp(subtrees),
+        ranking.UsePowerUps(appraisal.POWER_UPS, commands.use),
+        bt.Selector("states", False, states),
+    ]
+    return bt.Sequence("pirate", False, every_tick)
+
+
+def spawn(world: bt.World, name: str, mind: str, character: str, home: Point) -> bt.Agent:
+    traits = CHARACTERS[character]
+    board = {
+        **commands.fighter_board(traits.health, traits.speed, traits.blow),
+        **dict.fromkeys(("treasure", "loot", "deaths", "fights", "power_ups_used"), 0),
+        "personality": traits.personality,
+        "zone": traits.zone,
+        "home": home,
+        "power_ups": [],
+        "truce_at": {},
+    }
+    return world.spawn(
+        functools.partial(pirate_tree, mind, character),
+        home,
+        name=name,
+        speed=traits.speed,
+        radius=BODY_RADIUS,
+        tags=["pirate", character],
+        board=board,
+        senses=SENSES,
+        think_rate=THINK_RATE,
+    )
