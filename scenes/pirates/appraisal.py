@@ -20,6 +20,8 @@ WALK_HOME = 5.0
 """Seconds, on average."""
 GUARD_RADIUS = 4.0
 GRUDGE_WORTH = 10.0
+PLUNDERED = 0.3
+"""The share of what a rival would drop that hunting it brings in, since most hunts fail and others share the spoils."""
 SLIPPERY = 4.0
 """Extra seconds to bring down a rival who can run away."""
 PICKING_UP = 1.5
@@ -66,7 +68,7 @@ def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> float:
 
 
 def plunder(me: bt.Entity, rivals: ranking.Targets) -> Any:
-    return things.DEATH_TOLL * rivals["treasure"] + GRUDGE_WORTH * rivals.each(functools.partial(ranking.grudge, me))
+    return PLUNDERED * things.DEATH_TOLL * rivals["treasure"] + GRUDGE_WORTH * rivals.each(functools.partial(ranking.grudge, me))
 
 
 def time_to_break(me: bt.Entity, targets: ranking.Targets) -> Any:

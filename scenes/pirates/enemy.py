@@ -14,14 +14,14 @@ CROWD_RADIUS = 4.0
 ATTENTION_SPAN = 6.0
 
 
-def enemy_tree(kind: str) -> bt.Node:
-    monster = MONSTERS[kind]
+def monster(kind: str) -> bt.Node:
+    traits = MONSTERS[kind]
     hunt = [
-        ranking.ChooseVictim("pirate", monster.nearness, kills=monster.kills, treasure=monster.treasure),
+        ranking.ChooseVictim("pirate", traits.nearness, kills=traits.kills, treasure=traits.treasure),
         bt.TimeLimit(ATTENTION_SPAN, ranking.attack(commands.strike, commands.REACH)),
     ]
     branches = [bt.Sequence("hunt", memory=True, children=hunt), bt.Do(lambda node: None, "Lurk")]
-    if monster.is_timid:
+    if traits.is_timid:
         run = [ranking.Outnumbered("pirate", CROWD_RADIUS, friends="enemy"), bt.Flee("threats", 2 * CROWD_RADIUS)]
         branches.insert(0, bt.Sequence("run away", memory=True, children=run))
     act = bt.Selector("act", memory=False, children=branches)
@@ -29,14 +29,14 @@ def enemy_tree(kind: str) -> bt.Node:
 
 
 def spawn(world: bt.World, kind: str, at: Point) -> bt.Agent:
-    monster = MONSTERS[kind]
+    traits = MONSTERS[kind]
     enemy = world.spawn(
-        functools.partial(enemy_tree, kind),
+        functools.partial(monster, kind),
         at,
-        speed=monster.speed,
+        speed=traits.speed,
         radius=BODY_RADIUS,
         tags=["enemy", kind],
-        board=commands.fighter_board(monster.health, monster.speed, monster.blow),
+        board=commands.fighter_board(traits.health, traits.speed, traits.blow),
         senses=SENSES,
         think_rate=THINK_RATE,
     )

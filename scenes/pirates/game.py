@@ -30,7 +30,7 @@ class Settings:
     """The rivals' characters: three names with commas between, or one for all."""
     head_start: int = 0
     """The coins that the first pirate starts with."""
-    duration: float = 90.0
+    duration: float = 60.0
     """Seconds."""
     layout: int = 0
     """The seed of the coast and the rocks."""

@@ -8,7 +8,7 @@ from ....common.checks import finite, positive
 from ...clock import TOLERANCE
 from ...entity import Entity
 from ...nodes.decorators import Decorator
-from ...trees.running import FAILURE, RUNNING, SUCCESS
+from ...trees.running import FAILURE, INVALID, RUNNING, SUCCESS
 from .fighters import can_catch, odds
 from .intent import Planner
 from .news import knows
@@ -53,12 +53,12 @@ class FightOrFlee(Planner):
         status = SUCCESS if fleeing and not self._attackers else self.run(self.current_child)
         if fleeing and status is FAILURE:
             self._is_cornered = self._is_undecided = True
-        return RUNNING if status is RUNNING else self._finish()
+        return RUNNING if status is RUNNING else FAILURE
 
-    def _finish(self) -> Status:
-        # A lower branch starts on this same tick, and must find the board free.
-        self._drop()
-        return FAILURE
+    def terminate(self, new_status: Status) -> None:
+        super().terminate(new_status)
+        if new_status is INVALID and self.status is RUNNING:
+            self._attackers = {}
 
     def _take_in_blows(self) -> None:
         agent = self.agent
