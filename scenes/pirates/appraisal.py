@@ -4,8 +4,6 @@ import functools
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ... import bt, eqs
 from ...bt.plans import ranking
 from . import combat, commands, things
@@ -42,25 +40,9 @@ def feared_loss(me: bt.Entity, targets: ranking.Targets) -> float:
 
 DANGER = ranking.Danger(feared_loss, guards=FIGHTERS, radius=GUARD_RADIUS, guard_share=0.3)
 CULLING = ranking.Culling(worth=1.5, bearable=2)
-
-
-def first_there(me: bt.Entity, targets: ranking.Targets) -> Any:
-    """The rough chance that no rival takes a thing first."""
-    rivals = targets.others("pirate")
-    if not rivals:
-        return 1.0
-    places = targets.points.view(np.complex128)
-    theirs = np.abs(places - rivals.points.view(np.complex128).T).min(axis=1)
-    return np.where(np.abs(places[:, 0] - complex(*me.position)) <= theirs, 1.0, 0.4)
-
-
-def loose_treasure(me: bt.Entity, treasure: ranking.Targets) -> Any:
-    return treasure["value"] * first_there(me, treasure)
-
-
-def chest_contents(me: bt.Entity, chests: ranking.Targets) -> Any:
-    """The average, since no one can see inside."""
-    return (sum(things.CHEST_TREASURE) / 2 + things.CHEST_POWER_UP * POWER_UPS.worth) * first_there(me, chests)
+TREASURE = ranking.Contested("value", rivals="pirate")
+# The average, since no one can see inside.
+CHEST = ranking.Contested(sum(things.CHEST_TREASURE) / 2 + things.CHEST_POWER_UP * POWER_UPS.worth, rivals="pirate")
 
 
 def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> float:
@@ -68,7 +50,9 @@ def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> float:
 
 
 def plunder(me: bt.Entity, rivals: ranking.Targets) -> Any:
-    return PLUNDERED * things.DEATH_TOLL * rivals["treasure"] + GRUDGE_WORTH * rivals.each(functools.partial(ranking.grudge, me))
+    return PLUNDERED * things.DEATH_TOLL * rivals["treasure"] + GRUDGE_WORTH * rivals.each(
+        functools.partial(ranking.grudge, me)
+    )
 
 
 def time_to_break(me: bt.Entity, targets: ranking.Targets) -> Any:
@@ -84,9 +68,9 @@ def can_carry(me: bt.Entity, power_ups: ranking.Targets) -> Any:
 
 
 POOLS = (
-    ranking.Pool("treasure", reward=loose_treasure, risk=DANGER),
+    ranking.Pool("treasure", reward=TREASURE, risk=DANGER),
     ranking.Pool("power-up", reward=POWER_UPS.reward, risk=DANGER, where=can_carry),
-    ranking.Pool("chest", reward=chest_contents, risk=DANGER, difficulty=time_to_break, standoff=CHEST_STANDOFF),
+    ranking.Pool("chest", reward=CHEST, risk=DANGER, difficulty=time_to_break, standoff=CHEST_STANDOFF),
     ranking.Pool("enemy", reward=enemy_bounty, risk=DANGER, difficulty=time_to_break),
     ranking.Pool("pirate", reward=plunder, risk=DANGER, difficulty=time_to_hunt),
 )

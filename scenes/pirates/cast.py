@@ -21,14 +21,13 @@ class Character:
 CHARACTERS = {
     "sailor": Character(ranking.Personality()),
     "brute": Character(
-        ranking.Personality(aggression=1.0, courage=0.85, greed=0.4, wariness=0.2, spite=1.0, feuds=("miser",)),
-        speed=3.9,
+        ranking.Personality(aggression=1.0, courage=0.85, greed=0.8, wariness=0.2, spite=1.0, feuds=("miser",)),
         blow=24.0,
         zone=(3.5, math.pi),
     ),
-    "miser": Character(ranking.Personality(aggression=0.4, courage=0.45, greed=1.0, wariness=0.7, spite=0.2)),
+    "miser": Character(ranking.Personality(aggression=0.35, courage=0.45, greed=1.0, wariness=0.7, spite=0.2)),
     "coward": Character(
-        ranking.Personality(aggression=0.1, courage=0.1, greed=0.6, wariness=0.9, spite=0.1),
+        ranking.Personality(aggression=0.05, courage=0.05, greed=0.1, wariness=0.9, spite=0.1),
         speed=4.1,
         blow=16.0,
         zone=(4.5, math.pi / 2),

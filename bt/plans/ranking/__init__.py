@@ -12,12 +12,13 @@ from .ranker import Pool, Ranker
 from .result import Ranking
 from .steps import Looting, attack, collect
 from .targets import Targets
-from .terms import Culling, Danger
+from .terms import Contested, Culling, Danger
 from .victims import ChooseVictim, Outnumbered
 
 __all__ = [
     "Block",
     "ChooseVictim",
+    "Contested",
     "Culling",
     "Danger",
     "FightOrFlee",

@@ -29,6 +29,9 @@ class Planner(_Chooser):
     def _may_change(self) -> bool:
         return self._reached(self.agent.board.get("planned_at", -math.inf) + self.commit)
 
+    def _owns_the_board(self) -> bool:
+        return self._since is not None and self.agent.board.get("planned_at") == self._since
+
     def _adopt(self, plan: str, target: Entity | None, child: Behaviour) -> None:
         self._drop()
         self._since, self.current_child = self.world.time, child
@@ -38,6 +41,6 @@ class Planner(_Chooser):
         if self.current_child is not None and self.current_child.status is not INVALID:
             self.current_child.stop(INVALID)
         # py_trees starts the new branch before it stops the old one, so only the plan's owner may clear it.
-        if self._since is not None and self.agent.board.get("planned_at") == self._since:
+        if self._owns_the_board():
             self.agent.board.update(plan=None, target=None)
         self._since = self.current_child = None

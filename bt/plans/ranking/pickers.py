@@ -49,9 +49,10 @@ class Greedy:
 class Varied(Greedy):
     """Draws among the good targets, by score, and keeps out of fights that are under way.
 
-    It has the same bias as `Greedy`. Without that it would seldom start a fight either.
+    Its bias is stronger than `Greedy`'s. Otherwise, with every brawl avoided, it would seem a coward.
     """
 
+    bias: float = 4.0
     good: float = 0.5
     """The share of the best score that a target needs to be in the draw."""
     joining: float = 0.1
@@ -74,7 +75,7 @@ class Varied(Greedy):
         return lean * np.where(targets.each(engaged.__contains__), self.joining, 1.0) if engaged else lean
 
     def _bar(self, best: float) -> float:
-        return min(self.good * best, best)
+        return self.good * best if best > 0 else best
 
 
 def _share(part: Any, rest: Any) -> Floats:

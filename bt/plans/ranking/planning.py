@@ -70,6 +70,9 @@ class Plans(Planner):
         self._found_nothing = False
 
     def update(self) -> Status:
+        if not self._owns_the_board():
+            # An interruption may begin and end within one tick, which does not stop this branch.
+            self._drop()
         if self._since is not None:
             self._reconsider()
         if self._since is not None and self._follow() is RUNNING:

@@ -18,10 +18,10 @@ from .pickers import Greedy
 from .result import Ranking
 from .sheet import TERMS, Sheet, candidates, check_terms
 from .targets import Targets, Term, checked_term, evaluate, pool_of
+from .way import Way
 
 # Up to this many targets, one search for all costs less than working out which can be skipped.
 _FEW = 48
-_FIRST_BATCH = 8
 
 
 @dataclass(frozen=True)
@@ -79,19 +79,17 @@ class Ranker:
             raise OutwitError(f"picker= takes ranking.Greedy() or ranking.Varied(), not {picker!r:.80}.")
         self._least_effort = positive(least_effort, "least_effort")
         self._by_path = distance is None
-        is_term = not (distance is None or isinstance(distance, eqs.Measure))
-        self._distance = checked_term(distance, "distance=") if is_term else None  # pyright: ignore[reportArgumentType]
-        tests, reach = list(tests), number(reach, "reach", 0)
+        self._distance: Term | None = None
+        """The term that gives the distance, if the query does not."""
+        tests, limit = list(tests), None if number(reach, "reach", 0) == math.inf else reach
         if any(getattr(test, "_preference", None) for test in tests):
             raise OutwitError("The tests of a ranker only filter. Put a preference into a pool's reward or risk.")
-
-        def query(default: eqs.Measure) -> eqs.Query:
-            measure = distance if isinstance(distance, eqs.Measure) else default
-            ceiling = measure._filter.high if measure._filter and reach == math.inf else reach
-            last = [] if is_term and reach == math.inf else [measure.within(0, ceiling)]
-            return eqs.Query(eqs.Points(candidates), *tests, *last, name=name)
-
-        self._among_walls, self._in_the_open = query(eqs.PathLength("self")), query(eqs.Distance("self"))
+        measure = distance if isinstance(distance, eqs.Measure) else Way("self")
+        if not (distance is None or isinstance(distance, eqs.Measure)):
+            self._distance = checked_term(distance, "distance=")
+        if self._distance is None or limit is not None:
+            tests.append(measure.within(0, limit))
+        self._query = eqs.Query(eqs.Points(candidates), *tests, name=name)
 
     def rank(self, me: Entity, only: Callable[[Entity], Any] | None = None) -> Ranking:
         """Rank the targets that `me` knows of, or `only` those that pass a test, and pick one."""
@@ -99,10 +97,7 @@ class Ranker:
             raise OutwitError(f"A ranker ranks for an agent or entity of a world, not for {me!r:.80}.")
         sheet = self._survey(me, only)
         if self._by_path and len(sheet.entities) > _FEW:
-            # The pick is the one that measuring every path would give: no skipped target could reach the bar.
-            hopes = sheet.hopes(me.position)
-            sheet.measure(np.argpartition(hopes, -_FIRST_BATCH)[-_FIRST_BATCH:])
-            sheet.measure((hopes >= self.picker._bar(sheet.scores.max())).nonzero()[0])
+            sheet.measure_contenders(me.position, self.picker._bar)
         else:
             sheet.measure()
         return Ranking(self.name, sheet, self.picker, self.picker._luck(me))
@@ -125,11 +120,9 @@ class Ranker:
                 points[rows] = short_of(targets.points, me.position, pool.standoff) if pool.standoff else targets.points
                 self._appraise(me, pool, targets, terms[:, rows])
         check_terms(terms, entities, tags)
-        level = me.world.level
-        query = self._in_the_open if level is None else self._among_walls
-        situation = query._ask(level, BoardScope(me, me.board), walking_radius(me), me.world.rng)
+        situation = self._query._ask(me.world.level, BoardScope(me, me.board), walking_radius(me), me.world.rng)
         pace = (speed_of(me) or 1.0) if self._distance is None else None
-        return Sheet(entities, tags, points, terms, query, situation, pace, self._least_effort)
+        return Sheet(entities, tags, points, terms, self._query, situation, pace, self._least_effort)
 
     def _appraise(self, me: Entity, pool: Pool, targets: Targets, out: Floats) -> None:
         terms = (pool.reward, pool.risk, self._distance or 0.0, pool.difficulty, self.picker._lean, pool.where)

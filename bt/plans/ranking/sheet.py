@@ -1,13 +1,13 @@
 """The sums of one ranking: each target's terms, its distance from a query, and its score."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from .... import eqs
-from ....common.checks import Floats
+from ....common.checks import Floats, Point
 from ....common.errors import OutwitError
 from ....eqs.contexts import Facts, Situation
 from ....eqs.evaluation import Run
@@ -15,6 +15,9 @@ from ...entity import Entity
 
 TERMS = ("reward", "risk", "distance", "difficulty", "bias", "where")
 REWARD, RISK, DISTANCE, DIFFICULTY, BIAS, WANTED = range(len(TERMS))
+
+_ROUNDING = 1e-9
+_BATCH_GROWTH = 32
 
 
 def candidates(asker: Any) -> None:
@@ -68,10 +71,19 @@ class Sheet:
         self._places = self._freeze()
         self._results: list[tuple[Any, eqs.Result]] = []
 
-    def hopes(self, start: tuple[float, float]) -> Floats:
-        """The most that each waiting target can score, since no path is shorter than a straight line."""
-        gaps = np.abs(self.points.view(np.complex128)[:, 0] - complex(*start)) * (1 - 1e-9)
-        return np.where(self.waiting, self._score(slice(None), gaps / (self._pace or 1.0)), -math.inf)
+    def measure_contenders(self, start: Point, bar: Callable[[float], float]) -> None:
+        """Measure only the targets that could reach the bar which the best score sets.
+
+        No path is shorter than a straight line, so that gives the most that each can hope to score.
+        """
+        gaps = np.abs(self.points.view(np.complex128)[:, 0] - complex(*start)) * (1 - _ROUNDING)
+        hopes = np.where(self.waiting, self._score(slice(None), gaps / (self._pace or 1.0)), -math.inf)
+        rows, batch = hopes.argmax(keepdims=True), 1
+        while len(rows):
+            self.measure(rows)
+            rows, batch = ((hopes >= bar(self.scores.max())) & self.waiting).nonzero()[0], batch * _BATCH_GROWTH
+            if len(rows) > batch:
+                rows = rows[np.argpartition(hopes[rows], -batch)[-batch:]]
 
     def measure(self, rows: Any = None) -> None:
         """Run the query on some targets, or on all that are waiting."""
@@ -102,7 +114,11 @@ class Sheet:
         return merit(self._gain[rows], np.maximum(distances + self.terms[DIFFICULTY, rows], self._least_effort))
 
     def _freeze(self) -> eqs.Context:
-        if all(type(test) in (eqs.PathLength, eqs.Distance) for test in self._query.tests):
+        """Most tests need only the points, and copying more about each target would cost more than they do."""
+        if all(
+            isinstance(test, eqs.PathLength | eqs.Distance | eqs.LineOfSight | eqs.Reachable)
+            for test in self._query.tests
+        ):
             return eqs.Context(self.points, np.full(len(self.points), math.nan))
         facts = [Facts(each.tags, each.properties) for each in self.entities if self._query._reads_facts]
         headings = np.array([each.heading for each in self.entities])

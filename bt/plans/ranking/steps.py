@@ -147,7 +147,7 @@ class Collect(_Mover):
         """Success is standing where the piece was, with the piece gone."""
         agent, looting = self.agent, self.looting
         if agent.distance_to(piece) > looting.reach:
-            walked = self._head_for(piece.position, _CLOSE * looting.reach) if knows(agent, piece) else FAILURE
+            walked = self._head_for(piece.position, 0.0) if knows(agent, piece) else FAILURE
             return RUNNING if walked is RUNNING else FAILURE
         if looting.take and piece.alive:
             looting.take(agent, piece)

@@ -1,14 +1,18 @@
 """Ready-made terms for games with fighting in them. Call them inside your own to add them up."""
 
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
-from ....common.checks import Floats, finite, positive, whole
+from ....common.checks import Floats, finite, number, positive, whole
 from ...entity import Entity
 from .fighters import might, speed_of
 from .news import Tags, as_tags
 from .targets import Targets, Term, checked_term, evaluate
+
+_id_of = attrgetter("id")
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Danger:
             if guards := targets.others(tag):
                 near = _gaps(targets.points, guards.points) <= self.radius
                 if any(tag in entity.tags for entity in targets.entities):
-                    near &= targets.each(hash)[:, None] != guards.each(hash)
+                    near &= targets.each(_id_of)[:, None] != guards.each(_id_of)
                 against += self.guard_share * (near @ guards.each(_power))
         share = against / np.maximum(against + _power(me), np.finfo(float).tiny)
         return evaluate(self.stake, me, targets) * share**2
@@ -60,6 +64,28 @@ class Culling:
 
     def __call__(self, me: Entity, targets: Targets) -> float:
         return self.worth * max(len(targets.others(targets.tag)) - self.bearable, 0)
+
+
+@dataclass(frozen=True)
+class Contested:
+    """A reward that someone else may reach first. It counts for less wherever a rival is nearer than the asker."""
+
+    reward: Term
+    rivals: str
+    """Their tag."""
+    chance: float = 0.4
+    """Of getting it all the same."""
+
+    def __post_init__(self) -> None:
+        checked_term(self.reward, "The reward of Contested")
+        number(self.chance, "The chance of Contested", 0, 1)
+
+    def __call__(self, me: Entity, targets: Targets) -> Any:
+        reward, rivals = evaluate(self.reward, me, targets), targets.others(self.rivals)
+        if not rivals:
+            return reward
+        gaps = _gaps(targets.points, np.vstack([me.position, rivals.points]))
+        return reward * np.where(gaps.argmin(axis=1) == 0, 1.0, self.chance)
 
 
 def _power(entity: Entity) -> float:

@@ -3,13 +3,13 @@
 import functools
 
 from .... import eqs
-from ....common.checks import Floats, finite, positive, whole
+from ....common.checks import finite, positive, whole
 from ....common.errors import OutwitError
-from ....eqs.contexts import Situation
 from ...entity import Entity
 from ...nodes.base import Condition
 from ...nodes.queries import RunQuery
 from .news import Tags, as_tags, known_with, nearby
+from .way import Way
 
 
 class ChooseVictim(RunQuery):
@@ -38,19 +38,10 @@ def _query(tag: str, nearness: float, weights: tuple[tuple[str, float], ...]) ->
     tests = [eqs.Property(key).prefer_high(weight) for key, weight in weights if weight]
     if not (tests or nearness):
         raise OutwitError("ChooseVictim has nothing to go by. Give nearness, or a board key, a weight above zero.")
-    way = _Way("self").named("nearness")
+    way = Way("self").named("nearness")
     return eqs.Query(
         eqs.Points(victims), way.prefer_low(nearness) if nearness else way.within(0), *tests, name="victim"
     )
-
-
-class _Way(eqs.PathLength):
-    """The length of the path, which in a world with no level is straight."""
-
-    def _measure(self, items: eqs.Context, situation: Situation) -> Floats:
-        if situation.maybe_level is None:
-            return self._offsets(items, situation)[2]
-        return super()._measure(items, situation)
 
 
 class Outnumbered(Condition):
