@@ -1,0 +1,81 @@
+"""Does ranking win treasure, is the varied picker fair without being a coward, and do personalities show?"""
+
+import argparse
+import itertools
+from collections import Counter
+
+from measuring import report
+
+from outwit import tools
+
+FORTUNE = 200
+CHARACTERS = ("brute", "miser", "coward")
+# Standing still for longer than this is being stuck. Dazes and a failed move add up to about 4 s.
+LIMITS = {"longest_still": 6, "longest_swim": 3, "most_plans_in_a_second": 2}
+
+
+class Experiment:
+    def __init__(self, seed: int, jobs: int) -> None:
+        self.seed, self.jobs = seed, jobs
+        self.played: list[dict] = []
+
+    def play(self, games: int, **settings: object) -> tools.Simulation:
+        run = tools.simulate("pirates", games, self.seed, settings, self.jobs)
+        self.played += run.games
+        return run
+
+    def treasure(self, games: int) -> None:
+        ranked = self.play(games, captain="ranked")
+        seats = Counter(game["seat"] for game in ranked.games)
+        report(f"ranked, {games} games, by seat {[seats[seat] for seat in range(4)]}", f"{ranked.mean():.1f}")
+        for mind in ("nearest", "random"):
+            baseline = self.play(games, captain=mind)
+            gain, share = ranked.minus(baseline), ranked.mean().mean / baseline.mean().mean - 1
+            report(mind, f"{baseline.mean():.1f}")
+            report(f"  ranked - {mind}", f"{gain:+.1f}, {share:+.0%}", "+20%", share >= 0.2 and gain.low > 0)
+
+    def ganging_up(self, games: int) -> None:
+        ranked, varied = (self.play(games, rivals=mind, head_start=FORTUNE) for mind in ("ranked", "varied"))
+        for key, low, high, target in [
+            ("ganging_up", 0, 0.5, "at most 50%"),
+            ("rival_fights", 0.6, 99, "at least 60%"),
+        ]:
+            share = varied.mean(key).mean / ranked.mean(key).mean
+            report(f"{key}, {games} games: ranked; varied", f"{ranked.mean(key):.2f}; {varied.mean(key):.2f}")
+            report("  varied - ranked", f"{varied.minus(ranked, key):+.2f}, {share:.0%}", target, low <= share <= high)
+
+    def personalities(self, games: int) -> None:
+        runs = {name: self.play(games, personality=name) for name in CHARACTERS}
+        for key in ("fights", "flights", "loot", "score"):
+            report(
+                f"{key}, {games} games: {', '.join(runs)}", ", ".join(f"{r.mean(key).mean:.2f}" for r in runs.values())
+            )
+            for a, b in itertools.combinations(runs, 2):
+                gap = runs[a].minus(runs[b], key)
+                report(
+                    f"  {a} - {b}", f"{gap:+.2f}", "clear of zero", None if key == "score" else gap.low * gap.high > 0
+                )
+
+    def health(self) -> None:
+        for key, limit in LIMITS.items():
+            worst = max(game[key] for game in self.played)
+            report(f"{key}, any pirate in {len(self.played)} games", f"{worst:g}", f"at most {limit}", worst <= limit)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=300, help="for each captain; the other runs play half as many")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2026)
+    options = parser.parse_args()
+    if options.games < 4:
+        parser.error("--games must be at least 4, or there are no intervals")
+    experiment = Experiment(options.seed, options.jobs)
+    experiment.treasure(options.games)
+    experiment.ganging_up(options.games // 2)
+    experiment.personalities(options.games // 2)
+    experiment.health()
+
+
+if __name__ == "__main__":
+    main()
