@@ -21,7 +21,7 @@ class Character:
 CHARACTERS = {
     "sailor": Character(ranking.Personality()),
     "brute": Character(
-        ranking.Personality(aggression=1.0, courage=0.85, greed=0.1, wariness=0.2, spite=1.0, feuds=("pirate",)),
+        ranking.Personality(aggression=1.0, courage=0.85, greed=0.1, wariness=0.2, spite=1.0, feuds=("miser",)),
         speed=3.8,
         blow=24.0,
         zone=(3.5, math.pi),
