@@ -55,6 +55,7 @@ def known_with(me: Entity, tag: str) -> list[Entity]:
     """Everyone else with a tag: as far as `me` has heard if it has a `KeepUp` node, and otherwise in truth."""
     known = me.board.get("known")
     if known is not None:
+        _check_interest(me, tag)
         return [entity for entity, tags in known.items() if tag in tags]
     found = me.world.tagged(tag)
     if me.alive and tag in me.tags:
@@ -67,7 +68,15 @@ def nearby(me: Entity, tags: Collection[str], radius: float, around: Point | Non
     known, centre = me.board.get("known"), around or me.position
     if known is None:
         known = {entity: entity.tags for tag in tags for entity in known_with(me, tag)}
+    else:
+        for tag in tags:
+            _check_interest(me, tag)
     return [e for e, its in known.items() if not its.isdisjoint(tags) and math.dist(e.position, centre) <= radius]
+
+
+def _check_interest(me: Entity, tag: str) -> None:
+    if tag not in me.board["interests"]:
+        raise OutwitError(f'{me!r} hears no news of "{tag}", so it would never find one. Add that tag to its KeepUp.')
 
 
 class KeepUp(Node):

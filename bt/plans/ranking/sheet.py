@@ -18,6 +18,7 @@ REWARD, RISK, DISTANCE, DIFFICULTY, BIAS, WANTED = range(len(TERMS))
 
 _ROUNDING = 1e-9
 _BATCH_GROWTH = 32
+_ABOUT_PLACES = (eqs.PathLength, eqs.Distance, eqs.LineOfSight, eqs.Reachable)
 
 
 def candidates(asker: Any) -> None:
@@ -76,6 +77,8 @@ class Sheet:
 
         No path is shorter than a straight line, so that gives the most that each can hope to score.
         """
+        if level := self._situation.maybe_level:
+            start = level._pathfinder(self._situation.radius).foothold(start)
         gaps = np.abs(self.points.view(np.complex128)[:, 0] - complex(*start)) * (1 - _ROUNDING)
         hopes = np.where(self.waiting, self._score(slice(None), gaps / (self._pace or 1.0)), -math.inf)
         rows, batch = hopes.argmax(keepdims=True), 1
@@ -115,10 +118,7 @@ class Sheet:
 
     def _freeze(self) -> eqs.Context:
         """Most tests need only the points, and copying more about each target would cost more than they do."""
-        if all(
-            isinstance(test, eqs.PathLength | eqs.Distance | eqs.LineOfSight | eqs.Reachable)
-            for test in self._query.tests
-        ):
+        if all(isinstance(test, _ABOUT_PLACES) for test in self._query.tests):
             return eqs.Context(self.points, np.full(len(self.points), math.nan))
         facts = [Facts(each.tags, each.properties) for each in self.entities if self._query._reads_facts]
         headings = np.array([each.heading for each in self.entities])

@@ -52,10 +52,10 @@ def test_distance_is_by_path_and_what_has_none_is_ruled_out():
     assert "no path" in result.explain().options[2].ruled_out
 
 
-def test_a_target_against_a_wall_is_measured_to_beside_it():
+def test_a_target_against_a_wall_is_still_reached():
     me = bt.World(eqs.Level((0, 0, 10, 10))).add("me", (1, 5), radius=0.5)
     thing(me, (9.9, 5))
-    assert column(PLAIN, me, "distance") == pytest.approx([8.5])
+    assert column(PLAIN, me, "distance") == pytest.approx([8.9])
 
 
 def test_a_target_that_is_an_obstacle_is_measured_to_its_standoff():

@@ -10,6 +10,7 @@ import shapely
 
 from outwit import bt, eqs
 from outwit.bt.plans import ranking
+from outwit.common import OutwitError
 
 COINS = ranking.Ranker(ranking.Pool("coin", reward="value"))
 
@@ -132,6 +133,14 @@ def test_by_sight_an_agent_goes_only_for_what_it_has_seen():
     assert agent.position == (1, 1)
     playing.run(world, 4)
     assert (agent.board["taken"], agent.board["target"]) == ([seen.id], None)
+
+
+def test_asking_about_a_tag_that_the_agent_does_not_keep_up_with_is_an_error():
+    world = bt.World()
+    agent = spawn(world)
+    world.step(0.1)
+    with pytest.raises(OutwitError, match=r'no news of "orc".*KeepUp'):
+        ranking.Ranker(ranking.Pool("orc", reward=1)).rank(agent)
 
 
 @pytest.mark.parametrize("seed", range(5))
