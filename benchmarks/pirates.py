@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import math
 from collections import Counter
 
 from measuring import report
@@ -38,7 +39,7 @@ class Experiment:
         ranked, varied = (self.play(games, rivals=mind, head_start=FORTUNE) for mind in ("ranked", "varied"))
         for key, low, high, target in [
             ("ganging_up", 0, 0.5, "at most 50%"),
-            ("rival_fights", 0.6, 99, "at least 60%"),
+            ("rival_fights", 0.6, math.inf, "at least 60%"),
         ]:
             share = varied.mean(key).mean / ranked.mean(key).mean
             report(f"{key}, {games} games: ranked; varied", f"{ranked.mean(key):.2f}; {varied.mean(key):.2f}")
@@ -47,14 +48,12 @@ class Experiment:
     def personalities(self, games: int) -> None:
         runs = {name: self.play(games, personality=name) for name in CHARACTERS}
         for key in ("fights", "flights", "loot", "score"):
-            report(
-                f"{key}, {games} games: {', '.join(runs)}", ", ".join(f"{r.mean(key).mean:.2f}" for r in runs.values())
-            )
+            means = ", ".join(f"{run.mean(key).mean:.2f}" for run in runs.values())
+            report(f"{key}, {games} games: {', '.join(runs)}", means)
             for a, b in itertools.combinations(runs, 2):
                 gap = runs[a].minus(runs[b], key)
-                report(
-                    f"  {a} - {b}", f"{gap:+.2f}", "clear of zero", None if key == "score" else gap.low * gap.high > 0
-                )
+                is_clear = None if key == "score" else gap.low * gap.high > 0
+                report(f"  {a} - {b}", f"{gap:+.2f}", "clear of zero", is_clear)
 
     def health(self) -> None:
         for key, limit in LIMITS.items():

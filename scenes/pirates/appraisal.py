@@ -30,14 +30,12 @@ def at_stake(me: bt.Entity) -> float:
     return things.DEATH_TOLL * me.board["treasure"]
 
 
-POWER_UPS = ranking.PowerUps(foes=FIGHTERS, near=combat.CURSE_RADIUS, far=9.0, worth=2.0, income=INCOME, stake=at_stake)
-
-
 def feared_loss(me: bt.Entity, targets: ranking.Targets) -> float:
     """The timid make more of it, and the brave less."""
     return (at_stake(me) + INCOME * WALK_HOME) * 2 * (1 - me.board["personality"].courage)
 
 
+POWER_UPS = ranking.PowerUps(foes=FIGHTERS, near=combat.CURSE_RADIUS, far=9.0, worth=2.0, income=INCOME, stake=at_stake)
 DANGER = ranking.Danger(feared_loss, guards=FIGHTERS, radius=GUARD_RADIUS, guard_share=0.3)
 CULLING = ranking.Culling(worth=1.5, bearable=2)
 TREASURE = ranking.Contested("value", rivals="pirate")
@@ -50,9 +48,8 @@ def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> float:
 
 
 def plunder(me: bt.Entity, rivals: ranking.Targets) -> Any:
-    return PLUNDERED * things.DEATH_TOLL * rivals["treasure"] + GRUDGE_WORTH * rivals.each(
-        functools.partial(ranking.grudge, me)
-    )
+    grudges = rivals.each(lambda rival: ranking.grudge(me, rival))
+    return PLUNDERED * things.DEATH_TOLL * rivals["treasure"] + GRUDGE_WORTH * grudges
 
 
 def time_to_break(me: bt.Entity, targets: ranking.Targets) -> Any:

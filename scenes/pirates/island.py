@@ -63,9 +63,8 @@ def chest_shape(at: Point) -> shapely.Polygon:
 
 def _ring(radii: np.ndarray, turn: float = 0.0) -> list[Point]:
     angles = turn + np.arange(len(radii)) * math.tau / len(radii)
-    return list(
-        zip((_MIDDLE + radii * np.cos(angles)).tolist(), (_MIDDLE + radii * np.sin(angles)).tolist(), strict=True)
-    )
+    xs, ys = _MIDDLE + radii * np.cos(angles), _MIDDLE + radii * np.sin(angles)
+    return list(zip(xs.tolist(), ys.tolist(), strict=True))
 
 
 def _hexagon(at: Point, radius: float) -> shapely.Polygon:

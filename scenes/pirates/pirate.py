@@ -53,7 +53,7 @@ def big_moves(zone: tuple[float, float]) -> bt.Node:
     ]
     either = [bt.Sequence("special", False, special), bt.Sequence("charge", False, charge)]
     when_attacking = bt.When(is_on_the_attack, bt.Selector("either", False, either))
-    return bt.Selector("big moves", False, [when_attacking, bt.Do(lambda node: None, "None")])
+    return bt.Selector("big moves", False, [when_attacking, bt.Do(lambda node: None, "Save them")])
 
 
 def pirate_tree(mind: str, character: str) -> bt.Node:

@@ -50,12 +50,8 @@ class Tally:
 
     def _watch_body(self, pirate: bt.Agent, watch: Watch, now: float) -> None:
         board, at = pirate.board, pirate.position
-        if (
-            math.dist(at, watch.spot) > STILL_RADIUS
-            or board["striking"]
-            or board["blocking"]
-            or board["loot"] > watch.loot
-        ):
+        is_busy = board["striking"] or board["blocking"] or board["loot"] > watch.loot
+        if is_busy or math.dist(at, watch.spot) > STILL_RADIUS:
             watch.spot, watch.loot, watch.still_since = at, board["loot"], now
         self._keep_highest("longest_still", now - watch.still_since)
         if board["in_water"]:

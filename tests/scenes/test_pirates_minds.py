@@ -185,6 +185,7 @@ def test_aggression_decides_whether_a_rich_rival_is_considered(aggression, plan)
     stage.pirate((46, 40), treasure=200), stage.coin((30, 40))
     stage.run(0.1)
     assert stage.board["plan"] == plan
+    assert stage.hero.decisions["aggression"].choice.label == ("pass" if aggression else "fail")
 
 
 def test_a_rival_that_it_cannot_catch_is_passed_over_for_one_that_it_can():
@@ -283,6 +284,13 @@ def test_a_block_is_released_to_flee():
     stage.run(2)
     assert (stage.board["blocking"], stage.board["plan"]) == (False, "flee")
     assert stage.hero.distance_to(attacker) > 1.5
+
+
+def test_it_does_not_stop_to_block_while_fleeing():
+    stage, attacker, _ = attacked(courage=0, wariness=1)
+    stage.world.notify([stage.hero], "swing", attacker.position, attacker, stage.world.time + 1)
+    stage.run(0.6)
+    assert (stage.hero.decisions["wariness"].choice.label, stage.board["blocking"]) == ("pass", False)
 
 
 @pytest.mark.parametrize("handicap", [{"wariness": 0}, {"wariness": 1, "reaction": 0.6}])

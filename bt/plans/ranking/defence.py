@@ -12,7 +12,7 @@ from ...trees.running import FAILURE, INVALID, RUNNING, SUCCESS
 from .fighters import can_catch, odds
 from .intent import Planner
 from .news import knows
-from .personality import personality_of, resent
+from .personality import personality_of, resent, roll
 from .steps import Command, checked_command
 
 
@@ -119,7 +119,7 @@ class Block(Decorator):
         now = self.world.time - TOLERANCE
         for swing in self.agent.take_events("swing"):
             lands_at = finite(swing.data, 'The data of a "swing" event, which is when the blow lands,')
-            if lands_at >= now and self._wants_to():
+            if lands_at >= now and roll(self.agent, "wariness") and self.board.get("plan") != "flee":
                 self._hold_until = max(self._hold_until or lands_at, lands_at)
                 self.guard(self.agent, True)
         if self._hold_until is not None and self._hold_until < now:
@@ -134,15 +134,3 @@ class Block(Decorator):
     def _lower(self) -> None:
         self._hold_until = None
         self.guard(self.agent, False)
-
-    def _wants_to(self) -> bool:
-        chance, rolled = personality_of(self.agent).chance("wariness"), self.world.rng.random()
-        fleeing = "is fleeing" if self.board.get("plan") == "flee" else ""
-        blocks, terms = rolled < chance and not fleeing, (eqs.Term("roll", rolled),)
-        options = (
-            eqs.Option("block", None if fleeing else chance, terms, ruled_out=fleeing),
-            eqs.Option("carry on", 1 - chance, terms),
-        )
-        reason = fleeing or f"{'passed' if blocks else 'failed'} its roll against wariness"
-        self.agent.decisions["block"] = eqs.Decision("block", options, 0 if blocks else 1, reason)
-        return blocks

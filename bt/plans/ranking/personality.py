@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from .... import eqs
 from ....common.checks import number, positive
 from ....common.errors import unknown
-from ...entity import Entity
+from ...entity import Agent, Entity
 from .news import as_tags
 
 STATS = ("aggression", "courage", "greed", "wariness", "spite")
@@ -55,9 +56,13 @@ def personality_of(me: Entity) -> Personality:
     return me.board.get("personality", _ORDINARY)
 
 
-def roll(me: Entity, stat: str) -> bool:
-    """Roll against a stat of the entity's personality, with the world's dice."""
-    return me.world.rng.random() < personality_of(me).chance(stat)
+def roll(me: Agent, stat: str) -> bool:
+    """Roll against a stat of the agent's personality, with the world's dice, and note it in its decisions."""
+    chance, rolled = personality_of(me).chance(stat), me.world.rng.random()
+    terms, passes = (eqs.Term("roll", rolled),), rolled < chance
+    options = (eqs.Option("pass", chance, terms), eqs.Option("fail", 1 - chance, terms))
+    me.decisions[stat] = eqs.Decision(stat, options, 0 if passes else 1, f"rolled {rolled:.2f} against {chance:.2f}")
+    return passes
 
 
 def resent(me: Entity, culprit: Entity, harm: float) -> None:

@@ -9,7 +9,7 @@ from py_trees.common import Status
 from .... import eqs
 from ....common.checks import Floats, finite, number, positive, whole
 from ....common.errors import OutwitError, unknown
-from ...entity import Entity
+from ...entity import Agent, Entity
 from ...nodes.base import Node
 from ...systems.movement import walking_radius
 from ...trees.running import SUCCESS
@@ -65,14 +65,13 @@ class PowerUps:
         if kind in ("health", "resurrection"):
             return 1 - _fitness(me)
         if kind == "speed":
-            return float(any(speed_of(foe) > speed_of(me) for foe in nearby(me, self._foes, self.far)))
-        return min(len(nearby(me, self._foes, self.far)) / (self.mob if kind == "curse" else 1), 1.0)
+            return float(any(speed_of(foe) > speed_of(me) for foe in self._foes_within(me, self.far)))
+        return min(len(self._foes_within(me, self.far)) / (self.mob if kind == "curse" else 1), 1.0)
 
-    @property
-    def _foes(self) -> tuple[str, ...]:
-        return tuple(self.foes)
+    def _foes_within(self, me: Entity, radius: float) -> list[Entity]:
+        return nearby(me, tuple(self.foes), radius)
 
-    def _judge(self, me: Entity, kind: str) -> tuple[eqs.Term, str]:
+    def _judge(self, me: Agent, kind: str) -> tuple[eqs.Term, str]:
         """The fact that decides, and what speaks against using the power-up now, if anything."""
         fitness, target = _fitness(me), me.board.get("target")
         gap = me.distance_to(target) if knows(me, target) else math.inf
@@ -84,17 +83,17 @@ class PowerUps:
         if kind == "health":
             return eqs.Term("health", fitness), "" if fitness <= self.hurt else "is not hurt enough"
         if kind == "curse":
-            count = len(nearby(me, self._foes, self.near))
+            count = len(self._foes_within(me, self.near))
             return eqs.Term("foes near", count), "" if count >= self.mob else "is not mobbed"
         if kind == "strength":
             return eqs.Term("to target", gap), "" if gap <= self.near and foe_of(me) else "is not near a foe"
         hurries = self.far <= gap < math.inf or me.board.get("plan") == "flee"
         return eqs.Term("to target", gap), "" if hurries else "has no long way to go"
 
-    def _weigh_resurrection(self, me: Entity) -> str:
+    def _weigh_resurrection(self, me: Agent) -> str:
         """Says "now", or why not. Each course is scored by what it saves, against dying and walking home."""
         fitness = _fitness(me)
-        foes = nearby(me, self._foes, self.near) if fitness <= self.critical else []
+        foes = self._foes_within(me, self.near) if fitness <= self.critical else []
         if fitness and not foes:
             return "is not about to die"
         walk = self.income * _seconds_home(me)
@@ -112,8 +111,8 @@ class PowerUps:
             for course, (saved, spent) in courses.items()
         )
         chosen = max(range(len(options)), key=lambda i: options[i].score or 0.0)
-        decision = eqs.Decision("resurrection", options, chosen, f'"{options[chosen].label}" saves most')
-        getattr(me, "decisions", {})["resurrection"] = decision
+        reason = f'"{options[chosen].label}" saves most'
+        me.decisions["resurrection"] = eqs.Decision("resurrection", options, chosen, reason)
         return options[chosen].label
 
 

@@ -81,7 +81,7 @@ class Sheet:
             start = level._pathfinder(self._situation.radius).foothold(start)
         gaps = np.abs(self.points.view(np.complex128)[:, 0] - complex(*start)) * (1 - _ROUNDING)
         hopes = np.where(self.waiting, self._score(slice(None), gaps / (self._pace or 1.0)), -math.inf)
-        rows, batch = hopes.argmax(keepdims=True), 1
+        rows, batch = np.array([hopes.argmax()]), 1
         while len(rows):
             self.measure(rows)
             rows, batch = ((hopes >= bar(self.scores.max())) & self.waiting).nonzero()[0], batch * _BATCH_GROWTH
