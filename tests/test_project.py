@@ -52,7 +52,9 @@ def test_every_folder_is_packaged():
 
 
 def test_the_public_api_is_the_listed_one():
-    packages = {name: importlib.import_module(f"outwit.{name}") for name in [*LAYERS, *PLANS, *(f"scenes.{s}" for s in SCENES)]}
+    packages = {
+        name: importlib.import_module(f"outwit.{name}") for name in [*LAYERS, *PLANS, *(f"scenes.{s}" for s in SCENES)]
+    }
     found = [f"{name}.{member}" for name, package in packages.items() for member in sorted(package.__all__)]
     assert found == (ROOT / "tests" / "samples" / "public-api.txt").read_text().split()
 

@@ -21,7 +21,7 @@ Mind = Literal["ranked", "varied", "nearest", "random"]
 
 @dataclass(frozen=True)
 class Settings:
-    captain: Mind = "ranked"
+    captain: Literal[Mind, "human"] = "ranked"
     """How the first pirate chooses targets."""
     rivals: Mind = "ranked"
     personality: str = "sailor"

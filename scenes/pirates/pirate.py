@@ -1,6 +1,7 @@
 """A pirate's tree. Its mind decides only which target a plan is for; all else is the same for every mind."""
 
 import functools
+import math
 
 from ... import bt, eqs
 from ...bt.plans import ranking
@@ -56,7 +57,26 @@ def big_moves(zone: tuple[float, float]) -> bt.Node:
     return bt.Selector("big moves", False, [when_attacking, bt.Do(lambda node: None, "Save them")])
 
 
+def out_of_action() -> list[bt.Node]:
+    # A ghost whose way home fails tries again. It must not fall through to the plans of the living.
+    haunt = bt.Selector("haunt", False, [bt.MoveTo("home", combat.HOME_RADIUS / 2), bt.Wait(0)])
+    return [bt.When(is_ghost, haunt), bt.When(is_in_water, bt.Do(swim_ashore))]
+
+
+def has_a_target(node: bt.Node) -> bool:
+    target = node.board["target"]
+    return target is not None and target.alive and "ghost" not in target.tags
+
+
+def human_tree() -> bt.Node:
+    """It goes after the target that a person has pointed at. All else is up to them."""
+    attack = ranking.attack(commands.strike, commands.REACH, standoff=appraisal.CHEST_STANDOFF, patience=math.inf)
+    return bt.Selector("pirate", False, [*out_of_action(), bt.When(has_a_target, attack), bt.Wait(0, "Await orders")])
+
+
 def pirate_tree(mind: str, character: str) -> bt.Node:
+    if mind == "human":
+        return human_tree()
     looting = appraisal.looting()
     attack = functools.partial(ranking.attack, commands.strike, commands.REACH, looting=looting)
     subtrees = {
@@ -72,12 +92,7 @@ def pirate_tree(mind: str, character: str) -> bt.Node:
         bt.Sequence("stroll", True, [bt.RunQuery(_STROLL, into="goal"), bt.MoveTo("goal")]),
     ]
     on_land = [big_moves(CHARACTERS[character].zone), bt.Selector("aims", False, aims)]
-    states = [
-        # A ghost whose way home fails tries again. It must not fall through to the plans of the living.
-        bt.When(is_ghost, bt.Selector("haunt", False, [bt.MoveTo("home", combat.HOME_RADIUS / 2), bt.Wait(0)])),
-        bt.When(is_in_water, bt.Do(swim_ashore)),
-        ranking.Block(commands.guard, bt.Sequence("on land", False, on_land)),
-    ]
+    states = [*out_of_action(), ranking.Block(commands.guard, bt.Sequence("on land", False, on_land))]
     every_tick = [
         ranking.KeepUp(subtrees),
         ranking.UsePowerUps(appraisal.POWER_UPS, commands.use),
@@ -96,6 +111,7 @@ def spawn(world: bt.World, name: str, mind: str, character: str, home: Point) ->
         "home": home,
         "power_ups": [],
         "truce_at": {},
+        "is_human": mind == "human",
     }
     return world.spawn(
         functools.partial(pirate_tree, mind, character),

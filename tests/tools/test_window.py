@@ -11,6 +11,7 @@ import shapely
 from outwit import bt, eqs, models, scenes, tools
 from outwit.bt.plans import bayes
 from outwit.common import OutwitError
+from outwit.scenes.pirates import things
 from outwit.tools.playtests import read_playtest
 from outwit.tools.window.session import SIZE, Session
 from outwit.tools.window.table import Table
@@ -127,6 +128,34 @@ def test_a_person_casts_by_key_and_by_menu_and_teaches_the_druid(tmp_path):
     assert moves == [("small_heal", repr(board["tank"])), ("hot", repr(board["priest"]))]
     scenes.find_scene("raid").train_from([tmp_path / "mine.json"], tmp_path / "tables.json")
     assert tools.simulate("raid", 1, settings={"tables": tmp_path / "tables.json"}).games[0]["casts"] > 0
+
+
+def test_a_person_breaks_a_chest_and_blocks():
+    person = Person("pirates", {"captain": "human", "rivals": "random"})
+    world, captain = person.table.world, person.table.game.captain
+    chest = things.add_chest(world, world.level.nearest_open((captain.position[0], captain.position[1] + 3), 2), 9)
+    person.point_at(chest)
+    person.press("e")
+    person.wait(4)
+    assert not chest.alive
+    person.press("q")
+    person.press("3")
+    assert (captain.board["blocking"], person.session._message) == (True, "Health: you have none")
+
+
+def test_a_person_builds_a_tower_and_a_companion_joins_them():
+    person = Person("towers")
+    world = person.table.world
+    person.point_at((10, 7))
+    person.press("3")
+    person.wait(6)
+    assert [each.position for each in world.tagged("tower")] == [(10.5, 7.5)]
+    person.press("3")
+    assert person.session._message.startswith("Tower: ")
+    for _ in range(10):
+        person.press("1")
+        person.wait(3.5)
+    assert len(world.tagged("companion")) == 1
 
 
 def test_watching_plays_the_same_game_as_simulate_and_then_starts_another():
