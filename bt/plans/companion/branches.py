@@ -1,0 +1,78 @@
+"""How each branch of the decision picks its plan.
+
+A branch returns a plan, or the reason that it has none, or None while its simulations are unfinished. It is
+asked again on every tick until it answers, and finds its earlier simulations done.
+"""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+from .lookahead import Outcome
+from .moves import WAIT, Plan
+from .thought import Thought
+
+Simulate: TypeAlias = Callable[[list[Plan]], bool]
+"""Works on these plans, and on waiting, and says whether all now have an outcome."""
+Verdict: TypeAlias = Plan | str | None
+
+_NONE_OPEN = "no such action is open"
+_ALL_BLOCK = "it would block the player, or has no spot"
+
+
+def unblock(thought: Thought, simulate: Simulate) -> Verdict:
+    """The action that makes the predicted one possible soonest, if that is sooner than waiting would."""
+    if not thought.look.is_obstructed:
+        return "nothing is in the player's way"
+    plans = thought.plans("seen") + thought.plans("untried")
+    if not simulate(plans):
+        return None
+    harmless = _harmless(thought, [WAIT, *plans])
+    clearing = [plan for plan in harmless if harmless[plan].ready_at < harmless[WAIT].ready_at]
+    if not clearing:
+        return "no action clears the way sooner than waiting"
+    return min(clearing, key=lambda plan: (harmless[plan].ready_at, -harmless[plan].score))
+
+
+def first_harmless(source: str, thought: Thought, simulate: Simulate, ready_by: float = math.inf) -> Verdict:
+    """The first of a kind of move that does not block the player."""
+    for plan in thought.plans(source):
+        if not simulate([plan]):
+            return None
+        if (outcome := _harmless(thought, [plan]).get(plan)) and outcome.ready_at <= ready_by:
+            return plan
+    return _ALL_BLOCK if thought.moves[source] else _NONE_OPEN
+
+
+def best(thought: Thought, simulate: Simulate) -> Verdict:
+    """The highest score among the seen pairs, and then among the best few of those, two in a row."""
+    plans = thought.plans("seen")
+    welcome = [plan for action in thought.welcome for plan in plans if plan[0].action == action]
+    for group in (welcome, [plan for plan in plans if plan not in welcome]):
+        if not simulate(group):
+            return None
+        if singles := _ranked(thought, group):
+            leaders = singles[: thought.look.settings.sequences]
+            sequences = [first + second for first, second in itertools.product(leaders, repeat=2)]
+            return _ranked(thought, singles + sequences)[0] if simulate(sequences) else None
+    return _ALL_BLOCK if plans else _NONE_OPEN
+
+
+def experiment(thought: Thought, simulate: Simulate) -> Verdict:
+    """An untried action in place of the chosen plan, if it keeps the player waiting no longer than that would."""
+    if thought.branch == "untried":
+        return "the choice is already an untried action"
+    chosen = thought.look.outcomes.get(thought.plan)
+    return first_harmless("untried", thought, simulate, chosen.ready_at if chosen else math.inf)
+
+
+def _harmless(thought: Thought, plans: list[Plan]) -> dict[Plan, Outcome]:
+    look = thought.look
+    return {plan: outcome for plan in plans if (outcome := look.outcomes[plan]) and not look.blocks(plan)}
+
+
+def _ranked(thought: Thought, plans: list[Plan]) -> list[Plan]:
+    """Best first. Ties keep their order, so a second action has to add something."""
+    harmless = _harmless(thought, plans)
+    return sorted(harmless, key=lambda plan: -harmless[plan].score)

@@ -1,0 +1,154 @@
+"""Simulating plans on copies of the game, a little in each step."""
+
+import contextlib
+import copy
+import math
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, Self
+
+from ....common.checks import finite
+from ....common.errors import OutwitError
+from .game import Game
+from .moves import WAIT, Move, Placing, Plan
+from .settings import Settings
+
+
+class Outcome(NamedTuple):
+    score: float
+    """The game's score at the horizon."""
+    ready_at: float
+    """Seconds until the player is free and the predicted action is possible; infinite if not by the horizon."""
+    spoils: bool
+    """Whether the predicted action was possible just before the plan began, and not just after."""
+
+
+def describe(plan: Plan) -> str:
+    return ", then ".join(map(str, plan)) or "wait"
+
+
+def copy_of(game: Game, seed: int) -> Game:
+    with _explained("Copying the game"):
+        twin = game.copy(seed)
+    if twin is game or not isinstance(twin, Game):
+        raise OutwitError(f"{type(game).__name__}.copy must return a new, independent game, not {twin!r:.80}.")
+    return twin
+
+
+@contextlib.contextmanager
+def _explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise OutwitError(
+            f"{what} for a companion's look-ahead raised {type(error).__name__}: {error}. "
+            "Check that the game's methods work on a copy."
+        ) from error
+
+
+class LookAhead:
+    """The simulations of one decision. All start from one frozen copy and one seed, so only their plans differ."""
+
+    def __init__(
+        self, start: Game, actor: str, prediction: Move, placing: Placing, settings: Settings, seed: int
+    ) -> None:
+        self.start, self.actor, self.prediction, self.placing = start, actor, prediction, placing
+        self.settings, self.seed = settings, seed
+        self.is_obstructed = not placing.allows(start, placing.player, prediction)
+        self.outcomes: dict[Plan, Outcome | None] = {}
+        """None for a plan that could not begin."""
+        self._plan: Plan | None = None
+        self._progress = 0
+        self._running: Generator[None, None, Outcome | None] | None = None
+
+    def work_on(self, plans: Iterable[Plan], allowance: int) -> int:
+        """Simulate those that have no outcome yet, as far as the allowance goes. Returns the work done."""
+        work = 0
+        for plan in plans:
+            while plan not in self.outcomes and work < allowance:
+                with _explained(f'Simulating "{describe(plan)}"'):
+                    work += self._continue(plan, allowance - work)
+        return work
+
+    def blocks(self, plan: Plan) -> bool:
+        """Whether a simulated plan is worse for the player's next action than waiting would be."""
+        outcome, waiting = self.outcomes[plan], self.outcomes[WAIT]
+        return bool(outcome and waiting and (outcome.spoils or outcome.ready_at > waiting.ready_at))
+
+    def _continue(self, plan: Plan, allowance: int) -> int:
+        if plan != self._plan:
+            self._plan, self._progress, self._running = plan, 0, None
+        if self._running is None:
+            # A generator cannot be saved, so after a load or a fork it is played again to where it was.
+            self._running = self._simulate(plan)
+            for _ in range(self._progress):
+                next(self._running)
+        for work in range(1, allowance + 1):
+            try:
+                next(self._running)
+            except StopIteration as end:
+                self.outcomes[plan], self._plan, self._running = end.value, None, None
+                return work
+        self._progress += allowance
+        return allowance
+
+    def _simulate(self, plan: Plan) -> Generator[None, None, Outcome | None]:
+        """Pauses between units of work. The player finishes the current action and then does the predicted one."""
+        player, steps = self.placing.player, math.ceil(self.settings.horizon / self.settings.stride - 1e-9)
+        dt = self.settings.horizon / max(steps, 1)
+        with contextlib.closing(copy_of(self.start, self.seed)) as game:
+            if plan and not self._begin(game, self.actor, plan[0]):
+                return None
+            spoils = not self.is_obstructed and not self.placing.allows(game, player, self.prediction)
+            ready_at, rest = math.inf, plan[1:]
+            for step in range(steps + 1):
+                if step:
+                    yield
+                    game.advance(dt)
+                if ready_at == math.inf and self._player_goes_on(game, is_last=step == steps):
+                    ready_at = step * dt
+                if rest and not game.doing(self.actor) and self._begin(game, self.actor, rest[0]):
+                    rest = rest[1:]
+            return Outcome(finite(game.score(), "The game's score"), ready_at, spoils)
+
+    def _player_goes_on(self, game: Game, is_last: bool) -> bool:
+        player = self.placing.player
+        if (game.doing(player) and not is_last) or not self.placing.allows(game, player, self.prediction):
+            return False
+        if not is_last:
+            self._begin(game, player, self.prediction)
+        return True
+
+    def _begin(self, game: Game, actor: str, move: Move) -> bool:
+        spot = self.placing.spot(game, actor, move, self.seed)
+        if spot is not None:
+            game.perform(actor, move.action, spot)
+        return spot is not None
+
+    def get_state(self) -> dict[str, Any]:
+        outcomes = [([move.plain() for move in plan], each and tuple(each)) for plan, each in self.outcomes.items()]
+        return {
+            "start": self.start.get_state(),
+            "prediction": self.prediction.plain(),
+            "reserve": dict(self.placing.reserve),
+            "seed": self.seed,
+            "outcomes": outcomes,
+            "plan": None if self._plan is None else [move.plain() for move in self._plan],
+            "progress": self._progress,
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], live: Game, actor: str, placing: Placing, settings: Settings) -> Self:
+        start = copy_of(live, state["seed"])
+        start.set_state(state["start"])
+        placing = Placing(placing.player, placing.queries, dict(state["reserve"]))
+        look = cls(start, actor, Move.of(state["prediction"]), placing, settings, state["seed"])
+        look.outcomes = {tuple(map(Move.of, plan)): each and Outcome(*each) for plan, each in state["outcomes"]}
+        look._plan = None if state["plan"] is None else tuple(map(Move.of, state["plan"]))
+        look._progress = state["progress"]
+        return look
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        """The frozen game never changes, so copies share it."""
+        twin = copy.copy(self)
+        twin.outcomes, twin._running = dict(self.outcomes), None
+        return twin

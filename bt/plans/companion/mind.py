@@ -1,0 +1,156 @@
+"""One companion: how it begins a decision, and how it acts on one."""
+
+import contextlib
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from .lookahead import LookAhead, copy_of
+from .moves import WAIT, Move, Plan
+from .settings import CHANCES
+from .thought import Record, Thought
+
+if TYPE_CHECKING:
+    from .party import Party
+
+
+class Mind:
+    def __init__(self, party: "Party", actor: str) -> None:
+        self.party, self.actor = party, actor
+        self.thought: Thought | None = None
+        self.counts: Counter[str] = Counter()
+        """How often it has done each action."""
+        self.untried = 0
+        """How many of its actions the player had not tried at the time."""
+        self.next_move: Move | None = None
+        """The second half of a sequence."""
+        self.resting_until = 0
+        self.allowance = 0
+        """Its share of this step's budget."""
+
+    @property
+    def is_resting(self) -> bool:
+        return self.party._steps < self.resting_until
+
+    def rest(self) -> None:
+        self.thought, self.resting_until = None, self.party._steps + self.party.settings.pause
+
+    def begin(self, prediction: Move) -> None:
+        """Freeze the game, list what could be done in it, and roll the dice."""
+        party, rng = self.party, self.party._rng
+        seed, placing = int(rng.integers(2**31)), party._placing()
+        look = LookAhead(copy_of(party.game, seed), self.actor, prediction, placing, party.settings, seed)
+        current = party.game.doing(party.player)
+        joining = current and Move(current.action, party.trace.region_at(current.spot), joins=True)
+
+        def is_open(move: Move) -> bool:
+            return not self._is_taken(move) and placing.allows(look.start, self.actor, move)
+
+        offered = {"follow": self.next_move, "help": joining, "parallel": prediction}
+        moves = {source: [move] if move and is_open(move) else [] for source, move in offered.items()}
+        moves["seen"] = _in_turns([filter(is_open, each) for each in self._seen()], party.settings.candidates)
+        moves["untried"] = [move for each in self._untried() for move in itertools.islice(filter(is_open, each), 1)]
+        subjects = {"help": joining and joining.action, "parallel": prediction.action}
+        chances = {branch: party.chance(branch, subjects.get(branch)) for branch in CHANCES}
+        unlucky = [branch for branch, chance in chances.items() if rng.random() >= chance]
+        self.thought = Thought(look, moves, self._welcome(), chances, {}, unlucky=unlucky)
+
+    def simulate(self, plans: list[Plan]) -> bool:
+        """Spend what is left of the allowance on these plans. True once they all have an outcome."""
+        assert self.thought is not None
+        party, look, plans = self.party, self.thought.look, [WAIT, *plans]
+        work = look.work_on(plans, min(self.allowance, party.settings.budget - party.work))
+        self.allowance, party.work = self.allowance - work, party.work + work
+        return all(plan in look.outcomes for plan in plans)
+
+    def act(self) -> Record:
+        """End the decision. The game has moved on since it began, so the plan is checked against the live one."""
+        assert self.thought is not None
+        party, thought = self.party, self.thought
+        self.thought = self.next_move = None
+        if not thought.plan:
+            self.rest()
+            return Record(thought)
+        move, seed = thought.plan[0], thought.look.seed
+        if self._is_taken(move):
+            return Record(thought, dropped="another companion has taken it on")
+        spot = party._placing().spot(party.game, self.actor, move, seed)
+        if spot is None:
+            return Record(thought, dropped="it is no longer possible")
+        if self._would_spoil(move.action, spot, seed):
+            return Record(thought, dropped="it would now block the player")
+        party.game.perform(self.actor, move.action, spot)
+        self.counts[move.action] += 1
+        self.untried += not party.trace.counts[move.action]
+        self.next_move = thought.plan[1] if len(thought.plan) > 1 else None
+        party._latest = thought.branch, move.action
+        return Record(thought, spot)
+
+    def _would_spoil(self, action: str, spot: Any, seed: int) -> bool:
+        party, placing = self.party, self.party._placing()
+        prediction = party.predict()
+        if prediction is None or not placing.allows(party.game, party.player, prediction):
+            return False
+        with contextlib.closing(copy_of(party.game, seed)) as game:
+            game.perform(self.actor, action, spot)
+            return not placing.allows(game, party.player, prediction)
+
+    def _is_taken(self, move: Move) -> bool:
+        """Whether another companion is doing this action in this region."""
+        party = self.party
+        acts = [party.game.doing(other) for other in party._minds if other != self.actor]
+        return any(act and act.action == move.action and move.region.contains(act.spot) for act in acts)
+
+    def _seen(self) -> list[list[Move]]:
+        """For each action that the player has done, its regions, latest first."""
+        by_action: dict[str, list[Move]] = {}
+        for action, region in self.party.trace.pairs(self.party.settings.window):
+            by_action.setdefault(action, []).append(Move(action, region))
+        return list(by_action.values())
+
+    def _untried(self) -> list[list[Move]]:
+        """For each action that the player has not, every region, shuffled. Most regions are where the player acts."""
+        party, trace = self.party, self.party.trace
+        if self.untried >= party.settings.untried_share * (self.counts.total() + 1) - 1e-9:
+            return []
+        weights = party._feedback.welcome(trace.actions)
+        actions = [action for action in trace.actions if not trace.counts[action]]
+        # Sorting exponential waits, each divided by its weight, is drawing without replacement.
+        actions.sort(key=lambda action: party._rng.exponential() / weights[action])
+        regions = trace.regions
+        return [[Move(action, regions[i]) for i in party._rng.permutation(len(regions))] for action in actions]
+
+    def _welcome(self) -> list[str]:
+        party, trace, total = self.party, self.party.trace, max(self.counts.total(), 1)
+        excess = {action: self.counts[action] / total - trace.counts[action] / len(trace) for action in trace.actions}
+        liked = [
+            each for each, chance in party._feedback.welcome(trace.actions).items() if party._rng.random() < chance
+        ]
+        return sorted((action for action in liked if excess[action] <= party.settings.drift), key=excess.__getitem__)
+
+    def get_state(self) -> dict[str, Any]:
+        thought = self.thought and self.thought.get_state()
+        return {
+            "thought": thought if thought and thought["look"]["start"] is not None else None,
+            "counts": dict(self.counts),
+            "untried": self.untried,
+            "next_move": self.next_move and self.next_move.plain(),
+            "resting_until": self.resting_until,
+            "allowance": self.allowance,
+        }
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        party, self.thought = self.party, None
+        if thought := state["thought"]:
+            look = LookAhead.from_state(thought["look"], party.game, self.actor, party._placing(), party.settings)
+            self.thought = Thought.from_state(thought, look)
+        self.counts, self.untried = Counter(state["counts"]), state["untried"]
+        self.next_move = state["next_move"] and Move.of(state["next_move"])
+        self.resting_until, self.allowance = state["resting_until"], state["allowance"]
+
+
+def _in_turns(queues: list[Iterator[Move]], limit: int) -> list[Move]:
+    """One from each queue in turn, so that a common action cannot crowd the others out."""
+    turns = itertools.chain.from_iterable(itertools.zip_longest(*queues))
+    return list(itertools.islice(filter(None, turns), limit))

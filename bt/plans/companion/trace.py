@@ -1,0 +1,105 @@
+"""What the player has done, where, and in what state of the game."""
+
+import copy
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from ....common.checks import Point, as_point, finite
+from ....common.errors import OutwitError, listing, unknown
+from .regions import Region, Regions
+
+_LONG_AGO = 20
+
+
+class Moment(NamedTuple):
+    """The start of one of the player's actions."""
+
+    state: tuple[float, ...]
+    """In the order of the trace's `feature_names`."""
+    action: str
+    spot: Point
+    since: tuple[int, ...]
+    """For each of the game's actions, how many actions ago the player last did it, up to `_LONG_AGO`."""
+
+
+class Trace:
+    """The player's actions in order. Each one halves the region that it falls in."""
+
+    def __init__(self, actions: Iterable[str], bounds: Any, smallest_region: float | None = None) -> None:
+        self.actions = names = () if isinstance(actions, str) else tuple(actions)
+        if not names or not all(isinstance(each, str) for each in names) or len(set(names)) < len(names):
+            raise OutwitError(f"The actions must be a list of one or more different names, not {actions!r:.80}.")
+        self.feature_names: tuple[str, ...] = ()
+        self.moments: list[Moment] = []
+        self.counts: Counter[str] = Counter()
+        """How often the player has done each action."""
+        self._smallest = smallest_region
+        self._regions = Regions(bounds, smallest_region)
+
+    def __len__(self) -> int:
+        return len(self.moments)
+
+    @property
+    def regions(self) -> list[Region]:
+        """Today's regions, which tile the map."""
+        return list(self._regions.all)
+
+    def region_at(self, spot: Any) -> Region:
+        return self._regions.at(as_point(spot))
+
+    def record(self, features: Mapping[str, float], action: str, spot: Any) -> None:
+        """Add an action, with the state of the game just after it began."""
+        if action not in self.actions:
+            raise unknown("The game", "action", action, self.actions)
+        if not self.moments and isinstance(features, Mapping):
+            self.feature_names = tuple(features)
+        self._add(self._row(features), action, as_point(spot, f"The spot of {action}"))
+
+    def pairs(self, window: int | None = None) -> list[tuple[str, Region]]:
+        """Each action with each of today's regions that it was done in, among the last `window`, latest first."""
+        latest = self.moments[::-1][:window]
+        acts = dict.fromkeys((moment.action, moment.spot) for moment in latest)
+        return list(dict.fromkeys((action, self._regions.at(spot)) for action, spot in acts))
+
+    def get_state(self) -> dict[str, Any]:
+        return {"features": self.feature_names, "moments": [moment[:3] for moment in self.moments]}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        """The regions are not stored: the same actions cut them again."""
+        self.feature_names, self.moments, self.counts = tuple(state["features"]), [], Counter()
+        self._regions = Regions(self._regions.whole, self._smallest)
+        for row, action, spot in state["moments"]:
+            if action not in self.actions:
+                raise unknown("The game", "action", action, self.actions)
+            self._add(tuple(row), action, as_point(spot))
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        twin = copy.copy(self)
+        twin.set_state(self.get_state())
+        return twin
+
+    def _row(self, features: Mapping[str, float]) -> tuple[float, ...]:
+        if not isinstance(features, Mapping):
+            raise OutwitError(f"The game's features must be a dictionary of names and numbers, not {features!r:.80}.")
+        if features.keys() != set(self.feature_names):
+            raise OutwitError(
+                f"The game's features were {listing(self.feature_names)}, and are now {listing(features)}. "
+                "Return the same names every time."
+            )
+        return tuple([finite(features[name], f'The feature "{name}"') for name in self.feature_names])
+
+    def _columns(self, names: Sequence[str] | None) -> list[int]:
+        if isinstance(names, str):
+            raise OutwitError(f'A set of features is a list of names. Write ["{names}"].')
+        for name in names or ():
+            if name not in self.feature_names:
+                raise unknown("The game", "feature", name, self.feature_names)
+        return [i for i, name in enumerate(self.feature_names) if names is None or name in names]
+
+    def _add(self, row: tuple[float, ...], action: str, spot: Point) -> None:
+        before = self.moments[-1].since if self.moments else [_LONG_AGO] * len(self.actions)
+        since = [0 if each == action else min(n + 1, _LONG_AGO) for each, n in zip(self.actions, before, strict=True)]
+        self.moments.append(Moment(row, action, spot, tuple(since)))
+        self.counts[action] += 1
+        self._regions.split(spot)

@@ -1,0 +1,106 @@
+"""The three kinds of companion. They share a body, the gold, the spot queries and the moment that they enter."""
+
+import functools
+import math
+import random
+from collections.abc import Iterator
+
+from ... import bt, eqs
+from ...bt.plans import companion
+from . import pieces
+from .field import PLAYER
+from .rules import Rules
+
+HORIZON = 14.0
+WORK_PER_SECOND = 1800
+FOLLOW_WITHIN = 4.0
+
+
+def tuning(rate: int, looks_ahead: bool) -> companion.Settings:
+    """For a game of `rate` steps a second."""
+    return companion.Settings(
+        help=0.1,
+        parallel=0.1,
+        pause=rate,
+        horizon=HORIZON if looks_ahead else 0,
+        stride=1.0,
+        budget=math.ceil(WORK_PER_SECOND / rate),
+        candidates=8,
+        smallest_region=5,
+        enter_after=10,
+        adopt_after=math.ceil(rate / 2),
+    )
+
+
+@functools.cache
+def spot_queries() -> dict[str, eqs.Query]:
+    spots, near = eqs.Points("spots"), eqs.Distance("self").prefer_low(weight=0.5)
+    central = eqs.Distance([(x, pieces.BASE[1]) for x in range(0, round(pieces.BOUNDS[2]), 3)]).prefer_low()
+    queries = dict.fromkeys(pieces.ACTIONS, eqs.Query(spots, near, name="nearest"))
+    queries["tower"] = queries["upgrade"] = eqs.Query(spots, central, near, name="between the lanes")
+    queries["fight"] = eqs.Query(spots, eqs.Distance("base").prefer_low(), name="foremost enemy")
+    return queries
+
+
+def follow_the_player(node: bt.Node) -> None:
+    field, player = Rules.of(node.world).field, node.board[PLAYER]
+    is_far = node.agent.distance_to(player) > FOLLOW_WITHIN
+    field.walk(node.agent.name, player.position if is_far else node.agent.position)
+
+
+class Simple(bt.Node):
+    """Whenever it is free, does the first of its ideas that is possible. It fails if none is."""
+
+    saved = ("rng",)
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self.rng = random.Random(seed)
+
+    def ideas(self, party: companion.Party) -> Iterator[tuple[str, companion.Region]]:
+        raise NotImplementedError
+
+    def update(self) -> bt.Status:
+        party, name = Rules.of(self.world).party, self.agent.name
+        if party.game.doing(name):
+            return bt.Status.RUNNING
+        refused: list[eqs.Option] = []
+        for action, region in self.ideas(party):
+            if spot := party.spot(name, action, region):
+                party.game.perform(name, action, spot)
+                options = (*refused, eqs.Option(f"{action} in {region}", 1.0, position=spot))
+                self.agent.decisions["companion"] = eqs.Decision(name, options, len(refused), "the first possible")
+                return bt.Status.RUNNING
+            refused.append(eqs.Option(f"{action} in {region}", None, ruled_out="not possible"))
+        return bt.Status.FAILURE
+
+
+class Random(Simple):
+    """Any possible action, in any region."""
+
+    saved = ()
+
+    def ideas(self, party: companion.Party) -> Iterator[tuple[str, companion.Region]]:
+        regions = party.trace.regions
+        for action in self.rng.sample(pieces.ACTIONS, len(pieces.ACTIONS)):
+            yield from ((action, region) for region in self.rng.sample(regions, len(regions)))
+
+
+class Mimic(Simple):
+    """The predicted action, as near to the predicted region as it can; failing that, the player's commonest."""
+
+    saved = ()
+
+    def ideas(self, party: companion.Party) -> Iterator[tuple[str, companion.Region]]:
+        if prediction := party.predict():
+            centre = prediction.region.centre
+            regions = sorted(party.trace.regions, key=lambda region: math.dist(region.centre, centre))
+            for action in dict.fromkeys([prediction.action, *dict(party.trace.counts.most_common())]):
+                yield from ((action, region) for region in regions)
+
+
+def ally(kind: str, name: str, seed: int) -> bt.Node:
+    default = bt.Do(follow_the_player)
+    if kind == "complementary":
+        return companion.tree(name, default=default)
+    return bt.Selector(kind, memory=False, children=[(Mimic if kind == "mimic" else Random)(seed), default])

@@ -1,0 +1,133 @@
+"""The whole state of a game and what heroes may do in it, small enough to copy in microseconds."""
+
+import math
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
+from typing import Any
+
+from ...bt.plans import companion
+from . import battle, judging, pieces
+from .pieces import Building, Enemy, Hero, Point
+
+PLAYER = "player"
+
+_enemy_row, _building_row, _hero_row = (attrgetter(*kind.__slots__) for kind in (Enemy, Building, Hero))
+_SITES = {kind: frozenset(sites) for kind, sites in pieces.SITES.items()}
+
+
+class Field(companion.Game):
+    bounds = pieces.BOUNDS
+    actions = pieces.ACTIONS
+
+    def __init__(self, seed: int) -> None:
+        self.seed, self.time = seed, 0.0
+        self.gold, self.lives = pieces.FIRST_GOLD, pieces.LIVES
+        self.wave = self.place = 0
+        """Which enemy of which wave comes next."""
+        self.numbered = 0
+        self.enemies: list[Enemy] = []
+        self.buildings: dict[Point, Building] = {}
+        self.heroes = {PLAYER: Hero(*pieces.BASE)}
+
+    def is_possible(self, actor: str, action: str, spot: Point) -> bool:
+        if action == "gather":
+            return spot in pieces.MINES
+        if action == "fight":
+            return bool(self.enemies) and self.heroes[actor].health >= pieces.FIT_TO_FIGHT
+        building = self.buildings.get(spot)
+        if building is None:
+            return spot in _SITES.get(action, ()) and self.gold >= pieces.PRICES[action]
+        if building.level == 0:
+            return action == building.kind
+        if action == "upgrade":
+            can_grow = building.kind == "tower" and building.level < pieces.TOP_LEVEL
+            return can_grow and self.gold >= self.price(action, spot)
+        return action == "repair" and building.health < building.max_health
+
+    def price(self, action: str, spot: Point) -> int:
+        """Work that has been paid for is free to join or to take up again."""
+        building = self.buildings.get(spot)
+        return 0 if building and building.work_left else pieces.PRICES.get(action, 0)
+
+    def perform(self, actor: str, action: str, spot: Point) -> None:
+        if price := self.price(action, spot):
+            self.gold -= price
+            if action != "upgrade":
+                health = pieces.WALL_HEALTH if action == "wall" else pieces.TOWER_HEALTH
+                self.buildings[spot] = Building(self.new_number(), action, *spot, health, health)
+            self.buildings[spot].work_left = pieces.WORK[action]
+        if action == "fight" and (foe := self.enemy_nearest(spot)):
+            spot = foe.x, foe.y
+        hero = self.heroes[actor]
+        hero.action, hero.work_left, (hero.goal_x, hero.goal_y) = action, pieces.WORK.get(action, 0.0), spot
+
+    def walk(self, actor: str, spot: Point) -> None:
+        hero, (x0, y0, x1, y1) = self.heroes[actor], self.bounds
+        hero.action, hero.goal_x, hero.goal_y = "walk", min(max(spot[0], x0), x1), min(max(spot[1], y0), y1)
+
+    def doing(self, actor: str) -> companion.Act | None:
+        hero = self.heroes[actor]
+        return None if hero.action in ("", "walk") else companion.Act(hero.action, (hero.goal_x, hero.goal_y))
+
+    def advance(self, dt: float) -> None:
+        battle.advance(self, dt)
+
+    def features(self) -> dict[str, float]:
+        return judging.features(self, self.heroes[PLAYER])
+
+    def score(self) -> float:
+        return judging.score(self)
+
+    def spots(self, action: str, region: companion.Region) -> Iterable[Point]:
+        if action == "gather":
+            return pieces.MINES
+        if action == "fight":
+            return list(filter(region.contains, [(each.x, each.y) for each in self.enemies])) or [region.centre]
+        if self.gold < pieces.PRICES.get(action, 0):
+            spots = [spot for spot, building in self.buildings.items() if building.work_left]
+        else:
+            spots = pieces.SITES.get(action, self.buildings)
+        # Joining someone is helping, which is not another place to do the action.
+        attended = [(hero.goal_x, hero.goal_y) for hero in self.heroes.values() if hero.action == action]
+        return [spot for spot in spots if spot not in attended]
+
+    def contexts(self, actor: str) -> dict[str, Any]:
+        hero = self.heroes[actor]
+        return {"self": (hero.x, hero.y), "base": pieces.BASE}
+
+    def resources(self) -> dict[str, float]:
+        return {"gold": self.gold}
+
+    def cost(self, action: str, spot: Point) -> dict[str, float]:
+        return {"gold": self.price(action, spot)}
+
+    def new_number(self) -> int:
+        self.numbered += 1
+        return self.numbered
+
+    def enemy_nearest(self, spot: Point) -> Enemy | None:
+        x, y = spot
+        alive = [each for each in self.enemies if each.health > 0]
+        return min(alive, key=lambda each: math.hypot(each.x - x, each.y - y), default=None)
+
+    def copy(self, seed: int) -> "Field":
+        """With another seed, so that a companion cannot foresee the enemies that have yet to come."""
+        twin = Field(seed)
+        twin.set_state(self.get_state())
+        twin.seed = seed
+        return twin
+
+    def get_state(self) -> dict[str, Any]:
+        return {
+            "numbers": (self.seed, self.time, self.gold, self.lives, self.wave, self.place, self.numbered),
+            "enemies": list(map(_enemy_row, self.enemies)),
+            "buildings": list(map(_building_row, self.buildings.values())),
+            "heroes": {name: _hero_row(hero) for name, hero in self.heroes.items()},
+        }
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        self.seed, self.time, self.gold, self.lives, self.wave, self.place, self.numbered = state["numbers"]
+        self.enemies = [Enemy(*row) for row in state["enemies"]]
+        buildings = [Building(*row) for row in state["buildings"]]
+        self.buildings = {(each.x, each.y): each for each in buildings}
+        self.heroes = {name: Hero(*row) for name, row in state["heroes"].items()}

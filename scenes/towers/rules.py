@@ -1,0 +1,95 @@
+"""The field inside a world: the player's commands, and an entity for everything that can be seen."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any, Self
+
+from ... import bt
+from ...bt.plans import companion
+from ...common import OutwitError
+from . import pieces
+from .field import PLAYER, Field
+from .pieces import Point
+from .tally import Tally
+
+RADIUS = {"enemy": 0.6, "wall": 1.0, "tower": 1.0, "mine": 1.2, "base": 1.5}
+
+
+class LiveField(Field):
+    """The one field that is really played. It counts what companions do, which its copies need not."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.tally = Tally()
+
+    def perform(self, actor: str, action: str, spot: Point) -> None:
+        if actor != PLAYER:
+            self.tally.companion_acted(action, self.price(action, spot))
+        super().perform(actor, action, spot)
+
+
+class Rules:
+    """A system. The field is the truth, and entities only show it."""
+
+    name = "towers"
+
+    def __init__(self, field: LiveField, party: companion.Party) -> None:
+        self.field, self.party = field, party
+        self._shown: dict[int, bt.Entity] = {}
+        """By the number of the enemy or building."""
+
+    @classmethod
+    def of(cls, world: bt.World) -> Self:
+        return world.systems[cls.name]  # pyright: ignore[reportReturnType]
+
+    def command(self, action: str, at: Point) -> bool:
+        """Set the player to an action in the cell at a point, or to "walk" there. False if it is not possible."""
+        field = self.field
+        if action == "walk":
+            field.walk(PLAYER, at)
+            return True
+        if action not in pieces.ACTIONS:
+            raise OutwitError(f'There is no command "{action}". Give one of: walk, {", ".join(pieces.ACTIONS)}.')
+        spot = at if action == "fight" else pieces.cell_of(at)
+        if not field.is_possible(PLAYER, action, spot):
+            field.tally.player_was_short(field.price(action, spot) - field.gold)
+            return False
+        field.perform(PLAYER, action, spot)
+        self.party.observe(action, spot)
+        prediction = self.party.predict()
+        field.tally.player_acted(action, prediction.action if prediction else "")
+        return True
+
+    def step(self, world: bt.World, dt: float) -> None:
+        self.field.advance(dt)
+        self.show(world)
+
+    def show(self, world: bt.World) -> None:
+        field, before, self._shown = self.field, self._shown, {}
+        add = functools.partial(_add, world)
+        for enemy in field.enemies:
+            entity = self._shown[enemy.number] = before.pop(enemy.number, None) or add(enemy, "enemy", enemy.breed)
+            entity.position, entity.board["health"] = (enemy.x, enemy.y), enemy.health
+        for each in field.buildings.values():
+            entity = self._shown[each.number] = before.pop(each.number, None) or add(each, each.kind, "building")
+            entity.board["health"], entity.board["level"] = each.health, each.level
+        for entity in before.values():
+            world.despawn(entity)
+        for name, hero in field.heroes.items():
+            entity = world.board[name]
+            entity.position, entity.board["health"], entity.board["action"] = (hero.x, hero.y), hero.health, hero.action
+        world.board["base"].board["health"] = max(field.lives, 0)
+        world.board["gold"], world.board["wave"] = field.gold, field.wave + bool(field.place)
+
+    def get_state(self) -> dict[str, Any]:
+        return {"field": self.field.get_state(), "tally": vars(self.field.tally), "shown": self._shown}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        self.field.set_state(state["field"])
+        self.field.tally, self._shown = Tally(**state["tally"]), state["shown"]
+
+
+def _add(world: bt.World, piece: pieces.Enemy | pieces.Building, kind: str, tag: str) -> bt.Entity:
+    return world.add(
+        at=(piece.x, piece.y), radius=RADIUS[kind], tags=[kind, tag], board={"max_health": piece.max_health}
+    )
