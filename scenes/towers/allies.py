@@ -11,7 +11,7 @@ from . import pieces
 from .field import PLAYER
 from .rules import Rules
 
-HORIZON = 14.0
+HORIZON = 16.0
 WORK_PER_SECOND = 1800
 FOLLOW_WITHIN = 4.0
 
@@ -19,8 +19,10 @@ FOLLOW_WITHIN = 4.0
 def tuning(rate: int, looks_ahead: bool) -> companion.Settings:
     """For a game of `rate` steps a second."""
     return companion.Settings(
-        help=0.1,
-        parallel=0.1,
+        help=0.05,
+        parallel=0.05,
+        experiment=0.05,
+        drift=0.2,
         pause=rate,
         horizon=HORIZON if looks_ahead else 0,
         stride=1.0,
@@ -36,7 +38,7 @@ def tuning(rate: int, looks_ahead: bool) -> companion.Settings:
 def spot_queries() -> dict[str, eqs.Query]:
     spots, near = eqs.Points("spots"), eqs.Distance("self").prefer_low(weight=0.5)
     central = eqs.Distance([(x, pieces.BASE[1]) for x in range(0, round(pieces.BOUNDS[2]), 3)]).prefer_low()
-    queries = dict.fromkeys(pieces.ACTIONS, eqs.Query(spots, near, name="nearest"))
+    queries: dict[str, eqs.Query] = dict.fromkeys(pieces.ACTIONS, eqs.Query(spots, near, name="nearest"))
     queries["tower"] = queries["upgrade"] = eqs.Query(spots, central, near, name="between the lanes")
     queries["fight"] = eqs.Query(spots, eqs.Distance("base").prefer_low(), name="foremost enemy")
     return queries

@@ -88,6 +88,7 @@ def _toil(field: "Field", hero: Hero, dt: float) -> None:
         return
     hero.health = min(hero.health + pieces.HERO_HEALING * dt, pieces.HERO_HEALTH)
     if not hero.action:
+        hero.idled += dt
         return
     dt = _approach(hero, dt)
     if hero.action == "walk":

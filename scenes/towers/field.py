@@ -42,7 +42,7 @@ class Field(companion.Game):
         if action == "upgrade":
             can_grow = building.kind == "tower" and building.level < pieces.TOP_LEVEL
             return can_grow and self.gold >= self.price(action, spot)
-        return action == "repair" and building.health < building.max_health
+        return action == "repair" and building.health < pieces.WORN * building.max_health
 
     def price(self, action: str, spot: Point) -> int:
         """Work that has been paid for is free to join or to take up again."""

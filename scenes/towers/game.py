@@ -86,7 +86,8 @@ def make(seed: int, settings: Mapping[str, Any] | None = None) -> Towers:
 def load(path: str | Path, settings: Mapping[str, Any] | None = None) -> Towers:
     """Go on from `game.world.save(path)`, with the settings that the game had."""
     chosen = read_settings(Settings, settings)
-    return Towers(bt.World.load(path, _level(), [player, allies.ally], _systems(0, chosen)), chosen)
+    trees: list[Any] = [player, allies.ally]
+    return Towers(bt.World.load(path, _level(), trees, _systems(0, chosen)), chosen)
 
 
 def player(style: str, seed: int) -> bt.Node:

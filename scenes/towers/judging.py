@@ -1,5 +1,6 @@
 """What a companion makes of the field: the features that predict the player, and the score of a future."""
 
+import math
 from typing import TYPE_CHECKING
 
 from . import pieces
@@ -14,22 +15,28 @@ _FIREPOWER = 10.0
 """For a point of damage per second. It is above the price, because a tower fires long after the horizon."""
 _WALL = 12.0
 _HERO_HEALTH = 0.03
+_SPARE_SECOND = 1.0
+"""A hero who finishes sooner could have earned something in the time saved."""
 
 
 def features(field: "Field", player: pieces.Hero) -> dict[str, float]:
+    """As things should stand when the player's current action is over, which is when the next is chosen."""
     buildings = field.buildings.values()
+    busy = player.work_left + math.hypot(player.goal_x - player.x, player.goal_y - player.y) / pieces.HERO_SPEED
+    busy *= bool(player.action)
+    fronts = [enemy.x - pieces.BREEDS[enemy.breed].speed * busy for enemy in field.enemies]
     return {
-        "gold": field.gold,
+        "gold": field.gold + pieces.LOAD * (player.action == "gather"),
         "health": player.health,
         "enemies": len(field.enemies),
-        "front": min((enemy.x for enemy in field.enemies), default=pieces.BOUNDS[2]),
+        "front": min(fronts, default=pieces.BOUNDS[2]),
         "weakest": min((each.health / each.max_health for each in buildings), default=1.0),
     }
 
 
 def score(field: "Field") -> float:
     total = field.gold + _LIFE * field.lives - _ENEMY_HEALTH * sum(enemy.health for enemy in field.enemies)
-    total += _HERO_HEALTH * sum(hero.health for hero in field.heroes.values())
+    total += sum(_HERO_HEALTH * hero.health + _SPARE_SECOND * hero.idled for hero in field.heroes.values())
     return total + sum(map(_worth, field.buildings.values()))
 
 

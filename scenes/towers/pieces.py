@@ -20,18 +20,20 @@ SITES = {
 
 ACTIONS = ("gather", "wall", "tower", "upgrade", "repair", "fight")
 PRICES = {"wall": 10, "tower": 30, "upgrade": 30}
-WORK = {"gather": 2.5, "wall": 1.5, "tower": 3.0, "upgrade": 3.0, "fight": 4.0}
+WORK = {"gather": 2.0, "wall": 1.5, "tower": 3.0, "upgrade": 3.0, "fight": 3.0}
 """Seconds, once the hero is there. A repair takes as long as the damage needs."""
 LIVES, FIRST_GOLD, LOAD = 10, 50, 10
 
-WALL_HEALTH, TOWER_HEALTH = 120.0, 60.0
+WALL_HEALTH, TOWER_HEALTH = 200.0, 100.0
 TOWER_RANGE = 7.0
 TOWER_DAMAGE = (0.0, 5.0, 11.0, 18.0)
 """Per second, at each level."""
 TOP_LEVEL = len(TOWER_DAMAGE) - 1
 REPAIR_RATE = 40.0
+WORN = 0.7
+"""A building can be repaired once its health is below this share."""
 
-HERO_HEALTH, HERO_SPEED, HERO_DAMAGE, HERO_HEALING = 100.0, 6.0, 14.0, 3.0
+HERO_HEALTH, HERO_SPEED, HERO_DAMAGE, HERO_HEALING = 100.0, 6.0, 14.0, 4.0
 HERO_REACH = 2.0
 FIT_TO_FIGHT = 25.0
 
@@ -54,7 +56,7 @@ BREEDS = {
     "grunt": Breed(speed=2.0, health=20, damage=5, share=0.45),
     "runner": Breed(speed=3.5, health=10, damage=2, share=0.2, leaps=True),
     "brute": Breed(speed=1.3, health=40, damage=14, share=0.15, armour=0.4),
-    "archer": Breed(speed=1.8, health=14, damage=4, share=0.2, range=5.0),
+    "archer": Breed(speed=1.8, health=14, damage=3, share=0.2, range=5.0),
 }
 
 
@@ -94,6 +96,8 @@ class Hero:
     goal_x: float = 0.0
     goal_y: float = 0.0
     work_left: float = 0.0
+    idled: float = 0.0
+    """Seconds spent doing nothing, in all."""
 
 
 def cell_of(point: Point) -> Point:

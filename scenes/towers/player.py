@@ -13,6 +13,11 @@ from .rules import Rules
 
 WHIM = 0.1
 """The chance that the next project is not the next in order."""
+PURSUIT = 10.0
+"""How far beyond its usual limit it follows a fight."""
+ALARM = 8.0
+"""An enemy this near to the left edge makes it drop its gathering."""
+RESTED = 50.0
 
 
 @dataclass(frozen=True)
@@ -27,19 +32,19 @@ class Style:
 
 STYLES = {
     "builder": Style(("tower", "wall", "tower", "wall", "upgrade"), fights_within=0, repairs_below=0.6),
-    "fighter": Style(("tower",), fights_within=30, repairs_below=0),
-    "mixed": Style(("tower", "wall", "upgrade"), fights_within=16, repairs_below=0.4),
+    "fighter": Style(("tower",), fights_within=36, repairs_below=0),
+    "mixed": Style(("tower", "wall", "upgrade"), fights_within=20, repairs_below=0.4),
 }
 
 
 class Play(bt.Node):
     """Whenever it is free, gives the first command that the game accepts."""
 
-    saved = ("project", "line", "rng")
+    saved = ("project", "last", "line", "rng")
 
     def __init__(self, style: str, seed: int) -> None:
         super().__init__(f"Play as a {style}")
-        self.style, self.project = STYLES[style], 0
+        self.style, self.project, self.last = STYLES[style], 0, ""
         self.rng = random.Random(seed)
         self.line = self.rng.uniform(10, 22)
         """The x around which it likes to build."""
@@ -49,6 +54,7 @@ class Play(bt.Node):
         if not rules.field.heroes[PLAYER].action:
             for action, spot in self._wishes(rules.field):
                 if rules.command(action, spot):
+                    self.last = action
                     if action in pieces.PRICES:
                         self.project += 1 + (self.rng.random() < WHIM)
                     break
@@ -57,7 +63,7 @@ class Play(bt.Node):
     def _wishes(self, field: Field) -> Iterator[tuple[str, Point]]:
         style, here = self.style, self.agent.position
         front = min(field.enemies, key=lambda enemy: enemy.x, default=None)
-        if front and front.x < style.fights_within:
+        if front and self._wants_to_fight(front, field):
             yield "fight", (front.x, front.y)
         weakest = min(field.buildings.values(), key=lambda each: each.health / each.max_health, default=None)
         if weakest and weakest.health < style.repairs_below * weakest.max_health:
@@ -68,6 +74,14 @@ class Play(bt.Node):
                 yield project, spot
                 break
         yield "gather", min(pieces.MINES, key=lambda mine: math.dist(mine, here))
+
+    def _wants_to_fight(self, front: pieces.Enemy, field: Field) -> bool:
+        """It sees a fight through, and does not leave the mine for one until it is rested and has enough gold."""
+        if self.last == "fight":
+            return front.x < self.style.fights_within + PURSUIT
+        if self.last == "gather" and field.gold < pieces.PRICES["tower"]:
+            return front.x < min(self.style.fights_within, ALARM)
+        return front.x < self.style.fights_within and field.heroes[PLAYER].health >= RESTED
 
     def _site(self, field: Field, project: str) -> Point | None:
         """Towers go between the lanes near its line, and walls just in front of them."""

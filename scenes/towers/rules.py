@@ -1,6 +1,7 @@
 """The field inside a world: the player's commands, and an entity for everything that can be seen."""
 
 import functools
+import math
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -45,6 +46,8 @@ class Rules:
     def command(self, action: str, at: Point) -> bool:
         """Set the player to an action in the cell at a point, or to "walk" there. False if it is not possible."""
         field = self.field
+        if len(at) != 2 or not all(map(math.isfinite, at)):
+            raise OutwitError(f"A command's point must be two finite numbers (x, y), not {at!r:.80}.")
         if action == "walk":
             field.walk(PLAYER, at)
             return True

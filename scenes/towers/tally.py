@@ -30,8 +30,8 @@ class Tally:
 
     def player_was_short(self, missing: int) -> None:
         """A command was refused for lack of gold. That is a block if the gold has just gone to a companion."""
-        self.blocked += 0 < missing <= self.spent
-        self.spent = 0
+        if 0 < missing <= self.spent:
+            self.blocked, self.spent = self.blocked + 1, 0
 
     def companion_acted(self, action: str, price: int) -> None:
         self.companions[action] += 1

@@ -1,12 +1,13 @@
 """Who comes, and when. Each enemy follows from the seed and its number, so paired games meet the same ones."""
 
+import functools
 import itertools
 import random
 
 from .pieces import BOUNDS, BREEDS, LANES, Enemy
 
-FIRST_WAVE, WAVE_PERIOD = 15.0, 15.0
-MARCH_IN = 8.0
+FIRST_WAVE, WAVE_PERIOD = 15.0, 10.0
+MARCH_IN = 6.0
 """The seconds over which a wave arrives."""
 
 _NAMES = list(BREEDS)
@@ -14,11 +15,11 @@ _SHARES = list(itertools.accumulate(breed.share for breed in BREEDS.values()))
 
 
 def size(wave: int) -> int:
-    return 3 + wave // 2
+    return 3 + wave // 3
 
 
 def toughness(wave: int) -> float:
-    return 1 + 0.2 * wave
+    return 1 + 0.3 * wave
 
 
 def arrival(wave: int, place: int) -> float:
@@ -26,7 +27,13 @@ def arrival(wave: int, place: int) -> float:
 
 
 def recruit(seed: int, wave: int, place: int, number: int) -> Enemy:
-    rng = random.Random((seed << 32) + (wave << 16) + place)
-    (breed,) = rng.choices(_NAMES, cum_weights=_SHARES)
+    breed, lane = _draw(seed, wave, place)
     health = BREEDS[breed].health * toughness(wave)
-    return Enemy(number, breed, BOUNDS[2], rng.choice(LANES), health, health)
+    return Enemy(number, breed, BOUNDS[2], lane, health, health)
+
+
+@functools.lru_cache(maxsize=64)
+def _draw(seed: int, wave: int, place: int) -> tuple[str, float]:
+    """Every simulation of a decision asks for the same few, and seeding a generator is slow."""
+    rng = random.Random((seed << 32) + (wave << 16) + place)
+    return rng.choices(_NAMES, cum_weights=_SHARES)[0], rng.choice(LANES)

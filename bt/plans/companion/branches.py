@@ -5,7 +5,6 @@ asked again on every tick until it answers, and finds its earlier simulations do
 """
 
 import itertools
-import math
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -29,42 +28,56 @@ def unblock(thought: Thought, simulate: Simulate) -> Verdict:
     if not simulate(plans):
         return None
     harmless = _harmless(thought, [WAIT, *plans])
-    clearing = [plan for plan in harmless if harmless[plan].ready_at < harmless[WAIT].ready_at]
+    clearing = [plan for plan, outcome in harmless.items() if harmless[WAIT].is_later_than(outcome)]
     if not clearing:
         return "no action clears the way sooner than waiting"
-    return min(clearing, key=lambda plan: (harmless[plan].ready_at, -harmless[plan].score))
+    return min(
+        clearing, key=lambda plan: (harmless[plan].ready_at, harmless[plan].ready_anywhere_at, -harmless[plan].score)
+    )
 
 
-def first_harmless(source: str, thought: Thought, simulate: Simulate, ready_by: float = math.inf) -> Verdict:
-    """The first of a kind of move that does not block the player."""
+def first_harmless(source: str, thought: Thought, simulate: Simulate, rival: Outcome | None = None) -> Verdict:
+    """The first of a kind of move that does not block the player, nor keep them waiting longer than a rival."""
     for plan in thought.plans(source):
         if not simulate([plan]):
             return None
-        if (outcome := _harmless(thought, [plan]).get(plan)) and outcome.ready_at <= ready_by:
+        if (outcome := _harmless(thought, [plan]).get(plan)) and not (rival and outcome.is_later_than(rival)):
             return plan
     return _ALL_BLOCK if thought.moves[source] else _NONE_OPEN
+
+
+def follow(thought: Thought, simulate: Simulate) -> Verdict:
+    """The second half of a sequence, if it is still better than waiting."""
+    verdict = first_harmless("follow", thought, simulate)
+    if isinstance(verdict, tuple) and _ranked(thought, [WAIT, verdict])[0] == WAIT:
+        return "it no longer pays"
+    return verdict
 
 
 def best(thought: Thought, simulate: Simulate) -> Verdict:
     """The highest score among the seen pairs, and then among the best few of those, two in a row."""
     plans = thought.plans("seen")
     welcome = [plan for action in thought.welcome for plan in plans if plan[0].action == action]
-    for group in (welcome, [plan for plan in plans if plan not in welcome]):
-        if not simulate(group):
-            return None
-        if singles := _ranked(thought, group):
-            leaders = singles[: thought.look.settings.sequences]
-            sequences = [first + second for first, second in itertools.product(leaders, repeat=2)]
-            return _ranked(thought, singles + sequences)[0] if simulate(sequences) else None
-    return _ALL_BLOCK if plans else _NONE_OPEN
+    if not simulate(welcome):
+        return None
+    # The unwelcome ones get their turn only if nothing else is better than waiting.
+    if _ranked(thought, [WAIT, *welcome])[0] != WAIT:
+        plans = welcome
+    elif not simulate(plans):
+        return None
+    singles = _ranked(thought, list(dict.fromkeys(welcome + plans)))
+    if not singles:
+        return _ALL_BLOCK if plans else _NONE_OPEN
+    leaders = singles[: thought.look.settings.sequences]
+    sequences = [first + second for first, second in itertools.product(leaders, repeat=2)]
+    return _ranked(thought, singles + sequences)[0] if simulate(sequences) else None
 
 
 def experiment(thought: Thought, simulate: Simulate) -> Verdict:
     """An untried action in place of the chosen plan, if it keeps the player waiting no longer than that would."""
     if thought.branch == "untried":
         return "the choice is already an untried action"
-    chosen = thought.look.outcomes.get(thought.plan)
-    return first_harmless("untried", thought, simulate, chosen.ready_at if chosen else math.inf)
+    return first_harmless("untried", thought, simulate, rival=thought.look.outcomes.get(thought.plan))
 
 
 def _harmless(thought: Thought, plans: list[Plan]) -> dict[Plan, Outcome]:

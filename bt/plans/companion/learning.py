@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ....common.checks import Point
 from ....common.errors import OutwitError
 from ....common.extras import require_extra
 from .game import Act
@@ -21,7 +22,7 @@ def prepared(classifier: Any, seed: int) -> Any:
     from sklearn.tree import DecisionTreeClassifier
 
     if classifier is None:
-        classifier = DecisionTreeClassifier(max_depth=6, min_samples_leaf=2)
+        classifier = DecisionTreeClassifier(criterion="entropy", max_depth=5, min_samples_leaf=3)
     if not (isinstance(classifier, BaseEstimator) and is_classifier(classifier)):
         raise OutwitError(
             f"A classifier must be one of scikit-learn's, such as DecisionTreeClassifier(), not {classifier!r:.80}."
@@ -45,31 +46,32 @@ class Habits:
     def __init__(
         self, classifier: Any, moments: Sequence[Moment], regions: Sequence[Region], columns: list[int]
     ) -> None:
-        self._columns = columns
-        inputs, following = [self._inputs(moment) for moment in moments[:-1]], moments[1:]
-        self._spots: dict[str, list[Any]] = {}
-        for action, spot in dict.fromkeys((moment.action, moment.spot) for moment in reversed(following)):
+        self._columns, self._actions = columns, list(dict.fromkeys(moment.action for moment in moments))
+        self._spots: dict[str, list[Point]] = {}
+        for action, spot in dict.fromkeys((moment.action, moment.spot) for moment in reversed(moments)):
             self._spots.setdefault(action, []).append(spot)
-        self._action = _Labeller(classifier, inputs, [moment.action for moment in following])
-        inputs = [row + self._one_hot(moment.action) for row, moment in zip(inputs, following, strict=True)]
-        self._region = _Labeller(classifier, inputs, _without_rare(regions[1:]))
+        examples, actions = moments[:-1], [moment.action for moment in moments[1:]]
+        self._action = _Labeller(classifier, list(map(self._for_action, examples)), actions)
+        self._region = _Labeller(classifier, list(map(self._for_region, examples, actions)), _without_rare(regions[1:]))
 
     def after(self, moments: Sequence[Moment]) -> list[Act]:
         """The act that should follow each moment, at the nearest spot where the player has done that action."""
-        inputs = [self._inputs(moment) for moment in moments]
-        actions = self._action.predict(inputs)
-        regions = self._region.predict([row + self._one_hot(each) for row, each in zip(inputs, actions, strict=True)])
-        return [self._nearest(action, region) for action, region in zip(actions, regions, strict=True)]
+        actions = self._action.predict(list(map(self._for_action, moments)))
+        regions = self._region.predict(list(map(self._for_region, moments, actions)))
+        return list(map(self._nearest, actions, regions))
 
     def _nearest(self, action: str, region: Region) -> Act:
         centre = region.centre
         return Act(action, min(self._spots[action], key=lambda at: (not region.contains(at), math.dist(at, centre))))
 
-    def _inputs(self, moment: Moment) -> list[float]:
-        return [*[moment.state[i] for i in self._columns], *moment.since, *moment.spot]
+    def _for_action(self, moment: Moment) -> list[float]:
+        return [moment.state[i] for i in self._columns] + self._one_hot(moment.action)
+
+    def _for_region(self, moment: Moment, next_action: str) -> list[float]:
+        return [*self._for_action(moment), *moment.spot, *self._one_hot(next_action)]
 
     def _one_hot(self, action: str) -> list[float]:
-        return [float(each == action) for each in self._spots]
+        return [float(each == action) for each in self._actions]
 
 
 class _Labeller:

@@ -18,8 +18,13 @@ class Outcome(NamedTuple):
     """The game's score at the horizon."""
     ready_at: float
     """Seconds until the player is free and the predicted action is possible; infinite if not by the horizon."""
+    ready_anywhere_at: float
+    """The same, for that action in any region: the action is predicted more surely than its place."""
     spoils: bool
     """Whether the predicted action was possible just before the plan began, and not just after."""
+
+    def is_later_than(self, other: "Outcome") -> bool:
+        return self.ready_at > other.ready_at or self.ready_anywhere_at > other.ready_anywhere_at
 
 
 def describe(plan: Plan) -> str:
@@ -53,7 +58,8 @@ class LookAhead:
     ) -> None:
         self.start, self.actor, self.prediction, self.placing = start, actor, prediction, placing
         self.settings, self.seed = settings, seed
-        self.is_obstructed = not placing.allows(start, placing.player, prediction)
+        self._open_to_player = placing.open_to_player(start, prediction)
+        self.is_obstructed = prediction not in self._open_to_player
         self.outcomes: dict[Plan, Outcome | None] = {}
         """None for a plan that could not begin."""
         self._plan: Plan | None = None
@@ -72,7 +78,7 @@ class LookAhead:
     def blocks(self, plan: Plan) -> bool:
         """Whether a simulated plan is worse for the player's next action than waiting would be."""
         outcome, waiting = self.outcomes[plan], self.outcomes[WAIT]
-        return bool(outcome and waiting and (outcome.spoils or outcome.ready_at > waiting.ready_at))
+        return bool(outcome and waiting and (outcome.spoils or outcome.is_later_than(waiting)))
 
     def _continue(self, plan: Plan, allowance: int) -> int:
         if plan != self._plan:
@@ -98,25 +104,23 @@ class LookAhead:
         with contextlib.closing(copy_of(self.start, self.seed)) as game:
             if plan and not self._begin(game, self.actor, plan[0]):
                 return None
-            spoils = not self.is_obstructed and not self.placing.allows(game, player, self.prediction)
-            ready_at, rest = math.inf, plan[1:]
+            spoils = not all(self.placing.allows(game, player, move) for move in self._open_to_player)
+            ready_at = anywhere_at = math.inf
+            rest = plan[1:]
             for step in range(steps + 1):
                 if step:
                     yield
                     game.advance(dt)
-                if ready_at == math.inf and self._player_goes_on(game, is_last=step == steps):
-                    ready_at = step * dt
-                if rest and not game.doing(self.actor) and self._begin(game, self.actor, rest[0]):
+                if ready_at == math.inf and (step == steps or not game.doing(player)):
+                    if anywhere_at == math.inf and self.placing.open_to_player(game, self.prediction):
+                        anywhere_at = step * dt
+                    if self.placing.allows(game, player, self.prediction):
+                        ready_at = step * dt
+                        if step < steps:
+                            self._begin(game, player, self.prediction)
+                if rest and step < steps and not game.doing(self.actor) and self._begin(game, self.actor, rest[0]):
                     rest = rest[1:]
-            return Outcome(finite(game.score(), "The game's score"), ready_at, spoils)
-
-    def _player_goes_on(self, game: Game, is_last: bool) -> bool:
-        player = self.placing.player
-        if (game.doing(player) and not is_last) or not self.placing.allows(game, player, self.prediction):
-            return False
-        if not is_last:
-            self._begin(game, player, self.prediction)
-        return True
+            return Outcome(finite(game.score(), "The game's score"), ready_at, anywhere_at, spoils)
 
     def _begin(self, game: Game, actor: str, move: Move) -> bool:
         spot = self.placing.spot(game, actor, move, self.seed)

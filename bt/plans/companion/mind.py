@@ -26,7 +26,7 @@ class Mind:
         self.next_move: Move | None = None
         """The second half of a sequence."""
         self.resting_until = 0
-        self.allowance = 0
+        self.allowance = party.settings.budget
         """Its share of this step's budget."""
 
     @property
@@ -90,11 +90,11 @@ class Mind:
     def _would_spoil(self, action: str, spot: Any, seed: int) -> bool:
         party, placing = self.party, self.party._placing()
         prediction = party.predict()
-        if prediction is None or not placing.allows(party.game, party.player, prediction):
+        if prediction is None or not (wishes := placing.open_to_player(party.game, prediction)):
             return False
         with contextlib.closing(copy_of(party.game, seed)) as game:
             game.perform(self.actor, action, spot)
-            return not placing.allows(game, party.player, prediction)
+            return not all(placing.allows(game, party.player, move) for move in wishes)
 
     def _is_taken(self, move: Move) -> bool:
         """Whether another companion is doing this action in this region."""

@@ -38,7 +38,7 @@ def tree(actor: str, party: Party | str = "party", default: Behaviour | None = N
     first = branches.first_harmless
     choices = [
         by_chance("unblock", "Unblock the predicted action", branches.unblock),
-        branch("follow", "Finish a sequence", partial(first, "follow")),
+        branch("follow", "Finish a sequence", branches.follow),
         by_chance("help", "Help with the current action", partial(first, "help")),
         by_chance("parallel", "Do the predicted action too", partial(first, "parallel")),
         branch("best", "Best simulated outcome", branches.best),

@@ -7,7 +7,7 @@ from typing import Any, Self
 from .game import Act
 from .learning import Habits, prepared
 from .settings import Settings
-from .trace import Trace
+from .trace import Moment, Trace
 
 
 class _Training:
@@ -34,6 +34,7 @@ class Predictor:
         self._classifier = prepared(settings.classifier, seed)
         self._adopted: _Training | None = None
         self._pending: _Training | None = None
+        self._last: tuple[_Training, Moment, Act] | None = None
         self._steps_left = 0
         self._due = settings.enter_after
         """The length of the trace at which the next training starts."""
@@ -57,7 +58,10 @@ class Predictor:
         if self._adopted is None:
             return None
         now = trace.moments[-1]._replace(state=trace._row(features))
-        return self._adopted.habits.result().after([now])[0]
+        # scikit-learn's checks of its input cost more than a simulated step, and companions often ask alike.
+        if self._last is None or self._last[:2] != (self._adopted, now):
+            self._last = self._adopted, now, self._adopted.habits.result().after([now])[0]
+        return self._last[2]
 
     def get_state(self) -> dict[str, Any]:
         adopted, pending = (each and len(each.moments) for each in (self._adopted, self._pending))

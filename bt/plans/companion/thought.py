@@ -88,8 +88,8 @@ class Record:
         if outcome is None or waiting is None:
             return Option(describe(plan), None, (), position, "its query found no spot")
         terms = [Term("simulated score", outcome.score, outcome.score - waiting.score)]
-        if math.isfinite(outcome.ready_at):
-            terms.append(Term("player ready in", outcome.ready_at))
+        waits = {"player ready in": outcome.ready_at, "anywhere in": outcome.ready_anywhere_at}
+        terms += [Term(name, seconds) for name, seconds in waits.items() if math.isfinite(seconds)]
         if plan in self._blocking:
             return Option(describe(plan), None, tuple(terms), position, "it blocks the player")
         return Option(describe(plan), outcome.score - waiting.score, tuple(terms), position)

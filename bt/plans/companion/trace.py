@@ -9,8 +9,6 @@ from ....common.checks import Point, as_point, finite
 from ....common.errors import OutwitError, listing, unknown
 from .regions import Region, Regions
 
-_LONG_AGO = 20
-
 
 class Moment(NamedTuple):
     """The start of one of the player's actions."""
@@ -19,8 +17,6 @@ class Moment(NamedTuple):
     """In the order of the trace's `feature_names`."""
     action: str
     spot: Point
-    since: tuple[int, ...]
-    """For each of the game's actions, how many actions ago the player last did it, up to `_LONG_AGO`."""
 
 
 class Trace:
@@ -63,7 +59,7 @@ class Trace:
         return list(dict.fromkeys((action, self._regions.at(spot)) for action, spot in acts))
 
     def get_state(self) -> dict[str, Any]:
-        return {"features": self.feature_names, "moments": [moment[:3] for moment in self.moments]}
+        return {"features": self.feature_names, "moments": list(map(tuple, self.moments))}
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         """The regions are not stored: the same actions cut them again."""
@@ -98,8 +94,6 @@ class Trace:
         return [i for i, name in enumerate(self.feature_names) if names is None or name in names]
 
     def _add(self, row: tuple[float, ...], action: str, spot: Point) -> None:
-        before = self.moments[-1].since if self.moments else [_LONG_AGO] * len(self.actions)
-        since = [0 if each == action else min(n + 1, _LONG_AGO) for each, n in zip(self.actions, before, strict=True)]
-        self.moments.append(Moment(row, action, spot, tuple(since)))
+        self.moments.append(Moment(row, action, spot))
         self.counts[action] += 1
         self._regions.split(spot)
