@@ -60,6 +60,10 @@ class Habits:
         regions = self._region.predict(list(map(self._for_region, moments, actions)))
         return list(map(self._nearest, actions, regions))
 
+    def likely_after(self, moment: Moment, chance: float) -> list[str]:
+        """The actions that follow a moment with at least this chance, if the classifier can tell."""
+        return [action for action, each in self._action.chances(self._for_action(moment)).items() if each >= chance]
+
     def _nearest(self, action: str, region: Region) -> Act:
         centre = region.centre
         return Act(action, min(self._spots[action], key=lambda at: (not region.contains(at), math.dist(at, centre))))
@@ -97,6 +101,14 @@ class _Labeller:
             return [self._labels[number] for number in self._fitted.predict(np.array(inputs))]
         except Exception as error:
             raise _failure(self._fitted, "predict", error) from error
+
+    def chances(self, row: list[float]) -> dict[Any, float]:
+        if not hasattr(self._fitted, "predict_proba"):
+            return {}
+        try:
+            return dict(zip(self._labels, self._fitted.predict_proba(np.array([row]))[0], strict=True))
+        except Exception as error:
+            raise _failure(self._fitted, "give probabilities", error) from error
 
 
 def _failure(classifier: Any, verb: str, error: Exception) -> OutwitError:

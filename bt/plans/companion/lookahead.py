@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
     ready_anywhere_at: float
     """The same, for that action in any region: the action is predicted more surely than its place."""
     spoils: bool
-    """Whether the predicted action was possible just before the plan began, and not just after."""
+    """Whether something that the player is likely to do was possible just before the plan began, and not just after."""
 
     def is_later_than(self, other: "Outcome") -> bool:
         return self.ready_at > other.ready_at or self.ready_anywhere_at > other.ready_anywhere_at
@@ -51,15 +51,20 @@ def _explained(what: str) -> Iterator[None]:
 
 
 class LookAhead:
-    """The simulations of one decision. All start from one frozen copy and one seed, so only their plans differ."""
+    """The simulations of one decision. All start from one frozen copy and one seed, so only their plans differ.
+
+    Args:
+        wishes: What the player may do next: the predicted move, the same action anywhere, and other likely actions.
+    """
 
     def __init__(
-        self, start: Game, actor: str, prediction: Move, placing: Placing, settings: Settings, seed: int
+        self, start: Game, actor: str, wishes: list[Move], placing: Placing, settings: Settings, seed: int
     ) -> None:
-        self.start, self.actor, self.prediction, self.placing = start, actor, prediction, placing
+        self.start, self.actor, self.wishes, self.placing = start, actor, wishes, placing
+        self.prediction, self._anywhere = wishes[:2]
         self.settings, self.seed = settings, seed
-        self._open_to_player = placing.open_to_player(start, prediction)
-        self.is_obstructed = prediction not in self._open_to_player
+        self._open_to_player = placing.open_to_player(start, wishes)
+        self.is_obstructed = self.prediction not in self._open_to_player
         self.outcomes: dict[Plan, Outcome | None] = {}
         """None for a plan that could not begin."""
         self._plan: Plan | None = None
@@ -104,7 +109,7 @@ class LookAhead:
         with contextlib.closing(copy_of(self.start, self.seed)) as game:
             if plan and not self._begin(game, self.actor, plan[0]):
                 return None
-            spoils = not all(self.placing.allows(game, player, move) for move in self._open_to_player)
+            spoils = self.placing.open_to_player(game, self._open_to_player) != self._open_to_player
             ready_at = anywhere_at = math.inf
             rest = plan[1:]
             for step in range(steps + 1):
@@ -112,7 +117,7 @@ class LookAhead:
                     yield
                     game.advance(dt)
                 if ready_at == math.inf and (step == steps or not game.doing(player)):
-                    if anywhere_at == math.inf and self.placing.open_to_player(game, self.prediction):
+                    if anywhere_at == math.inf and self.placing.allows(game, player, self._anywhere):
                         anywhere_at = step * dt
                     if self.placing.allows(game, player, self.prediction):
                         ready_at = step * dt
@@ -132,7 +137,7 @@ class LookAhead:
         outcomes = [([move.plain() for move in plan], each and tuple(each)) for plan, each in self.outcomes.items()]
         return {
             "start": self.start.get_state(),
-            "prediction": self.prediction.plain(),
+            "wishes": [move.plain() for move in self.wishes],
             "reserve": dict(self.placing.reserve),
             "seed": self.seed,
             "outcomes": outcomes,
@@ -145,7 +150,7 @@ class LookAhead:
         start = copy_of(live, state["seed"])
         start.set_state(state["start"])
         placing = Placing(placing.player, placing.queries, dict(state["reserve"]))
-        look = cls(start, actor, Move.of(state["prediction"]), placing, settings, state["seed"])
+        look = cls(start, actor, list(map(Move.of, state["wishes"])), placing, settings, state["seed"])
         look.outcomes = {tuple(map(Move.of, plan)): each and Outcome(*each) for plan, each in state["outcomes"]}
         look._plan = None if state["plan"] is None else tuple(map(Move.of, state["plan"]))
         look._progress = state["progress"]

@@ -36,22 +36,22 @@ class Mind:
     def rest(self) -> None:
         self.thought, self.resting_until = None, self.party._steps + self.party.settings.pause
 
-    def begin(self, prediction: Move) -> None:
+    def begin(self, wishes: list[Move]) -> None:
         """Freeze the game, list what could be done in it, and roll the dice."""
         party, rng = self.party, self.party._rng
         seed, placing = int(rng.integers(2**31)), party._placing()
-        look = LookAhead(copy_of(party.game, seed), self.actor, prediction, placing, party.settings, seed)
+        look = LookAhead(copy_of(party.game, seed), self.actor, wishes, placing, party.settings, seed)
         current = party.game.doing(party.player)
         joining = current and Move(current.action, party.trace.region_at(current.spot), joins=True)
 
         def is_open(move: Move) -> bool:
             return not self._is_taken(move) and placing.allows(look.start, self.actor, move)
 
-        offered = {"follow": self.next_move, "help": joining, "parallel": prediction}
+        offered = {"follow": self.next_move, "help": joining, "parallel": look.prediction}
         moves = {source: [move] if move and is_open(move) else [] for source, move in offered.items()}
         moves["seen"] = _in_turns([filter(is_open, each) for each in self._seen()], party.settings.candidates)
         moves["untried"] = [move for each in self._untried() for move in itertools.islice(filter(is_open, each), 1)]
-        subjects = {"help": joining and joining.action, "parallel": prediction.action}
+        subjects = {"help": joining and joining.action, "parallel": look.prediction.action}
         chances = {branch: party.chance(branch, subjects.get(branch)) for branch in CHANCES}
         unlucky = [branch for branch, chance in chances.items() if rng.random() >= chance]
         self.thought = Thought(look, moves, self._welcome(), chances, {}, unlucky=unlucky)
@@ -89,12 +89,10 @@ class Mind:
 
     def _would_spoil(self, action: str, spot: Any, seed: int) -> bool:
         party, placing = self.party, self.party._placing()
-        prediction = party.predict()
-        if prediction is None or not (wishes := placing.open_to_player(party.game, prediction)):
-            return False
+        wishes = placing.open_to_player(party.game, party._wishes())
         with contextlib.closing(copy_of(party.game, seed)) as game:
             game.perform(self.actor, action, spot)
-            return not all(placing.allows(game, party.player, move) for move in wishes)
+            return placing.open_to_player(game, wishes) != wishes
 
     def _is_taken(self, move: Move) -> bool:
         """Whether another companion is doing this action in this region."""

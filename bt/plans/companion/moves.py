@@ -52,12 +52,8 @@ class Placing:
     def allows(self, game: Game, actor: str, move: Move) -> bool:
         return next(self._open_spots(game, actor, move), None) is not None
 
-    def open_to_player(self, game: Game, prediction: Move) -> list[Move]:
-        """What the player could do now: the predicted move, or else its action elsewhere, or nothing."""
-        anywhere = Move(prediction.action, Region(*game.bounds))
-        if self.allows(game, self.player, prediction):
-            return [prediction]
-        return [anywhere] if self.allows(game, self.player, anywhere) else []
+    def open_to_player(self, game: Game, moves: list[Move]) -> list[Move]:
+        return [move for move in moves if self.allows(game, self.player, move)]
 
     def spot(self, game: Game, actor: str, move: Move, seed: int) -> Point | None:
         """The pick of the action's query among the spots that are open. Helping leaves nothing to pick."""

@@ -117,8 +117,8 @@ class _Predict(_Step):
     saved = ()
 
     def think(self, mind: Mind) -> Status:
-        if mind.thought is None and not mind.is_resting and (prediction := mind.party.predict()):
-            mind.begin(prediction)
+        if mind.thought is None and not mind.is_resting and (wishes := mind.party._wishes()):
+            mind.begin(wishes)
         return SUCCESS if mind.thought else FAILURE
 
 

@@ -108,8 +108,7 @@ class Party:
 
     def predict(self) -> Move | None:
         """The `action` that the player will do after the current one, and its `region`. None until `is_ready`."""
-        act = self._predictor.predict(self.trace, self.game.features())
-        return act and Move(act.action, self.trace.region_at(act.spot))
+        return next(iter(self._wishes()), None)
 
     def spot(self, actor: str, action: str, region: Region) -> Point | None:
         """Where in a region the actor would do an action now, or None if it cannot or the reserve forbids it."""
@@ -169,6 +168,15 @@ class Party:
                 raise OutwitError(f'"{actor}" is the player. Give the companion a name of its own.')
             self._minds[actor] = Mind(self, actor)
         return self._minds[actor]
+
+    def _wishes(self) -> list[Move]:
+        """The predicted move; then, anywhere on the map, its action and the other likely ones."""
+        forecast = self._predictor.predict(self.trace, self.game.features())
+        if forecast is None:
+            return []
+        (action, spot), anywhere = forecast.act, self.trace._regions.whole
+        others = [Move(each, anywhere) for each in dict.fromkeys([action, *forecast.likely])]
+        return [Move(action, self.trace.region_at(spot)), *others]
 
     def _placing(self) -> Placing:
         return Placing(self.player, self._queries, self._reserve)

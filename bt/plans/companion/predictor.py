@@ -2,12 +2,18 @@
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from .game import Act
 from .learning import Habits, prepared
 from .settings import Settings
 from .trace import Moment, Trace
+
+
+class Forecast(NamedTuple):
+    act: Act
+    likely: list[str]
+    """The actions that are probable enough to be protected as well."""
 
 
 class _Training:
@@ -34,7 +40,7 @@ class Predictor:
         self._classifier = prepared(settings.classifier, seed)
         self._adopted: _Training | None = None
         self._pending: _Training | None = None
-        self._last: tuple[_Training, Moment, Act] | None = None
+        self._last: tuple[_Training, Moment, Forecast] | None = None
         self._steps_left = 0
         self._due = settings.enter_after
         """The length of the trace at which the next training starts."""
@@ -54,13 +60,15 @@ class Predictor:
             self._pending = _Training(self._classifier, trace, len(trace), self._settings)
             self._steps_left, self._due = self._settings.adopt_after, len(trace) + self._settings.retrain_every
 
-    def predict(self, trace: Trace, features: Mapping[str, float]) -> Act | None:
+    def predict(self, trace: Trace, features: Mapping[str, float]) -> Forecast | None:
         if self._adopted is None:
             return None
         now = trace.moments[-1]._replace(state=trace._row(features))
         # scikit-learn's checks of its input cost more than a simulated step, and companions often ask alike.
         if self._last is None or self._last[:2] != (self._adopted, now):
-            self._last = self._adopted, now, self._adopted.habits.result().after([now])[0]
+            habits = self._adopted.habits.result()
+            forecast = Forecast(habits.after([now])[0], habits.likely_after(now, self._settings.protect_above))
+            self._last = self._adopted, now, forecast
         return self._last[2]
 
     def get_state(self) -> dict[str, Any]:

@@ -27,6 +27,8 @@ class Settings:
     """The most of a companion's actions that may be untried ones, rounded up to a whole action."""
     drift: float = 0.25
     """How far an action's share of a companion's mix may pass its share of the player's, before others come first."""
+    protect_above: float = 0.1
+    """Any action with at least this chance of being the player's next is, like the predicted one, kept possible."""
     feedback_rate: float = 0.5
     """What one unit of feedback adds to the logarithm of the odds."""
     pause: int = 60
@@ -59,7 +61,7 @@ class Settings:
     """Steps from the start of a training to the use of its result. If it is not done by then, that step waits."""
 
     def __post_init__(self) -> None:
-        for name in (*CHANCES, "untried_share", "drift"):
+        for name in (*CHANCES, "untried_share", "drift", "protect_above"):
             number(getattr(self, name), f"The setting {name}", 0, 1)
         for name in ("feedback_rate", "horizon"):
             finite(getattr(self, name), f"The setting {name}", 0)

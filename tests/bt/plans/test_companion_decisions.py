@@ -4,6 +4,7 @@ from collections import Counter
 import py_trees
 import pytest
 from companion_games import HERE, JOBS, Job, Yard, choice, decide, keep_working, party_for
+from sklearn.dummy import DummyClassifier
 
 from outwit import bt, eqs
 from outwit.bt.plans import companion
@@ -71,6 +72,14 @@ def test_the_predicted_action_is_protected_when_only_its_region_is_wrong():
             return super().is_possible(actor, action, spot) and (action != "build" or spot[0] > 4)
 
     assert choice(decide(party_for(FullCorner(wood=12), "paint sweep"))) == ("best", "sweep")
+
+
+@pytest.mark.parametrize(("protect_above", "expected"), [(0.2, "sweep"), (0.3, "paint")])
+def test_an_action_that_is_likely_but_not_predicted_is_protected_too(protect_above, expected):
+    # Of the 12 actions that followed another, 3 were building.
+    settings = {"classifier": DummyClassifier(), "protect_above": protect_above}
+    party = party_for(Yard(wood=12), "paint build build build sweep", expects="sing", **settings)
+    assert choice(decide(party)) == ("best", expected)
 
 
 @pytest.mark.parametrize("share", [0, 0.1, 0.3])
