@@ -1,6 +1,5 @@
 """The field inside a world: the player's commands, and an entity for everything that can be seen."""
 
-import functools
 import math
 from collections.abc import Mapping
 from typing import Any, Self
@@ -69,12 +68,13 @@ class Rules:
 
     def show(self, world: bt.World) -> None:
         field, before, self._shown = self.field, self._shown, {}
-        add = functools.partial(_add, world)
         for enemy in field.enemies:
-            entity = self._shown[enemy.number] = before.pop(enemy.number, None) or add(enemy, "enemy", enemy.breed)
+            entity = before.pop(enemy.number, None) or _add(world, enemy, "enemy", enemy.breed)
+            self._shown[enemy.number] = entity
             entity.position, entity.board["health"] = (enemy.x, enemy.y), enemy.health
         for each in field.buildings.values():
-            entity = self._shown[each.number] = before.pop(each.number, None) or add(each, each.kind, "building")
+            entity = before.pop(each.number, None) or _add(world, each, each.kind, "building")
+            self._shown[each.number] = entity
             entity.board["health"], entity.board["level"] = each.health, each.level
         for entity in before.values():
             world.despawn(entity)

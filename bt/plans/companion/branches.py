@@ -31,9 +31,7 @@ def unblock(thought: Thought, simulate: Simulate) -> Verdict:
     clearing = [plan for plan, outcome in harmless.items() if harmless[WAIT].is_later_than(outcome)]
     if not clearing:
         return "no action clears the way sooner than waiting"
-    return min(
-        clearing, key=lambda plan: (harmless[plan].ready_at, harmless[plan].ready_anywhere_at, -harmless[plan].score)
-    )
+    return min(_ranked(thought, clearing), key=lambda plan: (harmless[plan].ready_at, harmless[plan].ready_anywhere_at))
 
 
 def first_harmless(source: str, thought: Thought, simulate: Simulate, rival: Outcome | None = None) -> Verdict:

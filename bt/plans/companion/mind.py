@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ....common.checks import Point
 from .lookahead import LookAhead, copy_of
 from .moves import WAIT, Move, Plan
 from .settings import CHANCES
@@ -87,7 +88,7 @@ class Mind:
         party._latest = thought.branch, move.action
         return Record(thought, spot)
 
-    def _would_spoil(self, action: str, spot: Any, seed: int) -> bool:
+    def _would_spoil(self, action: str, spot: Point, seed: int) -> bool:
         party, placing = self.party, self.party._placing()
         wishes = placing.open_to_player(party.game, party._wishes())
         with contextlib.closing(copy_of(party.game, seed)) as game:
@@ -120,14 +121,15 @@ class Mind:
         return [[Move(action, regions[i]) for i in party._rng.permutation(len(regions))] for action in actions]
 
     def _welcome(self) -> list[str]:
+        """The actions that neither feedback nor its own mix speaks against, the most neglected first."""
         party, trace, total = self.party, self.party.trace, max(self.counts.total(), 1)
         excess = {action: self.counts[action] / total - trace.counts[action] / len(trace) for action in trace.actions}
-        liked = [
-            each for each, chance in party._feedback.welcome(trace.actions).items() if party._rng.random() < chance
-        ]
+        chances = party._feedback.welcome(trace.actions)
+        liked = [action for action in chances if party._rng.random() < chances[action]]
         return sorted((action for action in liked if excess[action] <= party.settings.drift), key=excess.__getitem__)
 
     def get_state(self) -> dict[str, Any]:
+        """A thought is left out if its frozen game cannot give its state."""
         thought = self.thought and self.thought.get_state()
         return {
             "thought": thought if thought and thought["look"]["start"] is not None else None,

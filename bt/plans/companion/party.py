@@ -146,7 +146,21 @@ class Party:
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         """Go on from `get_state`, with the classifier fitted again. Restore the game itself separately."""
-        check_version(state.get("version"), FORMAT, "The party's state")
+        try:
+            check_version(state["version"], FORMAT, "The party's state")
+            self._restore(state)
+        except OutwitError:
+            raise
+        except (LookupError, TypeError, ValueError) as error:
+            raise OutwitError(f"The party's state is damaged ({error!r:.120}). Load another.") from error
+
+    def forget(self, entity: Any) -> None:
+        """Drop a companion that has left the game, by its name. A world does so for an agent of that name."""
+        actor = getattr(entity, "name", entity)
+        self._minds.pop(actor, None)
+        self.decisions.pop(actor, None)
+
+    def _restore(self, state: Mapping[str, Any]) -> None:
         self.trace.set_state(state["trace"])
         self._predictor.set_state(state["predictor"], self.trace)
         self._feedback = Feedback(dict(state["feedback"]["branches"]), dict(state["feedback"]["actions"]))
@@ -155,12 +169,6 @@ class Party:
         self._minds, self.decisions = {}, {}
         for actor, each in state["minds"].items():
             self._mind(actor).set_state(each)
-
-    def forget(self, entity: Any) -> None:
-        """Drop a companion that has left the game, by its name. A world does so for an agent of that name."""
-        actor = getattr(entity, "name", entity)
-        self._minds.pop(actor, None)
-        self.decisions.pop(actor, None)
 
     def _mind(self, actor: str) -> Mind:
         if actor not in self._minds:

@@ -1,7 +1,8 @@
 """A map that is cut finer where the player acts."""
 
+import copy
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ....common.checks import Point, finite, positive
 from ....common.errors import OutwitError
@@ -68,6 +69,11 @@ class Regions:
             self.all.remove(region)
             self.all += cut.low, cut.high
         self._actions += 1
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._cuts, twin.all = dict(self._cuts), list(self.all)
+        return twin
 
 
 def _as_region(bounds: Any) -> Region:

@@ -19,7 +19,7 @@ class Thought:
     moves: dict[str, list[Move]]
     """What may be done, by where it came from: "follow", "help", "parallel", "seen" and "untried"."""
     welcome: list[str]
-    """The actions that neither feedback nor the companion's mix speaks against, the most neglected first."""
+    """The actions that are considered first."""
     chances: dict[str, float]
     declined: dict[str, str]
     """Why each branch that has had its turn gave no plan."""

@@ -1,6 +1,7 @@
 """What the player has done, where, and in what state of the game."""
 
 import copy
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
@@ -50,7 +51,10 @@ class Trace:
             raise unknown("The game", "action", action, self.actions)
         if not self.moments and isinstance(features, Mapping):
             self.feature_names = tuple(features)
-        self._add(self._row(features), action, as_point(spot, f"The spot of {action}"))
+        moment = Moment(self._row(features), action, as_point(spot, f"The spot of {action}"))
+        self.moments.append(moment)
+        self.counts[action] += 1
+        self._regions.split(moment.spot)
 
     def pairs(self, window: int | None = None) -> list[tuple[str, Region]]:
         """Each action with each of today's regions that it was done in, among the last `window`, latest first."""
@@ -59,20 +63,29 @@ class Trace:
         return list(dict.fromkeys((action, self._regions.at(spot)) for action, spot in acts))
 
     def get_state(self) -> dict[str, Any]:
-        return {"features": self.feature_names, "moments": list(map(tuple, self.moments))}
+        """Flat tuples, which a fork shares instead of copying."""
+        states, actions, spots = zip(*self.moments, strict=True) if self.moments else ((), (), ())
+        flat = itertools.chain.from_iterable
+        return {
+            "features": self.feature_names,
+            "states": (*flat(states),),
+            "actions": actions,
+            "spots": (*flat(spots),),
+        }
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         """The regions are not stored: the same actions cut them again."""
+        if state == self.get_state():
+            return
         self.feature_names, self.moments, self.counts = tuple(state["features"]), [], Counter()
-        self._regions = Regions(self._regions.whole, self._smallest)
-        for row, action, spot in state["moments"]:
-            if action not in self.actions:
-                raise unknown("The game", "action", action, self.actions)
-            self._add(tuple(row), action, as_point(spot))
+        self._regions, width = Regions(self._regions.whole, self._smallest), len(self.feature_names)
+        for i, action in enumerate(state["actions"]):
+            features = zip(self.feature_names, state["states"][i * width : (i + 1) * width], strict=True)
+            self.record(dict(features), action, state["spots"][2 * i : 2 * i + 2])
 
     def __deepcopy__(self, memo: Any) -> Self:
         twin = copy.copy(self)
-        twin.set_state(self.get_state())
+        twin.moments, twin.counts, twin._regions = list(self.moments), self.counts.copy(), self._regions.copy()
         return twin
 
     def _row(self, features: Mapping[str, float]) -> tuple[float, ...]:
@@ -92,8 +105,3 @@ class Trace:
             if name not in self.feature_names:
                 raise unknown("The game", "feature", name, self.feature_names)
         return [i for i, name in enumerate(self.feature_names) if names is None or name in names]
-
-    def _add(self, row: tuple[float, ...], action: str, spot: Point) -> None:
-        self.moments.append(Moment(row, action, spot))
-        self.counts[action] += 1
-        self._regions.split(spot)

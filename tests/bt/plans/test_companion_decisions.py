@@ -282,6 +282,7 @@ def test_no_possible_action_ends_in_the_default_until_the_pause_is_over():
         (lambda: companion.Party(Yard(), queries={"build": print}), "must be an eqs.Query"),
         (lambda: companion.Party(Yard()).feedback(1, branch="hlep"), "branch must be one of"),
         (lambda: companion.Party(Yard()).set_state({"version": 99}), "Upgrade"),
+        (lambda: companion.Party(Yard()).set_state({"version": 1}), "damaged"),
         (lambda: companion.tree("player", companion.Party(Yard())).tick_once(), "name of its own"),
         (lambda: companion.tree("ally").tick_once(), "pass the party"),
         (lambda: companion.tree(companion.Party(Yard())), "name and then its party"),
