@@ -18,6 +18,7 @@ PURSUIT = 10.0
 ALARM = 8.0
 """An enemy this near to the left edge makes it drop its gathering."""
 RESTED = 50.0
+"""The health that it wants before it starts a fight."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Play(bt.Node):
     saved = ("project", "last", "line", "rng")
 
     def __init__(self, style: str, seed: int) -> None:
-        super().__init__(f"Play as a {style}")
+        super().__init__(f"Play the {style} style")
         self.style, self.project, self.last = STYLES[style], 0, ""
         self.rng = random.Random(seed)
         self.line = self.rng.uniform(10, 22)
@@ -76,7 +77,7 @@ class Play(bt.Node):
         yield "gather", min(pieces.MINES, key=lambda mine: math.dist(mine, here))
 
     def _wants_to_fight(self, front: pieces.Enemy, field: Field) -> bool:
-        """It sees a fight through, and does not leave the mine for one until it is rested and has enough gold."""
+        """It sees a fight through, starts one only when rested, and saves up for a tower unless alarmed."""
         if self.last == "fight":
             return front.x < self.style.fights_within + PURSUIT
         if self.last == "gather" and field.gold < pieces.PRICES["tower"]:

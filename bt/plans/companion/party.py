@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,7 @@ class Party:
     @property
     def reserve(self) -> Mapping[str, float]:
         """Assign another at any time."""
-        return dict(self._reserve)
+        return MappingProxyType(self._reserve)
 
     @reserve.setter
     def reserve(self, amounts: Mapping[str, float]) -> None:
@@ -136,7 +137,7 @@ class Party:
             "trace": self.trace.get_state(),
             "predictor": self._predictor.get_state(),
             "feedback": dataclasses.asdict(self._feedback),
-            "reserve": self.reserve,
+            "reserve": dict(self._reserve),
             "rng": self._rng.bit_generator.state,
             "steps": self._steps,
             "work": self.work,
