@@ -166,7 +166,7 @@ def test_a_seed_replays_exactly_in_another_process():
 
 def test_the_complementary_companion_outlasts_the_mimic_which_outlasts_none():
     none, mimic, ours = (
-        tools.simulate("towers", 5, 7, {"companion": kind, "player": "fighter"})
+        tools.simulate("towers", 4, 7, {"companion": kind, "player": "fighter"})
         for kind in ("none", "mimic", "complementary")
     )
     assert ours.minus(mimic).low > 0
