@@ -1,7 +1,7 @@
 """The world: a clock, the entities, and the systems that run on each step."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal, Self
@@ -277,7 +277,7 @@ class World:
         cls,
         path: FilePath,
         level: Level | None,
-        trees: Iterable[Factory] | Mapping[str, Factory],
+        trees: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]],
         systems: Iterable[System] = (),
         types: Iterable[type] = (),
     ) -> Self:

@@ -1,8 +1,9 @@
 """How a person plays a scene in a window."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from ..bt import Entity
 from ..common.checks import Point
@@ -36,5 +37,7 @@ class Controls:
     dials: Sequence[Action] = ()
     """Those that change the game's settings. A blind playtest hides them."""
     status: Callable[[], Mapping[str, object]] = dict
+    looks: Mapping[str, tuple[str, Literal["circle", "square", "diamond", "triangle"]]] = field(default_factory=dict)
+    """A colour and a shape for some tags or names. An entity gets the first that fits it, and otherwise any."""
     keep: Callable[[Path], object] | None = None
     """Adds the person's play so far to a file that `outwit train --data` reads."""

@@ -99,7 +99,7 @@ class _EntityWatch(_BoardWatch):
             outline = list(_walk(agent.root, 0))
             self.nodes = [node for node, _ in outline]
             facts["sight"], facts["fov"] = min(float(senses.sight), 1e30), float(senses.fov)
-            facts["tree"] = [(depth, _label(node), type(node).__name__) for node, depth in outline]
+            facts["tree"] = [(depth, _label(node), type(node).__name__.lstrip("_")) for node, depth in outline]
         return facts
 
 

@@ -29,6 +29,7 @@ def controls(game: HideAndSeek) -> Controls:
     shared = functools.partial(
         Controls,
         dials=[dial(key, level) for key, level in zip(range(1, 10), game.levels, strict=False)],
+        looks={"player": ("#0072b2", "circle"), "enemy": ("#d55e00", "circle"), "item": ("#009e73", "diamond")},
         status=lambda: {"Items": f"{game.score} of {arena.ITEMS}"},
     )
     if not game.is_human:

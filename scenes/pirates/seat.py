@@ -1,6 +1,7 @@
 """Playing the first pirate yourself."""
 
 from collections.abc import Callable
+from typing import Any
 
 from .. import Action, Controls
 from . import commands, things
@@ -8,6 +9,16 @@ from .game import Pirates
 from .island import Point
 
 HUMAN = {"captain": "human"}
+_LOOKS: Any = {
+    "ghost": ("#c9ccd2", "circle"),
+    "pirate": ("#0072b2", "circle"),
+    "skeleton": ("#d55e00", "triangle"),
+    "wraith": ("#882255", "triangle"),
+    "monkey": ("#cc79a7", "triangle"),
+    "treasure": ("#e69f00", "circle"),
+    "chest": ("#a6611a", "diamond"),
+    "power-up": ("#009e73", "square"),
+}
 _POINTING = 3.0
 """How near the pointer must be to what it means."""
 
@@ -16,7 +27,7 @@ def controls(game: Pirates) -> Controls:
     captain, board = game.captain, game.captain.board
 
     def status() -> dict[str, object]:
-        coins = {each.name: f"{each.board['treasure']} coins" for each in things.crew(game.world)}
+        coins = {each.name: f"{each.board['treasure']} coins" for each in sorted(things.crew(game.world), key=str)}
         left = max(game.world.board["ends_at"] - game.world.time, 0)
         return {"Ends in": f"{left:.0f} s", **coins, "Carrying": ", ".join(board["power_ups"]) or "nothing"}
 
@@ -45,7 +56,7 @@ def controls(game: Pirates) -> Controls:
         return Action(str(key), kind, use, aims=False, is_on=is_held)
 
     if not board["is_human"]:
-        return Controls(status=status)
+        return Controls(status=status, looks=_LOOKS)
     actions = [
         Action("e", "attack", attack),
         Action(
@@ -55,4 +66,4 @@ def controls(game: Pirates) -> Controls:
         big_move("f", "special", commands.can_use_special, commands.special),
         *(power_up(key, kind) for key, kind in enumerate(things.POWER_UPS, start=1)),
     ]
-    return Controls(avatar=captain, walk=walk, stride=1.5, actions=actions, status=status)
+    return Controls(avatar=captain, walk=walk, stride=1.5, actions=actions, status=status, looks=_LOOKS)

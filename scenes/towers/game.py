@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import shapely
+
 from ... import bt, eqs
 from ...bt.plans import companion
 from ...common import OutwitError
@@ -24,8 +26,8 @@ MOST_COMPANIONS = 8
 class Settings:
     companion: Literal["none", "random", "mimic", "complementary"] = "complementary"
     companions: int = 1
-    player: Literal["builder", "fighter", "mixed", "idle"] = "mixed"
-    """An idle one does only what `Towers.command` tells it."""
+    player: Literal["builder", "fighter", "mixed", "human"] = "mixed"
+    """A human one does only what `Towers.command` tells it."""
     lookahead: bool = True
     reserve: int = 0
     """The gold that companions must leave."""
@@ -86,17 +88,19 @@ def make(seed: int, settings: Mapping[str, Any] | None = None) -> Towers:
 def load(path: str | Path, settings: Mapping[str, Any] | None = None) -> Towers:
     """Go on from `game.world.save(path)`, with the settings that the game had."""
     chosen = read_settings(Settings, settings)
-    trees: list[Any] = [player, allies.ally]
-    return Towers(bt.World.load(path, _level(), trees, _systems(0, chosen)), chosen)
+    return Towers(bt.World.load(path, _level(), [player, allies.ally], _systems(0, chosen)), chosen)
 
 
 def player(style: str, seed: int) -> bt.Node:
-    return bt.Wait(math.inf) if style == "idle" else Play(style, seed)
+    return bt.Wait(math.inf) if style == "human" else Play(style, seed)
 
 
 @functools.cache
 def _level() -> eqs.Level:
-    return eqs.Level(pieces.BOUNDS, [])
+    """Nothing blocks a path. The lanes are marked only so that pictures show them."""
+    half, (x0, _, x1, _) = pieces.CELL / 2, pieces.BOUNDS
+    lanes = [eqs.Marker("lane", (x1, y), shape=shapely.box(x0, y - half, x1, y + half)) for y in pieces.LANES]
+    return eqs.Level(pieces.BOUNDS, [], lanes)
 
 
 def _systems(seed: int, settings: Settings) -> tuple[companion.Party, Rules]:

@@ -75,7 +75,7 @@ def test_two_heroes_build_in_half_the_time_and_pay_once():
 
 
 def test_a_person_can_do_everything_through_commands():
-    game = towers.make(0, {"player": "idle", "companion": "none"})
+    game = towers.make(0, {"player": "human", "companion": "none"})
     assert game.command("tower", (19, 8))
     (tower,) = run(game, 6).world.tagged("tower")
     assert (tower.position, tower.board["level"], game.world.board["gold"]) == (TOWER, 1, 20)
@@ -100,7 +100,7 @@ def test_a_person_can_do_everything_through_commands():
 
 
 def test_an_idle_player_is_overrun_and_no_companion_enters():
-    game = towers.make(0, {"player": "idle"})
+    game = towers.make(0, {"player": "human"})
     while not game.done:
         game.step()
     assert (game.result()["outcome"], game.result()["score"]) == ("overrun", game.world.time)

@@ -151,7 +151,7 @@ def test_a_person_builds_a_tower_and_a_companion_joins_them():
     person.wait(6)
     assert [each.position for each in world.tagged("tower")] == [(10.5, 7.5)]
     person.press("3")
-    assert person.session._message.startswith("Tower: ")
+    assert person.session._message.endswith("not enough gold")
     for _ in range(10):
         person.press("1")
         person.wait(3.5)

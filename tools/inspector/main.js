@@ -7,7 +7,7 @@ class Inspector {
     this.agents = Object.keys(recording.index.cast).map(Number).filter((id) => recording.index.cast[id].agent);
     const decided = (id) => [...recording.decisionFrames(id).values()].flat().length;
     this.agent = this.agents.reduce((best, id) => (decided(id) > decided(best) ? id : best), this.agents[0]);
-    /** The kind of decision that was asked for. Without one, the latest is shown. */
+    /** The kind of decision that was asked for. Without one, the latest that has a map is shown, or else the latest. */
     this.key = null;
     this.option = null;
     this.isPlaying = false;
@@ -17,7 +17,9 @@ class Inspector {
 
   decisionFrames() {
     const byKey = this.recording.decisionFrames(this.agent);
-    return [...(byKey.get(this.key) ?? [...byKey.values()].flat())].sort((a, b) => a - b);
+    const mapped = [...byKey].filter(([key]) => this.recording.index.mapped.includes(key));
+    const usual = (mapped.length ? mapped : [...byKey]).flatMap(([, frames]) => frames);
+    return [...(byKey.get(this.key) ?? usual)].sort((a, b) => a - b);
   }
 
   goTo(frame) {
@@ -69,7 +71,8 @@ class Inspector {
     const { recording, agent, frame: number, time } = this, { times } = recording, turn = ++this.renders;
     document.body.ariaBusy = true;
     const latest = [...recording.decisionFrames(agent)].map(([key, frames]) => [key, frames[lastAtMost(frames, number)] ?? -1]);
-    const newest = latest.reduce((best, each) => (each[1] >= best[1] ? each : best), [null, -1]);
+    const mapped = latest.filter(([key, frame]) => frame >= 0 && recording.index.mapped.includes(key));
+    const newest = (mapped.length ? mapped : latest).reduce((best, each) => (each[1] >= best[1] ? each : best), [null, -1]);
     const [key, madeIn] = latest.find(([key]) => key === this.key) ?? newest;
     const frame = await recording.frame(number), next = time > frame.time ? await recording.frame(number + 1) : null;
     const decision = madeIn < 0 ? null : await recording.decision(agent, key, madeIn);

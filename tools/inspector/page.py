@@ -57,6 +57,8 @@ class _Index:
         self._cast: dict[str, Any] = {}
         self._decisions: dict[int, dict[str, list[int]]] = {}
         """By agent and key, the frames in which there was one."""
+        self._mapped: dict[str, None] = {}
+        """The keys whose decisions have something to show on the map."""
         self._corners = [np.empty((0, 2))]
         self._frames = self._present = 0
 
@@ -76,6 +78,8 @@ class _Index:
                 self._cast.setdefault(id, born)
             for decision in facts["decisions"]:
                 self._decisions.setdefault(decision["agent"], {}).setdefault(decision["key"], []).append(self._frames)
+                if "tests" in decision or any(position for _, _, position, *_ in decision["options"]):
+                    self._mapped[decision["key"]] = None
             self._frames += 1
         points = np.concatenate(places)
         if len(points := points[np.isfinite(points).all(axis=1)]):
@@ -85,4 +89,10 @@ class _Index:
         corners = np.concatenate(self._corners)
         extent = [*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()] if len(corners) else [0, 0, 1, 1]
         decisions = {agent: list(keys.items()) for agent, keys in self._decisions.items()}
-        return {"times": self._times, "cast": self._cast, "decisions": decisions, "extent": extent}
+        return {
+            "times": self._times,
+            "cast": self._cast,
+            "decisions": decisions,
+            "mapped": [*self._mapped],
+            "extent": extent,
+        }

@@ -1,7 +1,7 @@
 // The map: walls, score map, cones, paths and bodies, and what is under the pointer.
 
 const INK = "#1b1d22";
-const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5d636e"];
+const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288", "#882255", "#999933", "#44aa99", "#5d636e", "#56b4e9"];
 const OVERLAYS = { both: "#a6611a", sight: "#b8b8c8", movement: "#9fd0ee" };
 const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 const MOST_LABELS = 14;
@@ -148,7 +148,7 @@ class Stage {
     const floor = new Path2D();
     floor.rect(...this.toScreen(x0, y0), (x1 - x0) * this.matrix.a, (y1 - y0) * this.matrix.d);
     pen.fill(floor);
-    for (const [, rings] of level.areas) this.fill(rings, "#56b4e944");
+    for (const [, rings] of level.areas) this.fill(rings, "#c9b98a55");
     for (const [blocks, rings] of overlays) if (blocks === "movement") this.fill(rings, OVERLAYS[blocks]);
     this.floor = floor;
   }

@@ -29,11 +29,11 @@ def _rendered(text: str, size: int, colour: str, width: int) -> pygame.Surface:
 def caption(
     surface: pygame.Surface, text: object, size: int = 17, clear_of: Sequence[pygame.Rect] = (), **place: Any
 ) -> pygame.Rect:
-    """Text on a plate, so that it can be read over anything. It moves up until it is clear of the given boxes."""
+    """Text on a plate, so that it can be read over anything. It moves away from its anchor to clear the given boxes."""
     words = lettering(text, size)
     box = words.get_rect(**place)
     while (hit := box.collidelist(clear_of)) >= 0:
-        box.bottom = clear_of[hit].top - 2
+        box.top = clear_of[hit].bottom + 2 if "midtop" in place else clear_of[hit].top - 2 - box.height
     plate = pygame.Surface(box.inflate(6, 2).size, pygame.SRCALPHA)
     plate.fill((255, 255, 255, 205))
     surface.blits([(plate, box.inflate(6, 2)), (words, box)])

@@ -33,12 +33,14 @@ def draw_overlay(
         for result in (*agent.results.values(), *agent.decisions.values()):
             if isinstance(result, eqs.Result):
                 _score_map(surface, camera, result)
+    captions: list[pygame.Rect] = []
     for agent, place in seen_at.items():
         x, y = camera.pixel(place)
         if agent.order and (waypoints := agent.order.waypoints):
             pygame.draw.lines(surface, BLUE, False, [(x, y), *map(camera.pixel, waypoints)], 2)
         if len(seen_at) <= _CROWD and (tip := agent.root.tip()):
-            caption(surface, tip.name[:40], midtop=(x, y + max(agent.radius * camera.scale, 7) + 11))
+            below = x, y + max(agent.radius * camera.scale, 7) + 11
+            captions.append(caption(surface, tip.name[:40], clear_of=captions, midtop=below))
 
 
 def draw_cones(surface: pygame.Surface, camera: Camera, agents: Mapping[bt.Agent, Point]) -> None:

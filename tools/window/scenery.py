@@ -13,15 +13,16 @@ from ..looks import OVERLAYS, group_of
 from .camera import Camera
 from .ink import INK, PALETTE, PAPER, WHITE, caption
 
-_OUTSIDE, _WALL, _AREA = "#e9ebef", "#4a4f5a", "#cfe6f3"
-_CORNERS = ((4, 0.0), (4, math.pi / 4), (3, -math.pi / 2))
+_OUTSIDE, _WALL, _AREA = "#e9ebef", "#4a4f5a", "#e8e0cc"
+_CORNERS = {"diamond": (4, 0.0), "square": (4, math.pi / 4), "triangle": (3, -math.pi / 2)}
 _MOST_LABELS = 10
 
 
 class Scenery:
-    def __init__(self) -> None:
-        self.looks: dict[str, tuple[str, Any]] = {}
-        """Each group's colour and shape, given out as groups first appear. Agents, whose shape is None, are round."""
+    def __init__(self, by_tag: Mapping[str, tuple[str, str]]) -> None:
+        self._by_tag = by_tag
+        self.looks: dict[str, tuple[str, str]] = {}
+        """The colour and shape of each group that has been seen so far."""
         self._ground: Any = None
         self._ground_of: Any = None
 
@@ -33,15 +34,12 @@ class Scenery:
     def draw_bodies(
         self, surface: pygame.Surface, camera: Camera, places: Mapping[bt.Entity, Point], avatar: bt.Entity | None
     ) -> None:
-        agents = [each for each in places if isinstance(each, bt.Agent)]
-        things = [each for each in places if not isinstance(each, bt.Agent)]
-        for entity in (*agents, *things):
-            if _group(entity) not in self.looks:
-                count = len(self.looks)
-                shape = None if entity in agents else _CORNERS[count % len(_CORNERS)]
-                self.looks[_group(entity)] = PALETTE[count % len(PALETTE)], shape
-        for entity in (*things, *agents):
-            self._draw_body(surface, camera, entity, camera.pixel(places[entity]), entity is avatar)
+        for entity, place in places.items():
+            self._draw_body(surface, camera, entity, camera.pixel(place), entity is avatar)
+
+    def draw_names(
+        self, surface: pygame.Surface, camera: Camera, places: Mapping[bt.Entity, Point], avatar: bt.Entity | None
+    ) -> None:
         named = [each for each in places if each.world.board.get(each.name) is each]
         # A name keeps clear of the other names, and of the bodies that they belong to.
         taken = [pygame.Rect(0, 0, 14, 14).move_to(center=camera.pixel(places[each])) for each in named]
@@ -49,11 +47,19 @@ class Scenery:
             (x, y), name = camera.pixel(places[entity]), "you" if entity is avatar else entity.name
             taken.append(caption(surface, name, clear_of=taken, midbottom=(x, y - _size(entity, camera) - 4)))
 
+    def _look(self, entity: bt.Entity) -> tuple[str, str]:
+        tag = next((each for each in self._by_tag if each in entity.tags or each == entity.name), None)
+        group = tag or group_of(entity.name, entity.team, entity.tags)
+        if group not in self.looks:
+            shape = "circle" if isinstance(entity, bt.Agent) else list(_CORNERS)[len(self.looks) % len(_CORNERS)]
+            self.looks[group] = self._by_tag.get(group, (PALETTE[len(self.looks) % len(PALETTE)], shape))
+        return self.looks[group]
+
     def _draw_body(self, surface: pygame.Surface, camera: Camera, entity: bt.Entity, at: Point, is_you: bool) -> None:
         size, (x, y) = _size(entity, camera), at
         if is_you:
             pygame.draw.aacircle(surface, INK, at, size + 3)
-        draw_shape(surface, self.looks[_group(entity)], at, size)
+        draw_shape(surface, self._look(entity), at, size)
         if isinstance(entity, bt.Agent):
             nose = x + size * math.cos(entity.heading), y + size * math.sin(entity.heading) * camera.down
             pygame.draw.line(surface, WHITE, at, nose, 2)
@@ -63,20 +69,16 @@ class Scenery:
             pygame.draw.rect(surface, INK, (x - 13, y + size + 4, 26 * share, 4))
 
 
-def draw_shape(surface: pygame.Surface, look: tuple[str, Any], at: Point, size: float) -> None:
-    colour, corners = look
-    if corners is None:
+def draw_shape(surface: pygame.Surface, look: tuple[str, str], at: Point, size: float) -> None:
+    colour, shape = look
+    if shape not in _CORNERS:
         pygame.draw.aacircle(surface, colour, at, size)
         return
-    count, turn = corners
+    count, turn = _CORNERS[shape]
     angles = [turn + math.tau * k / count for k in range(count)]
     outline = [(at[0] + 1.25 * size * math.cos(each), at[1] + 1.25 * size * math.sin(each)) for each in angles]
     pygame.draw.polygon(surface, colour, outline)
     pygame.draw.aalines(surface, colour, True, outline)
-
-
-def _group(entity: bt.Entity) -> str:
-    return group_of(entity.name, entity.team, entity.tags)
 
 
 def _size(entity: bt.Entity, camera: Camera) -> float:

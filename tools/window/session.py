@@ -47,7 +47,7 @@ class Session:
         self.table, self.is_open = table, True
         self.shows_thoughts = table.controls.avatar is None
         self.camera = Camera(1, (0, 0))
-        self._speed, self._scenery = _SPEEDS[0], Scenery()
+        self._speed, self._scenery = _SPEEDS[0], Scenery(table.controls.looks)
         self._lines: list[tuple[pygame.Rect, Action]] = []
         self._pointer: Point = (0, 0)
         self._view_width = 0
@@ -104,16 +104,16 @@ class Session:
         self.camera = Camera.showing(self._bounds, view.get_size(), bool(world.level and world.level.y_is_down))
         places, avatar = self._places(), self.table.controls.avatar
         self._scenery.draw_level(view, world.level, self.camera)
-        (x0, y0), (x1, y1) = self.camera.pixel(self._bounds[:2]), self.camera.pixel(self._bounds[2:])
-        view.set_clip(world.level and (x0, min(y0, y1), x1 - x0, abs(y1 - y0)))
+        agents: dict[bt.Entity, Point] = {each: places[each] for each in world.agents}
+        self._scenery.draw_bodies(view, self.camera, {k: v for k, v in places.items() if k not in agents}, avatar)
         others = {each: places[each] for each in world.agents if each is not avatar}
         if self.shows_thoughts:
             chosen = {each: place for each, place in others.items() if each is self._watched}
             draw_overlay(view, world, self.camera, chosen or others)
         else:
             draw_cones(view, self.camera, others)
-        view.set_clip(None)
-        self._scenery.draw_bodies(view, self.camera, places, avatar)
+        self._scenery.draw_bodies(view, self.camera, agents, avatar)
+        self._scenery.draw_names(view, self.camera, places, avatar)
         self._draw_banner(view)
         self._draw_sidebar(surface.subsurface(view.get_width(), 0, sidebar.WIDTH, height))
 

@@ -1,7 +1,6 @@
 """The column beside the game: its status, its controls and the key to its shapes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pygame
 
@@ -32,7 +31,7 @@ class Sidebar:
     def facts(self, facts: Mapping[str, object]) -> None:
         for name, value in facts.items():
             self._surface.blit(lettering(name[:1].upper() + name[1:], 20, SOFT), (_MARGIN, self._y))
-            self._surface.blit(lettering(value), (_MARGIN + 92, self._y))
+            self._surface.blit(lettering(value), (_MARGIN + 100, self._y))
             self._y += _LINE - 2
         self._y += 8
 
@@ -54,7 +53,7 @@ class Sidebar:
             self.lines.append((line.move(self._surface.get_abs_offset()), action))
         self._y += -(-len(actions) // columns) * (_LINE + 2) + (10 if actions else 0)
 
-    def legend(self, looks: Mapping[str, tuple[str, Any]]) -> None:
+    def legend(self, looks: Mapping[str, tuple[str, str]]) -> None:
         for index, (name, look) in enumerate(looks.items()):
             x, y = _MARGIN + index % 2 * (WIDTH // 2 - 8), self._y + index // 2 * (_LINE - 2)
             draw_shape(self._surface, look, (x + 6, y + 6), 5)
