@@ -46,7 +46,7 @@ def main() -> None:
     totals = dict.fromkeys(COMPANIONS, 0.0)
     for style in STYLES:
         runs = {
-            name: tools.simulate("towers", given.games, given.seed, {"player": style, **settings}, given.jobs)
+            name: tools.simulate("towers", given.games, given.seed, {"player": style, **settings}, jobs=given.jobs)
             for name, settings in COMPANIONS.items()
         }
         describe(style, runs)

@@ -21,7 +21,9 @@ def check_levels(games: int, seed: int, pool: ProcessPoolExecutor) -> None:
     found = tools.calibrate(SCENE, 5, jobs=pool)
     with tempfile.TemporaryDirectory() as folder:
         model = found.export(Path(folder, "levels.onnx"))
-        runs = [tools.simulate(SCENE, games, seed, {"model": model, "difficulty": name}, pool) for name in found.levels]
+        runs = [
+            tools.simulate(SCENE, games, seed, {"model": model, "difficulty": name}, jobs=pool) for name in found.levels
+        ]
     for (name, reference), run in zip(found.levels.items(), runs, strict=True):
         report(f"{name}, reference {reference:g}", f"{run.mean():.2f}")
     gaps = [easier.minus(harder).mean for easier, harder in itertools.pairwise(runs)]
@@ -37,7 +39,7 @@ def check_levels(games: int, seed: int, pool: ProcessPoolExecutor) -> None:
 def check_director(games: int, seed: int, pool: ProcessPoolExecutor) -> None:
     for player in PLAYERS:
         fixed = (
-            tools.simulate(SCENE, games, seed, {"player": player, "difficulty": d}, pool) for d in (1, 0.12, 0.002)
+            tools.simulate(SCENE, games, seed, {"player": player, "difficulty": d}, jobs=pool) for d in (1, 0.12, 0.002)
         )
         report(f"{player} at reference 1 / 0.12 / 0.002", " / ".join(f"{run.mean().mean:.2f}" for run in fixed))
         settings = {"player": player, "difficulty": "adaptive", "target": TARGET}

@@ -29,7 +29,7 @@ def tune(games: int) -> None:
         report(str(arguments), f"{mean:.2f}")
         return mean.mean
 
-    best = {"toward": "guess 2", "sight": 0.1, "trip": 0.2}
+    best = {"toward": "next_item", "sight": 0.0, "trip": 0.2}
     for name, values in CHOICES.items():
         best = min((best | {name: value} for value in values), key=lambda arguments: score(**arguments))
     report("best", str(best))

@@ -19,7 +19,7 @@ TEACHERS = ("medic", "striker")
 
 def compare_druids(games: int, jobs: int) -> None:
     druids = ("bayes", "learned", "heal-only", "random")
-    runs = {druid: tools.simulate("raid", games, SEED, {"druid": druid}, jobs) for druid in druids}
+    runs = {druid: tools.simulate("raid", games, SEED, {"druid": druid}, jobs=jobs) for druid in druids}
     for druid, run in runs.items():
         report(f"{druid}: wins, seconds", f"{run.mean().mean:.1%}, {run.mean('duration').mean:.0f}")
     for druid in druids[:2]:
@@ -50,14 +50,16 @@ def imitate(games: int, jobs: int, folder: Path) -> None:
         settings = {"druid": teacher}
         training = [choice for seed in TRAINING_SEEDS for choice in raid.choices(seed, settings)]
         pupil = pupils[teacher] = raid.learn(training)
-        own = tools.simulate("raid", games, SEED, settings, jobs)
+        own = tools.simulate("raid", games, SEED, settings, jobs=jobs)
         tests = held_out[teacher] = [choice for game in own.games for choice in raid.choices(game["seed"], settings)]
         found, baseline = accuracy(pupil, tests), commonest_choice(training, tests)
         report(f"{teacher}: choices learned from, and held out", f"{len(training):,}, {len(tests):,}")
         report("  predicted by its pupil", f"{found:.1%}", "80%", found >= 0.8)
         report("  by the commonest available choice", f"{baseline:.1%}", "below the pupil", baseline < found)
         report("  by the first count alone", f"{accuracy(bayes.learn(training, pupil, rounds=0), tests):.1%}")
-        runs[teacher] = tools.simulate("raid", games, SEED, {"tables": pupil.save(folder / f"{teacher}.json")}, jobs)
+        runs[teacher] = tools.simulate(
+            "raid", games, SEED, {"tables": pupil.save(folder / f"{teacher}.json")}, jobs=jobs
+        )
         for who, run in (("teacher", own), ("pupil", runs[teacher])):
             report(f"  {who}: casts on foes, wins", f"{run.mean('attack_share').mean:.1%}, {run.mean().mean:.1%}")
     for teacher, other in (TEACHERS, TEACHERS[::-1]):

@@ -19,6 +19,8 @@ from .systems.movement import walking_radius
 if TYPE_CHECKING:
     from .world import World
 
+_MOST_PER_STEP = 100
+
 
 class Sampler:
     """A system that notes some features of one entity at a fixed interval, and the events in between.
@@ -58,8 +60,10 @@ class Sampler:
 
     def step(self, world: "World", dt: float) -> None:
         if self._entity.alive and world.time + TOLERANCE >= self._due:
-            self._due = next_beat(self._due, self._interval, world.time)
-            self.sample()
+            due, self._due = self._due, next_beat(self._due, self._interval, world.time)
+            # A step that is longer than the interval gives several samples, or time would shrink in the dataset.
+            for _ in range(min(round((self._due - due) / self._interval), _MOST_PER_STEP)):
+                self.sample()
 
     def sample(self) -> None:
         """Take a sample now. A game that goes by turns can call this, and not add the sampler as a system."""

@@ -51,6 +51,15 @@ def parse_json(text: str, path: FilePath) -> Any:
         raise OutwitError(f"{path} is not valid JSON ({error}). It may be cut short: save or copy it again.") from None
 
 
+def read_versioned(path: FilePath, key: str, supported: int, what: str) -> dict[str, Any]:
+    """The rest of a JSON file of ours, which has its format version under `key`."""
+    content = parse_json(read_text(path, what), path)
+    if not isinstance(content, dict) or key not in content:
+        raise OutwitError(f'{path} is not a {what}, which has the key "{key}". Check the path.')
+    check_version(content.pop(key), supported, path)
+    return content
+
+
 def check_version(found: object, supported: int, path: FilePath) -> None:
     """Refuse a file of ours whose format version this release cannot read."""
     if type(found) is not int or found < 1:

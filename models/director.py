@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from ..common.checks import finite, number, positive, whole
 from ..common.errors import OutwitError
-from ..common.files import FilePath, check_version, parse_json, read_text, write_whole
+from ..common.files import FilePath, read_versioned, write_whole
 
 FORMAT = 1
 
@@ -112,10 +112,7 @@ class Director:
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        stored = parse_json(read_text(path, "director"), path)
-        if not isinstance(stored, dict) or "outwit_director" not in stored:
-            raise OutwitError(f"{path} is not a saved director. Name a file that Director.save wrote, or a new one.")
-        check_version(stored.pop("outwit_director"), FORMAT, path)
+        stored = read_versioned(path, "outwit_director", FORMAT, "saved director")
         try:
             return cls(**stored)
         except (TypeError, OutwitError) as error:

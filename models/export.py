@@ -1,5 +1,6 @@
 """Writing self-contained ONNX files."""
 
+import copy
 import dataclasses
 import io
 import os
@@ -28,6 +29,12 @@ def export(module: Any, path: FilePath, info: ModelInfo) -> Path:
     if not info.features or not info.outputs:
         raise OutwitError("Name the model's features and outputs: ModelInfo(features=[...], outputs=[...]).")
     example = torch.zeros(2, len(info.features), dtype=next(module.parameters(), torch.zeros(0)).dtype)
+    try:
+        copy.deepcopy(module).eval()(example)
+    except RuntimeError as error:
+        raise OutwitError(
+            f"The module fails on rows of {len(info.features)} features ({error}). Name each one."
+        ) from None
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         # torch marks its tracing exporter as old. The new one needs onnxscript and writes local paths.
@@ -60,7 +67,7 @@ def copy_with_levels(model: FilePath, path: FilePath, levels: Mapping[str, float
     import onnx
 
     info = dataclasses.replace(Model.load(model).info, levels=dict(levels))
-    copy = onnx.load(os.fspath(model), format="protobuf")
-    others = {each.key: each.value for each in copy.metadata_props}
-    onnx.helper.set_model_props(copy, others | info.to_metadata())
-    return write_whole(path, copy.SerializeToString())
+    file = onnx.load(os.fspath(model), format="protobuf")
+    others = {each.key: each.value for each in file.metadata_props}
+    onnx.helper.set_model_props(file, others | info.to_metadata())
+    return write_whole(path, file.SerializeToString())

@@ -37,8 +37,9 @@ class ModelInfo:
     """Reference values by difficulty name. None means "as high as possible"."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "features", tuple(self.features))
-        object.__setattr__(self, "outputs", tuple(self.outputs))
+        for key in ("features", "outputs"):
+            names = getattr(self, key)
+            object.__setattr__(self, key, (names,) if isinstance(names, str) else tuple(names))
 
     def reference(self, difficulty: str | float, output: str | None = None) -> float | None:
         """The prediction to aim for at a difficulty.

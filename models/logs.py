@@ -49,6 +49,8 @@ def read_log(
     if not (features and table.rows):
         raise OutwitError(f"{path} has no {'rows' if features else 'feature columns'} to learn from. Check the file.")
     endings = [_ENDED] if _ENDED in table.columns else events
+    if _ENDED in table.columns:
+        table.columns[_ENDED] = [cell or 0 for cell in table.columns[_ENDED]]
     parts = [time], features, events, endings
     times, inputs, counts, ends = np.hsplit(
         table.numbers([name for part in parts for name in part]), np.cumsum([len(part) for part in parts[:-1]])
@@ -79,7 +81,13 @@ def _games(table: Table, episode: str, times: Floats) -> list[np.ndarray]:
     """The rows of each game, in the order of time."""
     games: dict[str, list[int]] = {}
     for row, label in enumerate(table.labels(episode)):
-        games.setdefault(label, []).append(row)
+        rows = games.setdefault(label, [])
+        if rows and times[row] == times[rows[0]] != times[rows[-1]]:
+            raise OutwitError(
+                f'In {table.path}, the episode "{label}" starts at row {table.rows[rows[0]]} and again at row '
+                f"{table.rows[row]}. Give each game a name of its own, or each run a file of its own."
+            )
+        rows.append(row)
     return [np.array(rows)[np.argsort(times[rows], kind="stable")] for rows in games.values()]
 
 

@@ -80,12 +80,11 @@ class Table:
                         return cell[place]
                     doubtful = doubtful or (index, name, cell, cell[place])
         if doubtful and (doubtful[3] == ",") != (self.delimiter == ";"):
-            index, name, cell, mark = doubtful
-            if mark == "," or any("," in str(each) for name in names for each in self.columns[name]):
-                raise OutwitError(
-                    f'In {self.path}, row {self.rows[index]}, column "{name}" is {cell}, which may be thousands or '
-                    "a fraction. Save the file with decimal points and no thousands separators."
-                )
+            index, name, cell, _ = doubtful
+            raise OutwitError(
+                f'In {self.path}, row {self.rows[index]}, column "{name}" is {cell}, which may be thousands or '
+                "a fraction. Save the file with commas between cells, decimal points and no thousands separators."
+            )
         return doubtful[3] if doubtful else "."
 
 

@@ -44,7 +44,7 @@ class Training:
     """From 0, where all samples are drawn alike, to 1, where they are drawn in proportion to their error."""
     popart: bool = True
     held_out: float = 0.1
-    """The share of games that is kept back to measure the fit."""
+    """The share of games, from the end of the dataset, that is kept back to measure the fit."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -106,6 +106,8 @@ def train(
     finally:
         torch.set_num_threads(threads)
     _warn_of_rare_events(dataset.split(settings.held_out)[0])
+    if settings.held_out and not len(held_out):
+        warnings.warn("There are too few games to hold any out, so the fit is unknown. Record more.", stacklevel=2)
     discounts = dict(zip(heads, gamma, strict=True))
     info = ModelInfo(
         dataset.features, tuple(heads), discounts, dataset.interval, dict(dataset.measures), dataset.length_unit

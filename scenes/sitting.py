@@ -63,17 +63,21 @@ class Sitting:
 
 
 class _Directed:
+    """Stands in for a game, whose other attributes are read and written through it."""
+
     def __init__(self, game: Any, director: Director) -> None:
-        self._game, self._director, self._reference = game, director, director.reference
-        self._is_judged = False
+        vars(self).update(_game=game, _director=director, _reference=director.reference, _is_judged=False)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._game, name)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._game, name, value)
+
     @property
     def done(self) -> bool:
         if self._game.done and not self._is_judged:
-            self._is_judged = True
+            vars(self)["_is_judged"] = True
             self._director.finish(self._game.result().get("score"))
         return self._game.done
 

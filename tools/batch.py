@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..common.checks import whole
+from ..common.checks import finite, whole
 from ..common.errors import OutwitError
 from ..common.files import FilePath
 from ..models import Dataset, Director
@@ -59,6 +59,7 @@ def simulate(
     games: int,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    *,
     jobs: Jobs = 1,
     progress: Progress | None = None,
     keep: FilePath | None = None,
@@ -72,7 +73,7 @@ def simulate(
         progress: Is called with the share of games done.
         keep: A file for the finished games. The same call then goes on where an interrupted one stopped.
     """
-    return watch(scene, games, seed, settings, jobs, progress, keep, play_out)
+    return watch(scene, games, seed, settings, jobs, progress, keep, play_out, saves_director=True)
 
 
 def record(
@@ -80,6 +81,7 @@ def record(
     games: int,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    *,
     jobs: Jobs = 1,
     progress: Progress | None = None,
     keep: FilePath | None = None,
@@ -125,6 +127,7 @@ def watch(
     progress: Progress | None,
     keep: FilePath | None,
     watcher: Callable[[Game], dict[str, Any]],
+    saves_director: bool = False,
 ) -> Simulation:
     """`simulate`, with another way to play a game to its end and sum it up."""
     settings, seeds = dict(settings or {}), game_seeds(seed, games)
@@ -135,7 +138,8 @@ def watch(
     sitting = Sitting(scene, settings)
     work = _Work(functools.partial(_play, sitting.make, watcher), recall=lambda g: sitting.director.finish(g["score"]))
     results = work.run(seeds, 1, progress, keep, about)
-    sitting.save()
+    if saves_director:
+        sitting.save()
     return Simulation(results, sitting.director)
 
 
@@ -195,8 +199,10 @@ def _play(make: Callable[[int], Game], watcher: Callable[[Game], dict[str, Any]]
     for key in _REQUIRED:
         if key not in result:
             raise OutwitError(f'The game\'s result has no "{key}". It needs: {", ".join(_REQUIRED)}.')
-    # Through JSON, so that a result is the same whether it was just played or read back.
-    return json.loads(as_json({"seed": seed, **result}))
+    for key in ("score", "duration"):
+        finite(result[key], f"The {key} of the game with seed {seed}")
+    # Through JSON, so that a result is the same whether it was just played or read back. JSON has no infinity.
+    return json.loads(as_json({"seed": seed, **result}), parse_constant=lambda name: None)
 
 
 def _plain(value: Any) -> Any:

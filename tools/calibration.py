@@ -47,10 +47,10 @@ def calibrate(
     games: int = 300,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    *,
     jobs: Jobs = 1,
     progress: Progress | None = None,
     keep: FilePath | None = None,
-    *,
     players: Sequence[str] = (),
     highest: float = 1.0,
 ) -> Calibration:
@@ -80,7 +80,9 @@ def calibrate(
                 for player, cast in casts.items():
                     stage = part_of(progress, sum(map(len, runs.values())), stages)
                     changed = settings | cast | {"difficulty": reference}
-                    runs[reference][player] = simulate(scene, games, seed, changed, pool, stage, keep)
+                    runs[reference][player] = simulate(
+                        scene, games, seed, changed, jobs=pool, progress=stage, keep=keep
+                    )
             scores = {reference: _scores(runs[reference]) for reference in sorted(runs)}
             references, expected = _evenly_spaced(scores, len(names), _LOWEST * highest)
     return Calibration(

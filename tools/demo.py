@@ -23,6 +23,7 @@ def demo(
     walls: str | None = None,
     games: int = 100,
     seed: int = 0,
+    *,
     progress: Progress | None = None,
 ) -> Report:
     """Play each enemy, and write pictures, a recording and its inspector page into the folder `out`."""

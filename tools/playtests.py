@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..common.errors import OutwitError
-from ..common.files import FilePath, check_version, parse_json, read_text, write_whole
+from ..common.files import FilePath, read_versioned, write_whole
 from .batch import as_json
 
 FORMAT = 1
@@ -15,10 +15,9 @@ _FIELDS = {"enemy": str, "felt": str, "settings": dict, "score": numbers.Real, "
 
 
 def read_playtest(path: FilePath) -> list[dict[str, Any]]:
-    stored = parse_json(read_text(path, "playtest"), path)
-    if not (isinstance(stored, dict) and "outwit_playtest" in stored and isinstance(stored.get("games"), list)):
-        raise OutwitError(f"{path} is not a playtest. Name a file that `outwit play --playtest` wrote, or a new one.")
-    check_version(stored["outwit_playtest"], FORMAT, path)
+    stored = read_versioned(path, "outwit_playtest", FORMAT, "playtest")
+    if not isinstance(stored.get("games"), list):
+        raise OutwitError(f'{path} has no list of "games". Correct it, or name another file.')
     for number, game in enumerate(stored["games"], start=1):
         for key, kind in _FIELDS.items():
             if not (isinstance(game, dict) and isinstance(game.get(key), kind)):

@@ -32,6 +32,7 @@ def report(
     games: int = 200,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    *,
     jobs: Jobs = 1,
     progress: Progress | None = None,
     keep: FilePath | None = None,

@@ -21,10 +21,10 @@ def train_on(
     games: int,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    *,
     jobs: Jobs = 1,
     progress: Progress | None = None,
     keep: FilePath | None = None,
-    *,
     rounds: int = 1,
     training: Training | None = None,
     folder: FilePath | None = None,
@@ -40,7 +40,8 @@ def train_on(
     with executor_for(jobs) as pool, tempfile.TemporaryDirectory(prefix=".outwit-", dir=folder) as scratch:
         for index, round_seed in enumerate(seeds):
             recording, learning = (part_of(progress, 2 * index + half, 2 * rounds) for half in (0, 1))
-            recent = [*recent, record(scene, games, round_seed, settings, pool, recording, keep)][-_ROUNDS_REMEMBERED:]
+            played = record(scene, games, round_seed, settings, jobs=pool, progress=recording, keep=keep)
+            recent = [*recent, played][-_ROUNDS_REMEMBERED:]
             trained = train(Dataset.join(recent), training or Training(seed=seed), learning)
             settings["model"] = str(trained.export(Path(scratch, f"round-{index + 1}.onnx")).resolve())
     return trained  # pyright: ignore[reportPossiblyUnboundVariable]

@@ -3,8 +3,10 @@
 import contextlib
 import itertools
 import multiprocessing
+import os
 import queue
 import signal
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any, TypeAlias
@@ -20,6 +22,17 @@ _IN_FLIGHT = 512
 _TRIES = 3
 
 
+def _become_a_worker() -> None:
+    """Ctrl-C reaches the workers too, which should just stop. So they should if the parent is killed."""
+
+    def follow_the_parent() -> None:
+        multiprocessing.parent_process().join()  # pyright: ignore[reportOptionalMemberAccess]
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=follow_the_parent, daemon=True).start()
+
+
 class _OwnPool(Executor):
     """Processes that start when first needed, and again after one has died."""
 
@@ -29,9 +42,7 @@ class _OwnPool(Executor):
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         if self._pool is None:
-            # Ctrl-C reaches the workers too. They should just stop, and leave the talking to the parent.
-            quietly = signal.SIGINT, signal.SIG_DFL
-            self._pool = ProcessPoolExecutor(self.size, multiprocessing.get_context("spawn"), signal.signal, quietly)
+            self._pool = ProcessPoolExecutor(self.size, multiprocessing.get_context("spawn"), _become_a_worker)
         return self._pool.submit(fn, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:

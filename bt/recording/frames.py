@@ -51,6 +51,8 @@ class _BoardWatch:
             if seen.get(key, seen) is value and not (recheck and key in texts):
                 continue
             kind, name, seen[key] = type(value), key if type(key) is str else repr(key), value
+            if isinstance(value, np.generic):
+                kind = type(value := value.item())
             is_point = kind is tuple and len(value) == 2 and type(value[0]) is float is type(value[1])
             # The page formats numbers and points, unless JSON has no way to write them.
             if math.isfinite(value[0] + value[1] if is_point else value if kind is float else math.nan):
@@ -104,9 +106,10 @@ class _EntityWatch(_BoardWatch):
 
 
 class Observer:
-    def __init__(self, world: World, decisions_of: Iterable[Entity] | None) -> None:
+    def __init__(self, world: World, decisions_of: Iterable[Entity] | Entity | None) -> None:
         self._world, self._first_terrain = world, world.level and world.level._terrain
-        self._thinkers = None if decisions_of is None else {each.id for each in decisions_of}
+        chosen = [decisions_of] if isinstance(decisions_of, Entity) else decisions_of
+        self._thinkers = None if chosen is None else {each.id for each in chosen}
         self._count = 0
         self._watches: list[_EntityWatch] = []
         self._forget()

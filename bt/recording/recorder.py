@@ -35,7 +35,7 @@ class Recorder:
         *,
         rate: float = 10.0,
         last: float | None = None,
-        decisions_of: Iterable[Entity] | None = None,
+        decisions_of: Iterable[Entity] | Entity | None = None,
     ) -> None:
         self._period = 1 / number(rate, "rate", 1e-3)
         last = None if last is None else positive(last, "last")

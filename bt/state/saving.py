@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from shapely.errors import ShapelyError
 
 from ...common.errors import OutwitError, unknown
-from ...common.files import FilePath, check_version, parse_json, read_text, write_whole
+from ...common.files import FilePath, read_versioned, write_whole
 from ...eqs import Level
 from ..systems.base import System
 from ..trees.factories import name_of
@@ -91,10 +91,7 @@ def load(
     systems: Iterable[System],
     types: Iterable[type],
 ) -> W:
-    file = parse_json(read_text(path, "saved game"), path)
-    if not isinstance(file, dict) or "outwit_save" not in file:
-        raise OutwitError(f"{path} is not a saved game of Outwit. Check the path.")
-    check_version(file["outwit_save"], FORMAT, path)
+    file = read_versioned(path, "outwit_save", FORMAT, "saved game")
     trees = [trees] if callable(trees) else trees
     factories: Any = dict(trees) if isinstance(trees, Mapping) else {name_of(each): each for each in trees}
     try:

@@ -7,8 +7,8 @@ from . import belief, enemy
 
 
 @functools.lru_cache(maxsize=16)
-def written_query(metre: float, toward: str = "guess 2", sight: float = 0.1, trip: float = 0.2) -> eqs.Query:
-    """Cuts the player off. The defaults are the best that `benchmarks/fair.py --tune` finds."""
+def written_query(metre: float, toward: str = "next_item", sight: float = 0.0, trip: float = 0.2) -> eqs.Query:
+    """Makes for the player's next item. The defaults are the best that `benchmarks/fair.py --tune` finds."""
     walk = enemy.walk(metre)
     tests = [walk.prefer_low(trip) if trip else walk, eqs.Distance(toward).prefer_low()]
     tests += [eqs.LineOfSight(toward).prefer_high(sight)] if sight else []

@@ -25,7 +25,8 @@ _REVERSAL_COSINE = -0.5
 @dataclass(frozen=True)
 class Settings:
     patrol: Literal["random", "sight", "model", "defend"] = "model"
-    difficulty: float | str = "medium"
+    difficulty: float | str | None = None
+    """By default, the middle one of the model's levels."""
     knowledge: Literal["full", "fair"] = "full"
     player: Literal["novice", "regular", "expert", "idle", "human"] = "regular"
     model: str | None = None
@@ -66,12 +67,14 @@ class HideAndSeek:
         ground = settings.ground()
         metre = self.metre = ground.metre
         model = settings.load_model()
-        (model.info if model else models.ModelInfo()).reference(settings.difficulty, "capture")
+        info = model.info if model else models.ModelInfo()
+        difficulty = list(info.levels)[len(info.levels) // 2] if settings.difficulty is None else settings.difficulty
+        info.reference(difficulty, "capture")
         self.levels = list(model.info.levels) if model else []
         self.is_human = settings.player == "human"
 
         world = self.world = bt.World(ground.level, seed)
-        world.board["difficulty"] = settings.difficulty
+        world.board["difficulty"] = difficulty
         self._items = {at: world.add(at=at, tags=["item"]) for at in ground.items}
         player_at, enemy_at = ground.spawns(world.rng)
         player_heading, enemy_heading = world.rng.uniform(-math.pi, math.pi, 2)

@@ -66,3 +66,11 @@ def test_each_agent_may_have_its_own_difficulty_and_a_change_applies_at_the_next
         assert (common.board["spot"][0], own.board["spot"][0]) == (x, 0.5)
     with pytest.raises(OutwitError, match="states its interval"):
         models.ModelInfo().reference("6 s")
+
+
+def test_steps_longer_than_the_interval_do_not_shrink_time():
+    world, agent = walker()
+    world.add_system(sampler := bt.Sampler(agent, {"left": eqs.Distance("goal")}, ["win"], interval=0.25))
+    for _ in range(3):
+        world.step(1)
+    assert sampler.dataset(ended=True).samples[:, 0].tolist() == [8] * 4 + [7] * 4 + [6] * 4

@@ -65,7 +65,7 @@ def test_parquet_reads_like_csv_and_names_a_gap(tmp_path):
 
 
 def test_uneven_rows_are_resampled_and_no_event_is_lost(tmp_path):
-    text = "Match,T,x,hit,note,ended\n1,0,1,0,a,no\n1,0.2,2,1,b,no\n1,1.04,3,2,c,no\n1,2.9,4,0,d,yes\n"
+    text = "Match,T,x,hit,note,ended\n1,0,1,0,a,\n1,0.2,2,1,b,no\n1,1.04,3,2,c,no\n1,2.9,4,0,d,yes\n"
     dataset = read(tmp_path, text, events="Hit", features=["x"], interval=1, episode="match", time="t")
     (episode,) = dataset.episodes
     assert (np.c_[episode.features, episode.events].tolist(), episode.ended) == ([[1, 1], [3, 2], [3, 0], [4, 0]], True)
@@ -87,6 +87,8 @@ def test_uneven_rows_are_resampled_and_no_event_is_lost(tmp_path):
         (CLEAN.replace("event_", ""), "--events"),
         (CLEAN.replace("10.5", "1e12"), "jumps from 10 to 1e\\+12 at row 6"),
         (CLEAN.split()[0], "no rows"),
+        (CLEAN + CLEAN, '"a" starts at row 2 and again at row 8'),
+        ("episode;time;x;event_a\n1;0;950;0\n1;1;1.250;1\n", "thousands or a fraction"),
     ],
 )
 def test_a_fault_is_named_with_its_place(text, message, tmp_path):

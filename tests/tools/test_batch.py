@@ -8,6 +8,7 @@ import sys
 import time
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -150,3 +151,14 @@ def test_someone_elses_file_is_not_written_to(tmp_path):
 def test_the_stored_sample_of_format_1_opens(tmp_path):
     (copy := tmp_path / "kept").write_bytes((TESTS / "samples" / "unfinished-1.sqlite").read_bytes())
     assert Journal(copy, "sample").read([7, 8]) == [(7, b'{"score": 1}')]
+
+
+def test_an_infinite_figure_becomes_null_and_an_infinite_score_is_refused():
+    def scene(**result):
+        game = SimpleNamespace(done=True, result=lambda: {"score": 1, "duration": 1, "outcome": "over"} | result)
+        return SimpleNamespace(make=lambda seed, settings: game)
+
+    run = tools.simulate(scene(first_hit=np.inf), 2)
+    assert (run.games[0]["first_hit"], "first_hit" in run.summary) == (None, False)
+    with pytest.raises(OutwitError, match="score of the game with seed"):
+        tools.simulate(scene(score=np.nan), 2)

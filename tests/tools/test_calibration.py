@@ -92,7 +92,8 @@ def test_a_users_game_is_trained_simulated_calibrated_and_reported_by_command(tm
         return capsys.readouterr().out
 
     outwit(f"record {ARCHER} --games 40 --out games.npz")
-    assert "calibration error" in outwit("train --data games.npz --gamma hit=0.5 --steps 200 --out hit.onnx")
+    printed = outwit("train --data games.npz games.npz --gamma hit=0.5 --steps 200 --out hit.onnx")
+    assert all(words in printed for words in ("of 80 games", "calibration error"))
     assert '{"measure": "Value", "source": "wind"}' in outwit("model hit.onnx")
     untrained, learned = (
         json.loads(outwit(f"simulate {ARCHER} --games 8 --seed 1 --json {each}"))["summary"]["score"]

@@ -30,7 +30,8 @@ def test_the_demo_runs_without_torch_beside_a_games_own_packages(tmp_path):
         "medium",
         "hard",
     ]
-    assert [path.read_bytes()[1:4] for path in (tmp_path / "pictures").iterdir()] == [b"PNG"] * 2
+    assert [path.read_bytes()[1:4] for path in (tmp_path / "pictures").glob("*.png")] == [b"PNG"] * 2
+    assert (tmp_path / "pictures" / "game.html").read_bytes().startswith(b"<!doctype html>")
 
 
 def test_simulate_prints_the_same_json_for_any_number_of_jobs(tmp_path):
@@ -85,6 +86,7 @@ def test_level_summarises_and_draws_and_keeps_names_as_text(tmp_path):
         (["simulate", "hide-and-seek", "--games", "many"], "--games"),
         (["simulate", "hide-n-seek"], 'Did you mean "hide-and-seek"'),
         (["simulate", "walled:make"], "inside a wall"),
+        (["train", "--data", "walled.py", "--out", "walled.py"], "would replace the data"),
         (["train", "hide-and-seek", "--out", "m.onnx"], 'pip install ".[train]"'),
     ],
 )

@@ -10,6 +10,7 @@ import shapely
 
 from outwit import bt, eqs, models, scenes, tools
 from outwit.bt.plans import bayes
+from outwit.bt.recording.file import Reader
 from outwit.common import OutwitError
 from outwit.scenes.pirates import things
 from outwit.tools.playtests import read_playtest
@@ -83,6 +84,8 @@ def test_a_person_walks_by_click_and_keys_pauses_and_turns_the_dial():
     paused_at = game.world.time
     person.wait(5)
     assert (game.world.time, game.world.board["difficulty"]) == (paused_at, "hard")
+    person.press("n")
+    assert person.table.world.board["difficulty"] == "hard"
 
 
 def test_a_blind_playtest_hides_the_enemy_asks_and_feeds_the_report(tmp_path):
@@ -91,7 +94,7 @@ def test_a_blind_playtest_hides_the_enemy_asks_and_feeds_the_report(tmp_path):
         assert not {"hard", "Show their thinking"} & set(person.labels)
         person.click((20, 20))
         person.wait(200)
-        assert person.labels == ["It felt easy", "It felt medium", "It felt hard"]
+        assert person.labels == ["It felt easy", "It felt medium", "It felt hard", "Quit"]
         person.press(answer)
     games = read_playtest(file)
     assert [game["felt"] for game in games] == ["easy", "hard", "medium"]
@@ -101,8 +104,14 @@ def test_a_blind_playtest_hides_the_enemy_asks_and_feeds_the_report(tmp_path):
     assert [each.name for each in made.pictures if each.exists()] == ["box-plots.png", "heat-maps.png", "felt.png"]
 
 
-def test_a_persons_games_are_added_to_a_dataset_and_recorded(tmp_path):
-    person = Person("hide-and-seek", keep_play=tmp_path / "mine.npz", recording=tmp_path / "last.outwit")
+@pytest.mark.parametrize("settings", [{}, {"difficulty": "adaptive", "target": 8}])
+def test_a_persons_games_are_added_to_a_dataset_and_recorded(settings, tmp_path):
+    person = Person(
+        "hide-and-seek",
+        {"player": "human", **settings},
+        keep_play=tmp_path / "mine.npz",
+        recording=tmp_path / "last.outwit",
+    )
     with person.table:
         for seconds in (200, 1):
             person.click((20, 20))
@@ -110,7 +119,16 @@ def test_a_persons_games_are_added_to_a_dataset_and_recorded(tmp_path):
             person.press("n")
     episodes = models.Dataset.load(tmp_path / "mine.npz").episodes
     assert [(each.ended, each.events[:, 0].sum()) for each in episodes] == [(True, 1), (False, 0)]
-    assert tools.inspect(tmp_path / "last.outwit").exists()
+    assert list(Reader(tmp_path / "last.outwit").segments())[-1][-1].facts["time"] == pytest.approx(1, abs=0.11)
+
+
+def test_play_that_cannot_be_added_to_a_file_is_kept_beside_it(tmp_path):
+    (file := tmp_path / "notes.npz").write_text("notes")
+    person = Person("hide-and-seek", keep_play=file)
+    person.click((20, 20))
+    with pytest.warns(UserWarning, match="kept in"):
+        person.wait(200)
+    assert (file.read_text(), len(models.Dataset.load(next(tmp_path.glob("notes-*"))).episodes)) == ("notes", 1)
 
 
 def test_a_person_casts_by_key_and_by_menu_and_teaches_the_druid(tmp_path):

@@ -1,5 +1,6 @@
 """Commands that record games, train models and calibrate them."""
 
+import dataclasses
 import zipfile
 from pathlib import Path
 from typing import Annotated, Any
@@ -79,6 +80,14 @@ def train(
     """Learn to predict events, from a scene's games or from logs, and write the model as ONNX."""
     if not (scene or data):
         raise OutwitError("Give a scene to play, or --data FILE to read.")
+    if data:
+        # `--data *.csv` leaves all files but the first as arguments, where one passes for the scene.
+        is_file = bool(scene) and Path(scene or "").is_file()
+        data, scene = [*data, *map(Path, [scene or ""] * is_file + context.args)], None if is_file else scene
+        if settings or rounds != 1:
+            raise OutwitError("--set and --rounds are for playing a scene. Leave them out with --data.")
+        if any(file.exists() and out.exists() and file.samefile(out) for file in data):
+            raise OutwitError(f"--out {out} would replace the data. Give it another name.")
     if data and scene and (train_from := getattr(find_scene(scene), "train_from", None)):
         train_from(data, file_to_write(out))
         print(printable(f"Wrote {out}."))
@@ -118,13 +127,17 @@ def _read(files: list[Path], interval: float | None, columns: dict[str, Any]) ->
                 {"features": parts[0].features, "interval": parts[0].interval} if parts else {"interval": interval}
             )
             parts.append(models.read_log(file, **columns | like))
-    return models.Dataset.join(parts)
+    # Training holds the last games out, and those should come from every file alike.
+    placed = [(index / len(part.episodes), each) for part in parts for index, each in enumerate(part.episodes)]
+    episodes = tuple(each for _, each in sorted(placed, key=lambda pair: pair[0]))
+    return dataclasses.replace(models.Dataset.join(parts), episodes=episodes)
 
 
 def _discounts(written: list[str]) -> Any:
     try:
-        parts = (each.rpartition("=") for each in written)
-        by_event = {event: [float(each) for each in values.split(",")] for event, _, values in parts}
+        by_event: dict[str, list[float]] = {}
+        for event, _, values in (each.rpartition("=") for each in written):
+            by_event.setdefault(event, []).extend(map(float, values.split(",")))
         if "" not in by_event or len(by_event) == 1:
             return by_event.get("", by_event)
     except ValueError:

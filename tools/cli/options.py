@@ -56,7 +56,10 @@ def batch(label: str, context: typer.Context) -> Iterator[dict[str, Any]]:
     given = context.params
     arguments = {key: given[key] for key in ("scene", "games", "seed")}
     arguments["settings"] = pairs([*(given["settings"] or ()), *context.args])
-    run = context.info_name, given["scene"], given["seed"], sorted(arguments["settings"].items())
+    others = sorted(
+        (key, value) for key, value in given.items() if key not in ("settings", "jobs", "cluster", "as_json")
+    )
+    run = context.info_name, others, sorted(arguments["settings"].items())
     keep = Path(f"outwit-unfinished-{hashlib.sha256(repr(run).encode()).hexdigest()[:8]}.sqlite")
     if keep.exists():
         print(f"Going on from the games in {keep}. Delete it to start afresh.", file=sys.stderr)

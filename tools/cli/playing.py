@@ -25,7 +25,7 @@ def demo(
 ) -> None:
     """Let five enemies hunt a scripted player, and draw what they were thinking."""
     with progress_bar("Playing (the first run also compiles)") as progress:
-        result = tools.demo(out, level, walls, games, seed, progress)
+        result = tools.demo(out, level, walls, games, seed, progress=progress)
     print(f"Hide and seek, {games} games per enemy. Means, with 95% confidence intervals.\n")
     print(_comparison(result, "items collected"), end="\n\n")
     for easier, harder in itertools.pairwise(DIFFICULTIES):
@@ -84,7 +84,7 @@ def report(
     """Compare enemies, with box plots of score and duration and heat maps of positions."""
     enemies = {each: pairs(re.split(r"[ ,]+(?=\w+=)", each.strip())) for each in enemy or ()}
     if playtest:
-        result = tools.report_playtest(scene, out, playtest)
+        result = tools.report_playtest(scene, out, [*playtest, *context.args])
     else:
         with batch("Playing", context) as arguments:
             result = tools.report(out=out, enemies=enemies, **arguments)

@@ -1,6 +1,7 @@
 """The window: input, the pace of the game, and what is on the screen."""
 
 import math
+import os
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pygame
 
 from ... import bt
 from ...common.checks import Point
+from ...common.errors import OutwitError
 from ...scenes import Action
 from ..playtests import FEELINGS
 from . import sidebar
@@ -29,6 +31,8 @@ def run(table: Table) -> None:
     session = Session(table)
     pygame.display.init()
     try:
+        if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
+            raise OutwitError("There is no screen to open a window on. Try `outwit simulate --recording FILE`.")
         pygame.display.set_caption(table.name)
         pygame.display.set_mode(SIZE, pygame.RESIZABLE)
         clock = pygame.time.Clock()
@@ -132,15 +136,15 @@ class Session:
         def button(key: str, label: str, act: Any, is_on: bool = False) -> Action:
             return Action(key, label, lambda _: act(), aims=False, is_on=lambda: is_on)
 
+        leave = button("escape", "Quit", lambda: setattr(self, "is_open", False))
         if table.game.done and table.needs_rating:
             rate = [(str(key), felt) for key, felt in enumerate(FEELINGS, start=1)]
-            return [[button(key, f"It felt {felt}", lambda felt=felt: self._rate(felt)) for key, felt in rate]]
+            return [[button(key, f"It felt {felt}", lambda felt=felt: self._rate(felt)) for key, felt in rate], [leave]]
         own = [button("space", "Pause", self._toggle_pause, self.is_paused), button("n", "New game", self._next_game)]
         if not table.is_blind:
             own.append(button("o", "Show their thinking", self._toggle_thoughts, self.shows_thoughts))
             own.append(button("p", f"Pace: {self._speed:g}x", self._change_pace))
-        own.append(button("escape", "Quit", lambda: setattr(self, "is_open", False)))
-        return [list(table.controls.actions), [] if table.is_blind else list(table.controls.dials), own]
+        return [list(table.controls.actions), list(table.dials), [*own, leave]]
 
     def _press(self, key: str) -> None:
         for action in (action for menu in self._menus() for action in menu if action.key == key):
@@ -208,7 +212,10 @@ class Session:
         self._next_game()
 
     def _next_game(self) -> None:
+        chosen = [dial.key for dial in self.table.dials if dial.is_on()]
         self.table.next_game()
+        for dial in (dial for dial in self.table.dials if dial.key in chosen):
+            dial.act((0, 0))
         self._begin()
 
     def _draw_banner(self, view: pygame.Surface) -> None:

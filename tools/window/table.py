@@ -1,6 +1,8 @@
 """A person's games one after another, and the files that come of them. It knows nothing of windows."""
 
-from collections.abc import Mapping
+import secrets
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +11,7 @@ import numpy as np
 from ... import bt
 from ...common.errors import OutwitError
 from ...common.files import FilePath
-from ...scenes import Controls, Scene, Sitting, find_scene
+from ...scenes import Action, Controls, Scene, Sitting, find_scene
 from ..batch import game_seeds, maker
 from ..playtests import add_to_playtest, read_playtest
 from ..tracks import Tracks
@@ -38,11 +40,18 @@ class Table:
             raise OutwitError("A playtest draws from the scene's ENEMIES, and cannot be adaptive. Try hide-and-seek.")
         if playtest and Path(playtest).exists():
             read_playtest(playtest)
+        for enemy in self._scene.ENEMIES.values() if playtest else ():
+            self._scene.make(seed, {**settings, **enemy})
         self.next_game()
 
     @property
     def is_blind(self) -> bool:
         return self._playtest is not None
+
+    @property
+    def dials(self) -> Sequence[Action]:
+        """None while the difficulty is secret, or is the director's to set."""
+        return () if self.is_blind or self._sitting else self.controls.dials
 
     def next_game(self) -> None:
         self._put_away()
@@ -57,8 +66,7 @@ class Table:
             raise OutwitError("Only a person's games of hide-and-seek or raid, or of a scene like them, can be kept.")
         self._tracks, self._is_open, self._game_seed = Tracks(self.game), True, seed
         self.needs_rating = self.is_blind
-        if self._recording:
-            self._recorder = bt.Recorder(self.world, self._recording)
+        self._recorder = None
 
     @property
     def world(self) -> bt.World:
@@ -67,6 +75,9 @@ class Table:
         return world
 
     def step(self) -> None:
+        # Not before the first step, or a game that was never begun would replace the one before it.
+        if self._recording and not self._recorder:
+            self._recorder = bt.Recorder(self.world, self._recording)
         self.game.step()
         self._tracks.note()
         if self.game.done:
@@ -92,6 +103,14 @@ class Table:
         if self._recorder:
             self._recorder.close()
         if self._keep_play and self.controls.keep and self.world.steps:
-            self.controls.keep(Path(self._keep_play))
+            self._keep(self.controls.keep, Path(self._keep_play))
         if self._sitting:
             self._sitting.save()
+
+    def _keep(self, keep: Callable[[Path], object], path: Path) -> None:
+        try:
+            keep(path)
+        except OutwitError as error:
+            keep(spare := path.with_stem(f"{path.stem}-{secrets.token_hex(2)}"))
+            self._keep_play = spare
+            warnings.warn(f"{error} Your play is kept in {spare} instead.", stacklevel=1)

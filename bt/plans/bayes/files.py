@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ....common.errors import OutwitError, unknown
-from ....common.files import FilePath, check_version, parse_json, read_text, write_whole
+from ....common.files import FilePath, read_versioned, write_whole
 from .rows import as_mapping
 
 _VERSION = 1
@@ -20,10 +20,7 @@ def write(path: FilePath, kind: str, content: Mapping[str, Any]) -> Path:
 @contextlib.contextmanager
 def reading(path: FilePath, kind: str) -> Iterator[dict[str, Any]]:
     """A file's content. An error in making sense of it gains the file's name."""
-    content = parse_json(read_text(path, f"{kind} file"), path)
-    if not isinstance(content, dict) or f"outwit_{kind}" not in content:
-        raise OutwitError(f'{path} is not a {kind} file, which has the key "outwit_{kind}". Check the path.')
-    check_version(content.pop(f"outwit_{kind}"), _VERSION, path)
+    content = read_versioned(path, f"outwit_{kind}", _VERSION, f"{kind} file")
     try:
         yield content
     except OutwitError as error:

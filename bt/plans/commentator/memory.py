@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ....common.checks import finite, number, whole
 from ....common.errors import OutwitError, unknown
-from ....common.files import FilePath, check_version, parse_json, read_text, write_whole
+from ....common.files import FilePath, read_versioned, write_whole
 from .player import PlayerModel
 from .web import check_name
 
@@ -27,10 +27,7 @@ def write(path: FilePath, learned: Learned) -> Path:
 
 
 def read(path: FilePath) -> Learned:
-    file = parse_json(read_text(path, "commentator's file"), path)
-    if not isinstance(file, dict) or "outwit_commentator" not in file:
-        raise OutwitError(f"{path} was not saved by a commentator. Check the path.")
-    check_version(file.pop("outwit_commentator"), FORMAT, path)
+    file = read_versioned(path, "outwit_commentator", FORMAT, "commentator's file")
     try:
         return _learned(file)
     except OutwitError as error:

@@ -11,7 +11,6 @@ from ....common.checks import Floats, finite
 from ....common.errors import OutwitError
 from ...bodies import X, Y
 from ...entity import Entity
-from .fighters import speed_of
 from .news import known_with
 
 Term: TypeAlias = float | str | Callable[[Any, "Targets"], Any]
@@ -55,10 +54,6 @@ class Targets:
         table, points = self._me.world._bodies.rows.reshape(-1), np.empty((len(starts), 2))
         points[:, 0], points[:, 1] = table.take(starts + X), table.take(starts + Y)
         return points
-
-    @functools.cached_property
-    def speeds(self) -> Floats:
-        return self.each(speed_of)
 
     def others(self, tag: str) -> "Targets":
         """All that the asker knows of with any tag, such as those who might guard these."""

@@ -147,7 +147,7 @@ def test_a_new_game_keeps_what_a_file_keeps_and_nothing_else(tmp_path):
         ("true", '"yes"', "true or false"),
         ("true", "", "not valid JSON"),
         ('"outwit_commentator": 1', '"outwit_commentator": 2', "Upgrade Outwit"),
-        ("outwit_commentator", "outwit_save", "not saved by a commentator"),
+        ("outwit_commentator", "outwit_save", "not a commentator's file"),
     ],
 )
 def test_a_bad_file_of_what_was_learned_is_reported(old, new, message, tmp_path):
