@@ -1,5 +1,6 @@
 """What does recording cost, and how fast does a long recording open? About three minutes; needs Chromium."""
 
+import itertools
 import shutil
 import statistics
 import tempfile
@@ -19,11 +20,12 @@ def overhead(plain: Callable[[], object], recorded: Callable[[], object], calls:
     return statistics.median(timed(recorded, calls) / timed(plain, calls) - 1 for _ in range(rounds))
 
 
-def crowd_cost(count: int, file: Path) -> None:
+def crowd_cost(count: int, file: Path, all_decisions: bool) -> None:
     plain, recorded = outwit_crowd(count), outwit_crowd(count)
-    with bt.Recorder(recorded, file):
+    with bt.Recorder(recorded, file, decisions_of=None if all_decisions else recorded.agents[0]):
         share = overhead(lambda: plain.step(FRAME), lambda: recorded.step(FRAME), 300, 9 if count > 100 else 41)
-    report(f"recording {count} agents at 60 Hz, each with a query a second", f"+{share:.1%}", "15%", share < 0.15)
+    label = f"recording {count} agents at 60 Hz, with the queries of {'all' if all_decisions else 'one'}"
+    report(label, f"+{share:.1%}", "15%", share < 0.15)
 
 
 def scene_cost(name: str, file: Path) -> None:
@@ -63,8 +65,8 @@ def opening(file: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "game.outwit")
-        for count in (50, 500):
-            crowd_cost(count, file)
+        for count, all_decisions in itertools.product((50, 500), (True, False)):
+            crowd_cost(count, file, all_decisions)
         for name in ("hide-and-seek", "raid", "pirates", "towers"):
             scene_cost(name, file)
         opening(file)

@@ -51,7 +51,7 @@ class _BoardWatch:
             if seen.get(key, seen) is value and not (recheck and key in texts):
                 continue
             kind, name, seen[key] = type(value), key if type(key) is str else repr(key), value
-            if isinstance(value, np.generic):
+            if kind is not tuple and isinstance(value, np.generic):
                 kind = type(value := value.item())
             is_point = kind is tuple and len(value) == 2 and type(value[0]) is float is type(value[1])
             # The page formats numbers and points, unless JSON has no way to write them.
@@ -74,13 +74,14 @@ class _BoardWatch:
 
 
 class _EntityWatch(_BoardWatch):
-    __slots__ = ("agent", "decided", "entity", "id", "nodes", "results", "senses", "statuses", "tags")
+    __slots__ = ("agent", "decided", "entity", "facts", "id", "nodes", "results", "senses", "statuses", "tags")
 
     def __init__(self, entity: Entity, keeps_decisions: bool) -> None:
         super().__init__(entity.board)
         self.entity, self.id = entity, entity.id
         self.agent = entity if isinstance(entity, Agent) else None
         self.tags = self.senses = None
+        self.facts: dict[str, Any] = {}
         self.nodes: list[Any] = []
         self.statuses: list[Any] = []
         self.results: dict[str, Any] | None = {} if keeps_decisions else None
@@ -88,8 +89,7 @@ class _EntityWatch(_BoardWatch):
 
     def forget(self) -> None:
         """So that the next frame says everything again, but for decisions, which are stored only once."""
-        self.tags = None
-        self.seen, self._texts = {}, {}
+        self.seen, self._texts, self.statuses = {}, {}, []
 
     def introduce(self) -> dict[str, Any]:
         entity, agent = self.entity, self.agent
@@ -102,6 +102,7 @@ class _EntityWatch(_BoardWatch):
             self.nodes = [node for node, _ in outline]
             facts["sight"], facts["fov"] = min(float(senses.sight), 1e30), float(senses.fov)
             facts["tree"] = [(depth, _label(node), type(node).__name__.lstrip("_")) for node, depth in outline]
+        self.facts = facts
         return facts
 
 
@@ -137,6 +138,8 @@ class Observer:
         numbers = [rows[:, : HEADING + 1].ravel()]
         facts["paths"] = self._paths(rows, numbers)
         facts["cast"], facts["statuses"], facts["boards"], facts["decisions"] = self._minds(numbers)
+        if in_full:
+            facts["cast"] = {watch.id: watch.facts for watch in self._watches}
         for name, board in (("world", world.board), *((f"team {k}", v) for k, v in world._teams.items())):
             watch = self._shared.get(name) or self._shared.setdefault(name, _BoardWatch(board))
             if changed := watch.changes(self._count % _RECHECK == 0):

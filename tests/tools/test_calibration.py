@@ -1,4 +1,3 @@
-import dataclasses
 import json
 from pathlib import Path
 
@@ -59,7 +58,7 @@ def test_each_round_plays_with_the_model_of_the_one_before(tmp_path):
             used.append(model and Path(model).name)
             return models.Dataset(("x",), ("win",), 1, [models.Episode(np.ones((40, 1)), np.ones((40, 1)))])
 
-    used, training = [], dataclasses.replace(models.Training(), steps=5)
+    used, training = [], models.Training(steps=5, held_out=0)
     tools.train_on(Scene(), 2, rounds=3, training=training, folder=tmp_path)
     assert used == [None, None, "round-1.onnx", "round-1.onnx", "round-2.onnx", "round-2.onnx"]
     assert list(tmp_path.iterdir()) == []

@@ -9,6 +9,7 @@ import numpy as np
 from .... import eqs
 from ....common.checks import Floats, Point
 from ....common.errors import OutwitError
+from ....eqs import arithmetic
 from ....eqs.contexts import Facts, Situation
 from ....eqs.evaluation import Run
 from ...entity import Entity
@@ -18,16 +19,18 @@ REWARD, RISK, DISTANCE, DIFFICULTY, BIAS, WANTED = range(len(TERMS))
 
 _ROUNDING = 1e-9
 _BATCH_GROWTH = 32
+_NO_ONE = eqs.Context.of(None)
 _ABOUT_PLACES = (eqs.PathLength, eqs.Distance, eqs.LineOfSight, eqs.Reachable)
 
 
-def candidates(asker: Any) -> None:
+def candidates(asker: Any) -> eqs.Context:
     """Stands for the targets in a ranker's query. Each run puts those that it measures in its place."""
+    return _NO_ONE
 
 
 def merit(gain: Floats, effort: Floats) -> Floats:
     """Gain over effort. A loss is multiplied instead, since dividing would make it look smaller from afar."""
-    return np.where(gain >= 0, gain / effort, gain * effort)
+    return np.multiply(gain, effort, out=gain / effort, where=gain < 0)
 
 
 def check_terms(terms: Floats, entities: Sequence[Entity], tags: Sequence[str]) -> None:
@@ -79,8 +82,10 @@ class Sheet:
         """
         if level := self._situation.maybe_level:
             start = level._pathfinder(self._situation.radius).foothold(start)
-        gaps = np.abs(self.points.view(np.complex128)[:, 0] - complex(*start)) * (1 - _ROUNDING)
-        hopes = np.where(self.waiting, self._score(slice(None), gaps / (self._pace or 1.0)), -math.inf)
+        arithmetic.distances(np.array([start]), self.points, gaps := np.empty((1, len(self.points))))
+        hopes = np.where(
+            self.waiting, self._score(slice(None), gaps[0] * ((1 - _ROUNDING) / (self._pace or 1.0))), -math.inf
+        )
         rows, batch = np.array([hopes.argmax()]), 1
         while len(rows):
             self.measure(rows)
