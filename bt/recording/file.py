@@ -34,14 +34,14 @@ _QUICK = zstandard.ZstdCompressionParameters.from_level(-1, window_log=17, hash_
 
 class Frame(NamedTuple):
     facts: dict[str, Any]
-    numbers: bytes
+    numbers: bytes | memoryview
 
-    def packed(self) -> bytes:
+    def parts(self) -> tuple[bytes, bytes | memoryview]:
         try:
             text = orjson.dumps(self.facts, option=_AS_KEYS_AND_NUMBERS)
         except TypeError:  # a name with half a character in it, as from a badly encoded file
             text = json.dumps(self.facts).encode()
-        return b"".join((_SIZES.pack(len(text), len(self.numbers)), text, self.numbers))
+        return _SIZES.pack(len(text), len(self.numbers)) + text, self.numbers
 
 
 class Writer:
@@ -83,7 +83,9 @@ class Writer:
     def _piece(self, frame: Frame, starts_segment: bool) -> bytes:
         if starts_segment:
             self._stream = self._compressor.compressobj()
-        data = self._stream.compress(frame.packed()) + self._stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)
+        data = b"".join(
+            [*map(self._stream.compress, frame.parts()), self._stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)]
+        )
         return _PIECE.pack(len(data), zlib.crc32(data), starts_segment) + data
 
 

@@ -111,7 +111,7 @@ class Observer:
         self._world, self._first_terrain = world, world.level and world.level._terrain
         chosen = [decisions_of] if isinstance(decisions_of, Entity) else decisions_of
         self._thinkers = None if chosen is None else {each.id for each in chosen}
-        self._count = 0
+        self._count, self._buffer = 0, np.empty(0, "<f4")
         self._watches: list[_EntityWatch] = []
         self._forget()
 
@@ -125,6 +125,7 @@ class Observer:
         self._terrain = self._first_terrain
 
     def frame(self, in_full: bool) -> Frame:
+        """Its numbers last until the next call."""
         world = self._world
         if in_full:
             self._forget()
@@ -144,9 +145,12 @@ class Observer:
             watch = self._shared.get(name) or self._shared.setdefault(name, _BoardWatch(board))
             if changed := watch.changes(self._count % _RECHECK == 0):
                 facts["boards"][name] = changed
+        # The buffer is reused, since fresh memory of this size costs more to touch than to fill.
+        if (count := sum(map(len, numbers))) > len(self._buffer):
+            self._buffer = np.empty(2 * count, "<f4")
         # A number that is too large for 32 bits shows as infinite.
         with np.errstate(over="ignore"):
-            return Frame(facts, np.concatenate(numbers, dtype="<f4").tobytes())
+            return Frame(facts, np.concatenate(numbers, out=self._buffer[:count]).view(np.uint8).data)
 
     def _take_roll(self) -> list[int]:
         self._owners, self._routes = list(self._world._bodies.owners), None

@@ -29,7 +29,7 @@ def inspect(recording: FilePath, out: FilePath | None = None) -> Path:
     for segment in reader.segments():
         index.add(segment)
         # Browsers can unpack deflate by themselves. The page does so only for the segments that it shows.
-        blocks.append(_block("segment", b"".join(frame.packed() for frame in segment)))
+        blocks.append(_block("segment", b"".join(part for frame in segment for part in frame.parts())))
     if not blocks:
         raise OutwitError(f"{recording} is cut short before its first frame. Record or copy it again.")
     if reader.is_damaged:
