@@ -1,5 +1,6 @@
 """Optional dependencies."""
 
+import importlib.metadata
 import importlib.util
 
 from .errors import OutwitError
@@ -9,6 +10,9 @@ def require_extra(extra: str, *modules: str) -> None:
     """Fail at once, with the install command, unless these modules can be imported."""
     for module in modules:
         if importlib.util.find_spec(module) is None:
+            requirements = (each.partition(";") for each in importlib.metadata.requires("outwit") or ())
+            packages = " ".join(f'"{name.strip()}"' for name, _, marker in requirements if f'"{extra}"' in marker)
             raise OutwitError(
-                f'This needs {module}, which is not installed. In a checkout of Outwit, run: pip install ".[{extra}]"'
+                f"This needs {module}, which is not installed. Run: pip install {packages} "
+                f'(or, in a checkout of Outwit: pip install ".[{extra}]")'
             )

@@ -75,6 +75,7 @@ def feelings(runs: Mapping[str, Simulation], answers: Sequence[str]) -> Any:
 def heat_maps(tracks: Mapping[str, Mapping[str, np.ndarray]], levels: Mapping[str, eqs.Level | None]) -> Any:
     """A row for each enemy and a column for each kind of position. A track has rows of x, y and weight."""
     from matplotlib.colors import PowerNorm
+    from matplotlib.ticker import MaxNLocator
 
     kinds = list(dict.fromkeys(kind for each in tracks.values() for kind in each))
     everywhere = np.concatenate([points for each in tracks.values() for points in each.values()])[:, :2]
@@ -94,7 +95,13 @@ def heat_maps(tracks: Mapping[str, Mapping[str, np.ndarray]], levels: Mapping[st
             axes.set(aspect="equal", xticks=[], yticks=[])
         column[0].set_title(literal(kind))
         figure.colorbar(
-            column[0].collections[0], ax=column, location="bottom", label="% of positions", shrink=0.9, pad=0.01
+            column[0].collections[0],
+            ax=column,
+            location="bottom",
+            label="% of positions",
+            shrink=0.9,
+            pad=0.01,
+            ticks=MaxNLocator(3),
         )
     for axes, name in zip(panels[:, 0], tracks, strict=True):
         axes.set_ylabel(_wrapped(name))
