@@ -45,7 +45,7 @@ class Rules:
     def command(self, action: str, at: Point) -> bool:
         """Set the player to an action in the cell at a point, or to "walk" there. False if it is not possible."""
         field = self.field
-        if len(at) != 2 or not all(map(math.isfinite, at)):
+        if not hasattr(at, "__len__") or len(at) != 2 or not all(map(math.isfinite, at)):
             raise OutwitError(f"A command's point must be two finite numbers (x, y), not {at!r:.80}.")
         if action == "walk":
             field.walk(PLAYER, at)

@@ -120,14 +120,14 @@ class Fighter:
     def _evidence(self, user: Entity, character: Entity, health: float, distance: float, side: str) -> dict[str, Any]:
         board, rate = character.board, _rate(character)
         full = positive(board["max_health"], f"The max_health of {character.name}")
-        resists = board.get("resists") or "none"
+        resists = dict.get(board, "resists") or "none"
         seen = {
             "ally": side != "foe",
             "class": board.get("class"),
             "health": min(int(HEALTH_LEVELS * health / full), HEALTH_LEVELS - 1),
             "distance": ZONES[bisect.bisect_left(self.zones, distance)],
             "trend": "steady" if abs(rate) <= self.steady * full else "rising" if rate > 0 else "falling",
-            "dying": health - board.get("incoming", 0) + min(rate, 0) * self.horizon <= 0,
+            "dying": health - (dict.get(board, "incoming") or 0) + min(rate, 0) * self.horizon <= 0,
             "resists": resists if isinstance(resists, str) else "+".join(sorted(resists)),
         }
         for name, function in self.observe.items():
@@ -145,9 +145,11 @@ class _Obstacles:
         mana = finite(user.board["mana"], f"The mana of {user.name}") if any(each.mana for each in skills) else 0
         now, ready_at = user.world.time + TOLERANCE, user.board.get("ready_at", {})
         self._barred: dict[str, str] = {}
-        usable = []
+        usable, is_dead = [], dict.get(user.board, "health", 1) <= 0
         for skill in skills:
-            if skill.on not in _SIDES[side]:
+            if is_dead:
+                self._barred[skill.name] = "the user is dead"
+            elif skill.on not in _SIDES[side]:
                 self._barred[skill.name] = _ONLY[skill.on]
             elif ready_at.get(skill.name, now) > now:
                 self._barred[skill.name] = "cooling down"
@@ -162,7 +164,7 @@ class _Obstacles:
 
     def on(self, target: Entity, distance: float) -> dict[str, str]:
         """Each skill that cannot be used on a target, with a reason."""
-        found, effects = self._barred.copy(), target.board.get("effects", ())
+        found, effects = self._barred.copy(), _effects(target)
         found.update(self._too_far[: bisect.bisect_left(self._ranges, distance)])
         for skill in self._with_effects:
             if skill.adds and skill.adds in effects:
@@ -178,15 +180,20 @@ def _side(user: Entity, character: Entity) -> str:
     return "ally" if user.team is not None and character.team == user.team else "foe"
 
 
+def _effects(character: Entity) -> Any:
+    effects = dict.get(character.board, "effects") or ()
+    return (effects,) if isinstance(effects, str) else effects
+
+
 def _health(character: Entity) -> float:
     return finite(character.board["health"], f"The health of {character.name}")
 
 
 def _rate(character: Entity) -> float:
-    rate = character.board.get("health_rate")
-    if rate is None and Vitals.name not in character.world.systems:
+    rate = dict.get(character.board, "health_rate")
+    if rate is None and getattr(character.world.systems.get(Vitals.name), "tag", None) not in character.tags:
         raise OutwitError(
-            f"{character} has no health_rate. Call world.add_system(bayes.Vitals()), or write that key yourself."
+            f"{character} has no health_rate. Call world.add_system(bayes.Vitals(tag)), or write that key yourself."
         )
     # A newcomer has none until the system's next step.
     return finite(rate or 0, f"The health_rate of {character.name}")

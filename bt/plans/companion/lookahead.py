@@ -68,7 +68,7 @@ class LookAhead:
         self.outcomes: dict[Plan, Outcome | None] = {}
         """None for a plan that could not begin."""
         self._plan: Plan | None = None
-        self._progress = 0
+        self._progress, self._is_shared = 0, False
         self._running: Generator[None, None, Outcome | None] | None = None
 
     def work_on(self, plans: Iterable[Plan], allowance: int) -> int:
@@ -79,6 +79,13 @@ class LookAhead:
                 with _explained(f'Simulating "{describe(plan)}"'):
                     work += self._continue(plan, allowance - work)
         return work
+
+    def close(self) -> None:
+        """Free the copies of the game, but for a frozen one that a fork may still be using."""
+        if self._running:
+            self._running.close()
+        if not self._is_shared:
+            self.start.close()
 
     def blocks(self, plan: Plan) -> bool:
         """Whether a simulated plan is worse for the player's next action than waiting would be."""
@@ -158,6 +165,7 @@ class LookAhead:
 
     def __deepcopy__(self, memo: Any) -> Self:
         """The frozen game never changes, so copies share it."""
+        self._is_shared = True
         twin = copy.copy(self)
         twin.outcomes, twin._running = dict(self.outcomes), None
         return twin

@@ -35,7 +35,13 @@ class Mind:
         return self.party._steps < self.resting_until
 
     def rest(self) -> None:
-        self.thought, self.resting_until = None, self.party._steps + self.party.settings.pause
+        self.drop_thought()
+        self.resting_until = self.party._steps + self.party.settings.pause
+
+    def drop_thought(self) -> None:
+        thought, self.thought = self.thought, None
+        if thought:
+            thought.look.close()
 
     def begin(self, wishes: list[Move]) -> None:
         """Freeze the game, list what could be done in it, and roll the dice."""
@@ -69,7 +75,8 @@ class Mind:
         """End the decision. The game has moved on since it began, so the plan is checked against the live one."""
         assert self.thought is not None
         party, thought = self.party, self.thought
-        self.thought = self.next_move = None
+        self.drop_thought()
+        self.next_move = None
         if not thought.plan:
             self.rest()
             return Record(thought)

@@ -57,12 +57,14 @@ def tree(actor: str, party: Party | str = "party", default: Behaviour | None = N
 
 
 def _mind_of(node: Node, actor: str, party: Party | str) -> Mind:
-    if isinstance(party, Party):
-        return party._mind(actor)
-    found = node.world.systems.get(party) if hasattr(node, "world") else None
+    world, name = getattr(node, "world", None), party.name if isinstance(party, Party) else party
+    found = world and world.systems.get(name)
+    # In a fork, a party that the factory was given is the live game's, and must not be touched.
+    if isinstance(party, Party) and (world is None or world._movement.hosted):
+        found = party
     if not isinstance(found, Party):
         raise OutwitError(
-            f'The companion "{actor}" finds no party called "{party}". '
+            f'The companion "{actor}" finds no party called "{name}". '
             'Call world.add_system(party, before="think"), or, without a world, pass the party to companion.tree.'
         )
     return found._mind(actor)
@@ -83,7 +85,7 @@ class _Decide(Sequence):
     def terminate(self, new_status: Status) -> None:
         """A decision that is interrupted would be stale by the time that the branch came back to it."""
         if new_status is INVALID and self.status is RUNNING:
-            _mind_of(self, self.actor, self.party).thought = None
+            _mind_of(self, self.actor, self.party).drop_thought()
 
 
 class _Step(Node):

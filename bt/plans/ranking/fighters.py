@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from ...bodies import SPEED
 from ...entity import Entity
 
+# A key of the same name on the world's board, such as the speed of the game, says nothing of a fighter.
+_own = dict.get
+
 
 def speed_of(entity: Entity) -> float:
     """A `speed` on the board comes first: a player has no other, and an agent may be held still for a moment."""
-    return entity.board.get("speed", entity._bodies.flat[entity._at + SPEED])
+    return _own(entity.board, "speed", entity._bodies.flat[entity._at + SPEED])
 
 
 def can_catch(hunter: Entity, prey: Entity) -> bool:
@@ -18,7 +21,7 @@ def can_catch(hunter: Entity, prey: Entity) -> bool:
 
 def might(entity: Entity) -> float:
     """Of two who trade blows, the one with more health times strength is left standing."""
-    return max(entity.board.get("health", 0.0), 0.0) * entity.board.get("strength", 0.0)
+    return max(_own(entity.board, "health", 0.0), 0.0) * _own(entity.board, "strength", 0.0)
 
 
 def odds(health: float, strength: float, foes: Iterable[Entity]) -> float:
@@ -30,5 +33,5 @@ def odds(health: float, strength: float, foes: Iterable[Entity]) -> float:
 
 def foe_of(entity: Entity) -> Entity | None:
     """The fighter that an entity is after, if its `target` is one."""
-    target = entity.board.get("target")
+    target = _own(entity.board, "target")
     return target if isinstance(target, Entity) and might(target) else None

@@ -29,6 +29,9 @@ def announce(entity: Entity, agents: Iterable[Agent], by: Entity | None = None) 
     """Tell agents that an entity has appeared, gone or changed its tags. Whoever did it, `by`, knows at once."""
     others = [agent for agent in agents if agent is not by and agent is not entity]
     entity.world.notify(others, NEWS, entity.position, entity)
+    for agent in others:
+        if "known" in agent.board:
+            agent.board["unheard"][entity] = entity.world.time + agent.senses._delays[1]
     if by is not None:
         learn(by, entity)
 
@@ -95,13 +98,18 @@ class KeepUp(Node):
     def update(self) -> Status:
         agent = self.agent
         if "known" not in agent.board:
-            agent.board.update(known={}, interests=self.tags)
+            agent.board.update(known={}, unheard={}, interests=self.tags)
             for tag in () if self.by_sight else self.tags:
                 for entity in self.world.tagged(tag):
                     learn(agent, entity)
         for event in agent.take_events(NEWS):
             if event.source is not None:
                 learn(agent, event.source)
+        # The senses hold only so many events, for so long. What they have dropped is heard at the slowest reaction.
+        if unheard := agent.board["unheard"]:
+            for entity in [each for each, due in unheard.items() if self._reached(due)]:
+                learn(agent, entity)
+                del unheard[entity]
         if self.by_sight:
             for entity in agent.visible:
                 learn(agent, entity)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .... import eqs
 from ....common.checks import number, positive
-from ....common.errors import unknown
+from ....common.errors import OutwitError, unknown
 from ...entity import Agent, Entity
 from .news import as_tags
 
@@ -53,7 +53,9 @@ def checked_stat(stat: str) -> str:
 
 
 def personality_of(me: Entity) -> Personality:
-    return me.board.get("personality", _ORDINARY)
+    if not isinstance(found := me.board.get("personality", _ORDINARY), Personality):
+        raise OutwitError(f"The personality of {me!r} must be a ranking.Personality(...), not {found!r:.80}.")
+    return found
 
 
 def roll(me: Agent, stat: str) -> bool:

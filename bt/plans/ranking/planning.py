@@ -16,6 +16,7 @@ from .news import knows
 from .personality import checked_stat, roll
 from .ranker import Ranker
 from .result import Ranking
+from .steps import Approach, Collect
 
 
 class Plans(Planner):
@@ -102,9 +103,16 @@ class Plans(Planner):
         return self._reached(self._ranked_at + (min(self.commit, self.review) if has_news else self.review))
 
     def _reconsider(self) -> None:
-        """A target that has gone is left to its subtree, which may still want what it dropped."""
-        target = self.agent.board["target"]
-        if not (self._is_due() and self._may_change() and knows(self.agent, target)):
+        target, tag = self.agent.board["target"], self.agent.board["plan"]
+        if not knows(self.agent, target):
+            # The built-in steps end such a plan themselves, since an attack still wants what was dropped.
+            if not any(isinstance(node, Approach | Collect) for node in self.plans[tag].iterate()):
+                self._drop()
+            return
+        if tag not in self.agent.board.get("known", {}).get(target, target.tags):
+            self._drop()
+            return
+        if not (self._is_due() and self._may_change()):
             return
         ranking = self._rank()
         score = ranking.score_of(target)

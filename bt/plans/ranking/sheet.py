@@ -39,7 +39,10 @@ def check_terms(terms: Floats, entities: Sequence[Entity], tags: Sequence[str]) 
     wrong = ~np.isfinite(terms)
     wrong[DISTANCE] = np.isnan(terms[DISTANCE])
     wrong[DISTANCE : DIFFICULTY + 1] |= terms[DISTANCE : DIFFICULTY + 1] < 0
-    for term, row in np.argwhere(wrong):
+    # What is left out may hold anything, and is given harmless terms for the sums.
+    left_out = terms[WANTED] == 0
+    terms[wrong & left_out] = 1
+    for term, row in np.argwhere(wrong & ~left_out):
         raise OutwitError(
             f"The {TERMS[term]} of the {tags[row]} {entities[row]!r} is {terms[term, row]:g}. Terms must be finite, "
             "and distance and difficulty at least 0. To leave a target out, use the pool's where=."

@@ -15,6 +15,7 @@ from ...nodes.base import Node
 from ...nodes.composites import Selector, Sequence
 from ...nodes.moving import _Mover
 from ...trees.running import FAILURE, RUNNING, SUCCESS
+from .fighters import speed_of
 from .news import knows, learn, nearby
 from .personality import roll
 from .ranker import Ranker, short_of
@@ -113,7 +114,8 @@ class Strike(Approach):
         self._give_up_at = 0.0
 
     def initialise(self) -> None:
-        self._give_up_at = self.world.time + self.patience
+        rest_of_the_way = max(self.agent.distance_to(self.board["target"]) - self.reach, 0)
+        self._give_up_at = self.world.time + self.patience + rest_of_the_way / (speed_of(self.agent) or math.inf)
 
     def update(self) -> Status:
         agent, target = self.agent, self.board["target"]

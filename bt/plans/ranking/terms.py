@@ -19,8 +19,9 @@ _id_of = attrgetter("id")
 class Danger:
     """A risk: the stake times the square of the opposition's share of all the power at a target.
 
-    A fighter's power is its health times its strength times its speed. The opposition is the target itself,
-    if it fights, and its guards. Squaring makes a weak opponent nearly free and a strong one nearly fatal.
+    A fighter's power is its health times its strength times its speed, which counts as at least half of the asker's,
+    so that a turret is dangerous too. The opposition is the target itself, if it fights, and its guards. Squaring
+    makes a weak opponent nearly free and a strong one nearly fatal.
     """
 
     stake: Term
@@ -39,14 +40,19 @@ class Danger:
         finite(self.guard_share, "The guard_share of Danger", 0)
 
     def __call__(self, me: Entity, targets: Targets) -> Floats:
-        against = targets.each(_power)
+        slowest = speed_of(me) / 2 or 1e-9
+
+        def power(entity: Entity) -> float:
+            return (fighting := might(entity)) and fighting * max(speed_of(entity), slowest)
+
+        against = targets.each(power)
         for tag in self.guards:
             if guards := targets.others(tag):
                 near = _gaps(targets.points, guards.points) <= self.radius
                 if any(tag in entity.tags for entity in targets.entities):
                     near &= targets.each(_id_of)[:, None] != guards.each(_id_of)
-                against += self.guard_share * (near @ guards.each(_power))
-        share = against / np.maximum(against + _power(me), np.finfo(float).tiny)
+                against += self.guard_share * (near @ guards.each(power))
+        share = against / np.maximum(against + power(me), np.finfo(float).tiny)
         return evaluate(self.stake, me, targets) * share**2
 
 
@@ -86,10 +92,6 @@ class Contested:
             return reward
         gaps = _gaps(targets.points, np.vstack([me.position, rivals.points]))
         return reward * np.where(gaps.argmin(axis=1) == 0, 1.0, self.chance)
-
-
-def _power(entity: Entity) -> float:
-    return (fighting := might(entity)) and fighting * speed_of(entity)
 
 
 def _gaps(a: Floats, b: Floats) -> Floats:

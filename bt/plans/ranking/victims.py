@@ -28,6 +28,8 @@ class ChooseVictim(RunQuery):
     def _receive(self, result: eqs.Result) -> None:
         super()._receive(result)
         self.agent.decisions["victim"] = result
+        if not result:
+            self.board[self.into] = None
 
 
 @functools.lru_cache(maxsize=64)

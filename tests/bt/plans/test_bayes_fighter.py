@@ -174,3 +174,18 @@ def test_a_world_without_vitals_says_how_to_get_a_trend():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(OutwitError, match=message):
         mistake()
+
+
+def test_the_dead_cannot_act_and_the_worlds_keys_are_no_ones_wounds():
+    world, hero, elf, orc = arena()
+    world.board["incoming"], orc.board["effects"] = 500, "unhexed"
+    assert (FIGHTER.situation(hero).characters[elf]["dying"], FIGHTER.why_not(hero, "hex", orc)) == (False, "")
+    hero.board["health"] = 0
+    assert FIGHTER.why_not(hero, "hex", orc) == "the user is dead"
+
+
+def test_vitals_that_watch_another_tag_are_reported():
+    _, hero, _, _ = arena()
+    hero.tags = ["unit"]
+    with pytest.raises(OutwitError, match="Vitals"):
+        fighter(tag="unit").situation(hero)

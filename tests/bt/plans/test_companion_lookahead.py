@@ -214,3 +214,22 @@ def test_a_game_in_a_world_looks_ahead_on_forks_and_the_agent_shows_its_decision
     assert ally.decisions["companion"].explain().choice.position == ally.order.goal == (6, 2)
     world.despawn(ally)
     assert party.get_state()["minds"] == {}
+
+
+def test_a_fork_never_touches_a_party_that_the_factory_was_given():
+    world, party = bt.World(), party_for(Yard(), seen="chop")
+    world.add_system(party, before="think")
+    world.spawn(functools.partial(companion.tree, "ally", party), name="ally")
+    before, fork = (party.get_state(), party.game.get_state()), world.fork()
+    for _ in range(20):
+        fork.step(0.1)
+    assert "ally" in fork.systems["party"].decisions
+    assert (party.get_state(), party.game.get_state()) == before
+
+
+def test_every_copy_of_the_game_is_closed(monkeypatch):
+    open_copies, make_copy = [], Yard.copy
+    monkeypatch.setattr(Yard, "copy", lambda game, seed: open_copies.append(make_copy(game, seed)) or open_copies[-1])
+    monkeypatch.setattr(Yard, "close", lambda game: open_copies.remove(game))
+    assert decide(party_for(Yard(), seen="chop")).plan
+    assert open_copies == []
