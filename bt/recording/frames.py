@@ -1,7 +1,5 @@
 """What has changed in a world since the last frame. This runs inside the game's step, so it looks before it works."""
 
-import math
-import reprlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,71 +7,19 @@ import numpy as np
 import shapely
 
 from ...eqs import Level
-from ..board import Board
 from ..bodies import END, HEADING, NEXT
 from ..entity import Agent, Entity
 from ..trees import stock
 from ..world import World
+from .boards import BoardWatch
 from .decisions import describe_decision
 from .file import Frame
 
-_LONGEST_TEXT = 160
 # Comparing cannot tell that one of your own objects has changed inside, so those are read again every so many frames.
 _RECHECK = 10
-_ATOMS = frozenset({int, float, str, bool, type(None), Agent, Entity})
-_COPIED = frozenset({list, dict, set})
-
-_short = reprlib.Repr()
-vars(_short)["repr_float"] = vars(_short)["repr_float64"] = lambda value, level: f"{value:.5g}"
-_short.maxother = _short.maxstring = _LONGEST_TEXT
 
 
-class _BoardWatch:
-    __slots__ = ("_texts", "board", "has_objects", "seen")
-
-    def __init__(self, board: Board) -> None:
-        self.board = board
-        self.seen: dict[str, Any] = {}
-        self.has_objects = False
-        self._texts: dict[str, str] = {}
-
-    def changes(self, recheck: bool) -> dict[str, Any] | None:
-        """Each key that has changed, as a number, a point or text, with None for one that is gone."""
-        board, seen, texts = self.board, self.seen, self._texts
-        recheck = recheck and self.has_objects
-        try:
-            if not recheck and seen == board:
-                return None
-        except Exception:  # arrays, and whatever else has no plain answer
-            pass
-        changed = {}
-        for key, value in board.items():
-            if seen.get(key, seen) is value and not (recheck and key in texts):
-                continue
-            kind, name, seen[key] = type(value), key if type(key) is str else repr(key), value
-            if kind is not tuple and isinstance(value, np.generic):
-                kind = type(value := value.item())
-            is_point = kind is tuple and len(value) == 2 and type(value[0]) is float is type(value[1])
-            # The page formats numbers and points, unless JSON has no way to write them.
-            if math.isfinite(value[0] + value[1] if is_point else value if kind is float else math.nan):
-                changed[name] = value
-                texts.pop(key, None)
-                continue
-            text = (repr(value) if kind in _ATOMS else _short.repr(value))[:_LONGEST_TEXT]
-            if kind in _COPIED:
-                seen[key] = value.copy()
-            self.has_objects |= kind not in _ATOMS
-            if text != texts.get(key):
-                changed[name] = texts[key] = text
-        if len(seen) > len(board):
-            for key in seen.keys() - board.keys():
-                del seen[key]
-                texts.pop(key, None)
-                changed[key if type(key) is str else repr(key)] = None
-        return changed
-
-
-class _EntityWatch(_BoardWatch):
+class _EntityWatch(BoardWatch):
     __slots__ = ("agent", "decided", "entity", "facts", "id", "nodes", "results", "senses", "statuses", "tags")
 
     def __init__(self, entity: Entity, keeps_decisions: bool) -> None:
@@ -119,7 +65,7 @@ class Observer:
         self._owners: list[Entity] | None = None
         for watch in self._watches:
             watch.forget()
-        self._shared: dict[str, _BoardWatch] = {}
+        self._shared: dict[str, BoardWatch] = {}
         self._routes: Any = None
         self._level: Any = ()
         self._terrain = self._first_terrain
@@ -142,7 +88,7 @@ class Observer:
         if in_full:
             facts["cast"] = {watch.id: watch.facts for watch in self._watches}
         for name, board in (("world", world.board), *((f"team {k}", v) for k, v in world._teams.items())):
-            watch = self._shared.get(name) or self._shared.setdefault(name, _BoardWatch(board))
+            watch = self._shared.get(name) or self._shared.setdefault(name, BoardWatch(board))
             if changed := watch.changes(self._count % _RECHECK == 0):
                 facts["boards"][name] = changed
         # The buffer is reused, since fresh memory of this size costs more to touch than to fill.
@@ -190,7 +136,7 @@ class Observer:
                 cast[id] = watch.introduce()
             if agent is None:
                 continue
-            if agent._perception.senses is not watch.senses or (agent._tree.edited and _has_grown(agent, watch)):
+            if agent._perception.senses is not watch.senses or (agent._tree.edited and _was_edited(agent, watch)):
                 cast[id] = watch.introduce()
             if (now := [node.status for node in watch.nodes]) != watch.statuses:
                 watch.statuses, statuses[id] = now, "".join([each._value_[0] for each in now])
@@ -212,7 +158,7 @@ def _news(id: int, choices: dict[str, Any], known: dict[str, Any], numbers: list
     return news
 
 
-def _has_grown(agent: Agent, watch: _EntityWatch) -> bool:
+def _was_edited(agent: Agent, watch: _EntityWatch) -> bool:
     return watch.nodes != [node for node, _ in _walk(agent.root, 0)]
 
 
