@@ -1,4 +1,4 @@
-"""Do two workers halve a run, and does memory stay flat? About four minutes; run it on an idle machine."""
+"""Do two workers halve a run, and does memory stay flat? About three minutes; run it on an idle machine."""
 
 import statistics
 import tracemalloc
