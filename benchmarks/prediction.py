@@ -19,7 +19,7 @@ def held_out_game(seed: int) -> models.Dataset:
     played.world.add_system(played.sampler)
     while not played.done:
         played.step()
-    return played.sampler.dataset(ended=played.result()["outcome"] != "timeout")
+    return played.sampler.dataset(ended=played.has_ended)
 
 
 def by_distance_alone(training: models.Dataset, distances: np.ndarray) -> np.ndarray:

@@ -119,6 +119,11 @@ class HideAndSeek:
         return bool(self._outcome)
 
     @property
+    def has_ended(self) -> bool:
+        """By its rules, and not by the clock or by being left."""
+        return self._outcome in ("caught", "cleared")
+
+    @property
     def score(self) -> int:
         return arena.ITEMS - len(self._items)
 

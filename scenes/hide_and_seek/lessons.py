@@ -36,7 +36,7 @@ def _sample_game(seed: int, settings: Mapping[str, Any]) -> models.Dataset:
     sampler = attach_sampler(game := make(seed, settings))
     while not game.done:
         game.step()
-    return sampler.dataset(ended=game.result()["outcome"] != "timeout")
+    return sampler.dataset(ended=game.has_ended)
 
 
 def _compare_trips(seed: int, settings: Mapping[str, Any]) -> models.Dataset:

@@ -37,7 +37,7 @@ def controls(game: HideAndSeek) -> Controls:
     sampler = attach_sampler(game)
 
     def keep(path: Path) -> None:
-        played = sampler.dataset(ended=game.result()["outcome"] in ("caught", "cleared"))
+        played = sampler.dataset(ended=game.has_ended)
         models.Dataset.join([models.Dataset.load(path), played] if path.exists() else [played]).save(path)
 
     return shared(avatar=game.player, walk=game.player.move_to, stride=game.metre, keep=keep)  # pyright: ignore

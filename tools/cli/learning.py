@@ -82,8 +82,9 @@ def train(
         raise OutwitError("Give a scene to play, or --data FILE to read.")
     if data:
         # `--data *.csv` leaves all files but the first as arguments, where one passes for the scene.
-        is_file = bool(scene) and Path(scene or "").is_file()
-        data, scene = [*data, *map(Path, [scene or ""] * is_file + context.args)], None if is_file else scene
+        if scene and Path(scene).is_file():
+            data, scene = [*data, Path(scene)], None
+        data = [*data, *map(Path, context.args)]
         if settings or rounds != 1:
             raise OutwitError("--set and --rounds are for playing a scene. Leave them out with --data.")
         if any(file.exists() and out.exists() and file.samefile(out) for file in data):
