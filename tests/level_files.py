@@ -1,6 +1,7 @@
 """Small level files, written the way each editor writes them."""
 
 import base64
+import functools
 import gzip
 import json
 import zlib
@@ -17,7 +18,12 @@ TILESET = """<?xml version="1.0" encoding="UTF-8"?>
  </tile>
 </tileset>
 """
-PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstandard.compress}
+PACKERS = {
+    "": bytes,
+    "zlib": zlib.compress,
+    "gzip": functools.partial(gzip.compress, mtime=0),
+    "zstd": zstandard.compress,
+}
 
 
 def packed(ids, compression=""):

@@ -105,17 +105,18 @@ def test_the_host_can_have_a_failing_agent_disabled(caplog):
 @pytest.mark.parametrize(
     "wrap", [lambda node: node, lambda node: py_trees.decorators.EternalGuard("g", node, lambda: True)]
 )
-def test_the_profile_puts_the_slow_node_first(wrap):
-    world = bt.World()
+def test_the_profile_puts_the_slow_node_first(wrap, monkeypatch):
+    world, spent = bt.World(), []
+    monkeypatch.setattr(time, "perf_counter", lambda: sum(spent))
     for _ in range(2):
         world.spawn(
-            lambda: bt.Sequence("root", False, [Count(), wrap(bt.Do(lambda node: time.sleep(0.02), "slow")), idle()])
+            lambda: bt.Sequence("root", False, [Count(), wrap(bt.Do(lambda node: spent.append(0.02), "slow")), idle()])
         )
     with bt.Profile(world.agents) as profile:
         run(world, 0.3)
     world.step(0.1)
     assert (profile.nodes[0].path.endswith("slow"), profile.nodes[0].calls) == (True, 6)
-    assert profile.nodes[0].seconds >= 0.12
+    assert profile.nodes[0].seconds == pytest.approx(0.12)
     assert "slow" in str(profile).splitlines()[1]
     assert world.agents[0].root.status is RUNNING
 

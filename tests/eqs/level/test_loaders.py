@@ -26,6 +26,7 @@ CELLS = shapely.union_all([shapely.box(0, 0, 16, 16), shapely.box(16, 16, 48, 32
         "<data>" + "".join(f'<tile gid="{gid}"/>' if gid else "<tile/>" for gid in IDS) + "</data>",
         *(f'<data encoding="base64" compression="{name}">\n {packed(IDS, name)}\n</data>' for name in files.PACKERS),
     ],
+    ids=["csv", "xml", *(name or "base64" for name in files.PACKERS)],
 )
 def test_every_encoding_gives_the_same_cells(data, tmp_path):
     level = load(tmx(tmp_path, f'<layer name="Walls" width="3" height="2">{data}</layer>'))
