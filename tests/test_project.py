@@ -9,12 +9,14 @@ import sys
 import tomllib
 from pathlib import Path
 
+import api_surface
 import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["common", "models", "eqs", "bt", "scenes", "tools"]
 PLANS = [f"bt.plans.{folder.parent.name}" for folder in sorted(ROOT.glob("bt/plans/*/__init__.py"))]
 SCENES = [folder.parent.name for folder in sorted(ROOT.glob("scenes/*/__init__.py"))]
+RELEASED = (ROOT / "tests" / "samples" / "public-api-1.txt").read_text().splitlines()
 
 
 def imports(layer):
@@ -51,12 +53,16 @@ def test_every_folder_is_packaged():
     assert set(listed) == {".".join(("outwit", *parts)) for parts in folders}
 
 
-def test_the_public_api_is_the_listed_one():
-    packages = {
-        name: importlib.import_module(f"outwit.{name}") for name in [*LAYERS, *PLANS, *(f"scenes.{s}" for s in SCENES)]
-    }
-    found = [f"{name}.{member}" for name, package in packages.items() for member in sorted(package.__all__)]
-    assert found == (ROOT / "tests" / "samples" / "public-api.txt").read_text().split()
+def test_every_released_name_member_parameter_and_flag_is_still_there():
+    now = set(api_surface.surface(with_inherited=True))
+    # A parameter may gain a default.
+    now |= {re.sub(r"=.*\)$", "!)", line) for line in now}
+    assert [line for line in RELEASED if line not in now] == []
+
+
+def test_no_released_call_needs_a_new_argument():
+    required = [line for line in api_surface.surface() if line.endswith(("!", "!)")) and line not in RELEASED]
+    assert [line for line in required if re.sub(r"\(.*| (--|\d).*", "", line) in RELEASED] == []
 
 
 def test_importing_loads_nothing_heavy():
