@@ -15,6 +15,7 @@ from ..eqs import Level
 from ..eqs.level.kernels.sight import line_is_clear
 from . import bodies
 from .board import Board
+from .clock import TOLERANCE
 from .entity import Agent, Entity
 from .perception import DEFAULT_SENSES, Event, Senses
 from .state import forking, saving
@@ -104,6 +105,14 @@ class World:
     def entities(self) -> Mapping[int, Entity]:
         """Agents and other entities, by id."""
         return MappingProxyType(self._entities)
+
+    @property
+    def is_fork(self) -> bool:
+        return not self._movement.hosted
+
+    def has_reached(self, time: float) -> bool:
+        """Whether it is `time` or later. Sixty steps of 1/60 s reach one second, though their sum is a hair less."""
+        return self.time + TOLERANCE >= time
 
     @property
     def systems(self) -> Mapping[str, System]:

@@ -1,4 +1,4 @@
-"""Showing users' text in a terminal."""
+"""Users' text and things, as labels and in a terminal."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,11 @@ _HARMLESS = "\xa0\u202f\u3000\u200c\u200d"
 def printable(text: object) -> str:
     """Text with its control characters spelt out, so that a name cannot move the cursor or break a line."""
     return "".join(each if each.isprintable() or each in _HARMLESS else repr(each)[1:-1] for each in str(text))
+
+
+def label_of(target: object) -> str:
+    """A key, a function or any other thing, for a node's name."""
+    return target if type(target) is str else getattr(target, "__name__", None) or type(target).__name__
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

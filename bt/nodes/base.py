@@ -13,6 +13,7 @@ from py_trees.common import BlackBoxLevel, Status
 
 from ...common.checks import Point, as_point
 from ...common.errors import OutwitError
+from ...common.text import label_of
 from ..board import Board
 from ..clock import TOLERANCE
 from ..trees import running
@@ -85,11 +86,6 @@ class Node(Behaviour):
 
     def _reached(self, time: float) -> bool:
         return self.world.time + TOLERANCE >= time
-
-
-def label_of(target: Any) -> str:
-    """A target or function, for a node's name."""
-    return target if type(target) is str else getattr(target, "__name__", None) or type(target).__name__
 
 
 class Condition(Node):
