@@ -7,18 +7,16 @@ row of the joint needs only its own character's evidence.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....common.checks import Floats
 from ....common.errors import OutwitError
 from ....eqs import Decision, Option, Term
+from .factors import HasFactors, factors_of
 from .situation import Situation
 from .variables import spelt
-
-if TYPE_CHECKING:
-    from .tables import Tables
 
 
 class Pair(NamedTuple):
@@ -32,24 +30,25 @@ class Belief:
     impossible: bool
     """Whether the tables rule out the evidence for every pair. The joint is then that of the priors alone."""
 
-    def __init__(self, tables: "Tables", situation: Situation) -> None:
+    def __init__(self, tables: HasFactors, situation: Situation) -> None:
         if not isinstance(situation, Situation):
             raise OutwitError(f"Inference takes a bayes.Situation, not {situation!r:.80}.")
-        self._tables, self._situation = tables, situation
+        factors = factors_of(tables)
+        self._factors, self._situation = factors, situation
         self._characters = list(situation.characters)
-        self._cells = tables._layout.locate(situation.characters)
-        self._available = tables._available(situation)
+        self._cells = factors.layout.locate(situation.characters)
+        self._available = factors.available(situation)
         self._weights = np.ones(len(self._characters))
         if situation.previous in situation.characters:
-            self._weights[self._characters.index(situation.previous)] = tables.persistence
+            self._weights[self._characters.index(situation.previous)] = factors.persistence
 
-        skills = _normalised(tables._log_skill[self._cells.T].sum(axis=0)[:, tables._owner_of] + tables._log_prior)
-        targets = np.log(self._weights) + tables._log_target[self._cells].sum(axis=1)
+        skills = _normalised(factors.log_skill[self._cells.T].sum(axis=0)[:, factors.owner_of] + factors.log_prior)
+        targets = np.log(self._weights) + factors.log_target[self._cells].sum(axis=1)
         # Left in, a character on which no skill is possible would take probability that no pair could receive.
         targets[np.isneginf(skills).all(axis=1)] = -np.inf
         self.impossible = bool(self._characters) and bool(np.isneginf(targets).all())
         if self.impossible:
-            targets, skills = np.log(self._weights), tables._log_prior
+            targets, skills = np.log(self._weights), factors.log_prior
         self._log_joint = _normalised(targets)[:, None] + skills
 
     @cached_property
@@ -65,13 +64,13 @@ class Belief:
     @property
     def skills(self) -> dict[str, float]:
         """P(skill), summed over the targets."""
-        return dict(zip(self._tables.skills, self.joint.sum(axis=0).tolist(), strict=True))
+        return dict(zip(self._factors.skills, self.joint.sum(axis=0).tolist(), strict=True))
 
     @property
     def groups(self) -> dict[str, float]:
         """P(group), summed over its skills."""
         skills = self.skills
-        return {name: math.fsum(skills[each] for each in members) for name, members in self._tables.groups.items()}
+        return {name: math.fsum(skills[each] for each in members) for name, members in self._factors.groups.items()}
 
     @property
     def chances(self) -> Floats:
@@ -90,7 +89,7 @@ class Belief:
 
     def explain(self) -> Decision:
         """Every pair, scored by its entry in `chances`, with `best` as the choice."""
-        return Verdict("bayes", self, self.best(), sampled=False).explain()
+        return self._explain_pick("bayes", self.best(), sampled=False)
 
     def __repr__(self) -> str:
         return repr(self.explain())
@@ -99,15 +98,32 @@ class Belief:
         return np.where(self._available, self._log_joint, -np.inf).ravel()
 
     def _pair(self, place: int) -> Pair:
-        row, column = divmod(place, len(self._tables.skills))
-        return Pair(self._characters[row], self._tables.skills[column])
+        row, column = divmod(place, len(self._factors.skills))
+        return Pair(self._characters[row], self._factors.skills[column])
+
+    def _explain_pick(self, name: str, pair: Pair | None, sampled: bool) -> Decision:
+        options = tuple(self._options())
+        if pair is None:
+            reason = "no available pair has a chance" if options else "there is nobody to target"
+            return Decision(name, options, None, reason)
+        factors, (target, skill) = self._factors, pair
+        chosen = self._characters.index(target) * len(factors.skills) + factors.column(skill)
+        seen = self._situation.characters[target]
+        evidence = ", ".join(f"{each}={spelt(seen[each])}" for each in factors.layout.variables)
+        how = "was drawn from the available pairs" if sampled else "is the likeliest available pair"
+        basis = "by the priors alone, as the evidence is impossible" if self.impossible else f"given {evidence}"
+        reason = f"{options[chosen].label} {how}, {basis}"
+        likeliest = int(self._log_joint.argmax())
+        if self.joint.flat[likeliest] > self.joint.flat[chosen] and options[likeliest].ruled_out:
+            reason += f"; {options[likeliest].label} is likelier but ruled out ({options[likeliest].ruled_out})"
+        return Decision(name, options, chosen, reason)
 
     def _options(self) -> list[Option]:
-        tables, chances, options = self._tables, self.chances.tolist(), []
-        names = list(tables._layout.variables)
+        factors, chances, options = self._factors, self.chances.tolist(), []
+        names = list(factors.layout.variables)
         for row, (character, chance) in enumerate(self.targets.items()):
             unavailable, pulls = self._situation.unavailable.get(character, {}), self._pulls(row).tolist()
-            for column, skill in enumerate(tables.skills):
+            for column, skill in enumerate(factors.skills):
                 terms = (
                     Term("P(target)", chance),
                     Term("P(skill | target)", float(self.joint[row, column]) / chance if chance else 0.0),
@@ -124,10 +140,10 @@ class Belief:
 
     def _pulls(self, row: int) -> Floats:
         """(skills, variables): how much each of a character's values favours a pair; 1 is the average."""
-        tables, cells = self._tables, self._cells[row]
-        on_skills = tables._skill[:, cells][tables._owner_of]
-        usual = tables._target[self._cells].mean(axis=0) * (tables._prior @ on_skills)
-        return tables._target[cells] * on_skills / np.where(usual > 0, usual, 1)
+        factors, cells = self._factors, self._cells[row]
+        on_skills = factors.skill[:, cells][factors.owner_of]
+        usual = factors.target[self._cells].mean(axis=0) * (factors.prior @ on_skills)
+        return factors.target[cells] * on_skills / np.where(usual > 0, usual, 1)
 
 
 @dataclass(frozen=True)
@@ -140,21 +156,7 @@ class Verdict:
     sampled: bool
 
     def explain(self) -> Decision:
-        belief, options = self.belief, tuple(self.belief._options())
-        if self.pair is None:
-            reason = "no available pair has a chance" if options else "there is nobody to target"
-            return Decision(self.name, options, None, reason)
-        tables, (target, skill) = belief._tables, self.pair
-        chosen = belief._characters.index(target) * len(tables.skills) + tables._column(skill)
-        seen = belief._situation.characters[target]
-        evidence = ", ".join(f"{name}={spelt(seen[name])}" for name in tables._layout.variables)
-        how = "was drawn from the available pairs" if self.sampled else "is the likeliest available pair"
-        basis = "by the priors alone, as the evidence is impossible" if belief.impossible else f"given {evidence}"
-        reason = f"{options[chosen].label} {how}, {basis}"
-        likeliest = int(belief._log_joint.argmax())
-        if belief.joint.flat[likeliest] > belief.joint.flat[chosen] and options[likeliest].ruled_out:
-            reason += f"; {options[likeliest].label} is likelier but ruled out ({options[likeliest].ruled_out})"
-        return Decision(self.name, options, chosen, reason)
+        return self.belief._explain_pick(self.name, self.pair, self.sampled)
 
 
 def _normalised(logs: Floats) -> Floats:

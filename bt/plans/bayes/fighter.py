@@ -7,10 +7,9 @@ from dataclasses import KW_ONLY, dataclass, field
 from operator import attrgetter
 from typing import Any, Literal
 
+from ....bt import Entity
 from ....common.checks import finite, number, one_of, positive
 from ....common.errors import OutwitError, unknown
-from ...clock import TOLERANCE
-from ...entity import Entity
 from .rows import as_mapping
 from .situation import Situation
 from .variables import HEALTH_LEVELS, ZONES, as_names
@@ -95,7 +94,8 @@ class Fighter:
         skills = [self._skill(skill)]
         if not isinstance(target, Entity):
             raise OutwitError(f"The target of {skill} must be an entity, not {target!r:.80}.")
-        user.world._check_own(target)
+        if target.world is not user.world:
+            raise OutwitError(f"{target!r} is not of this world. In a fork, find it with fork.entities[entity.id].")
         if not target.alive or self.tag not in target.tags or _health(target) <= 0:
             return "not a living character"
         return _Obstacles(skills, user, _side(user, target)).on(target, user.distance_to(target)).get(skill, "")
@@ -143,7 +143,7 @@ class _Obstacles:
 
     def __init__(self, skills: Sequence[Skill], user: Entity, side: str) -> None:
         mana = finite(user.board["mana"], f"The mana of {user.name}") if any(each.mana for each in skills) else 0
-        now, ready_at = user.world.time + TOLERANCE, user.board.get("ready_at", {})
+        world, ready_at = user.world, user.board.get("ready_at", {})
         self._barred: dict[str, str] = {}
         usable, is_dead = [], dict.get(user.board, "health", 1) <= 0
         for skill in skills:
@@ -151,7 +151,7 @@ class _Obstacles:
                 self._barred[skill.name] = "the user is dead"
             elif skill.on not in _SIDES[side]:
                 self._barred[skill.name] = _ONLY[skill.on]
-            elif ready_at.get(skill.name, now) > now:
+            elif skill.name in ready_at and not world.has_reached(ready_at[skill.name]):
                 self._barred[skill.name] = "cooling down"
             elif skill.mana and skill.mana > mana:
                 self._barred[skill.name] = "short of mana"

@@ -14,6 +14,7 @@ import numpy as np
 
 from ....common.checks import Floats, positive, whole
 from ....common.errors import OutwitError
+from .factors import Factors, factors_of
 from .situation import Choice
 from .tables import Tables
 
@@ -47,26 +48,27 @@ def learn(choices: Iterable[Choice], like: Tables, *, smoothing: float = 0.5, ro
     if not isinstance(like, Tables):
         raise OutwitError(f"`like` must be bayes.Tables, such as bayes.Tables(skills), not {like!r:.80}.")
     smoothing, rounds = positive(smoothing, "smoothing"), whole(rounds, "rounds")
-    play = _Play(choices, like)
-    tables = _shares(like, _smoothed(play.first_count(), smoothing))
+    shape = factors_of(like)
+    play = _Play(choices, shape)
+    tables = _shares(shape, _smoothed(play.first_count(), smoothing))
     steps = [np.full_like(part, _FIRST_STEP) for part in tables]
     directions = [np.zeros_like(part) for part in tables]
     for _ in range(rounds):
         surplus = _smoothed(play.surplus(tables), smoothing)
-        totals = _totals(like, surplus)
+        totals = _totals(shape, surplus)
         for part, extra, total, step, last in zip(tables, surplus, totals, steps, directions, strict=True):
             # A row adds up to 1, so a cell can answer only for more than its share of the row's surplus.
             _nudge(part, extra - part * total, step, last)
-        tables = _shares(like, tables)
+        tables = _shares(shape, tables)
     target, skill, prior, (stay, move) = tables
-    rows = like._written(target, skill, prior, stay / move, _DIGITS)
+    rows = shape.written(target, skill, prior, stay / move, _DIGITS)
     return Tables(like.skills, like.variables, groups=like.groups, **rows)
 
 
 class _Play:
     """The recorded choices as arrays, with a row for each character of each situation."""
 
-    def __init__(self, choices: Iterable[Choice], like: Tables) -> None:
+    def __init__(self, choices: Iterable[Choice], like: Factors) -> None:
         cells, available, chosen, previous = [], [], [], []
         self._stays_and_moves = np.zeros(2)
         for number, choice in enumerate(choices, start=1):
@@ -74,10 +76,10 @@ class _Play:
                 raise OutwitError(f"Learning takes one flat list of bayes.Choice, not {choice!r:.80}.")
             situation, characters = choice.situation, list(choice.situation.characters)
             try:
-                cells.append(like._layout.locate(situation.characters))
-                available.append(like._available(situation))
+                cells.append(like.layout.locate(situation.characters))
+                available.append(like.available(situation))
                 chosen.append(np.zeros(available[-1].shape))
-                chosen[-1][characters.index(choice.target), like._column(choice.skill)] = 1
+                chosen[-1][characters.index(choice.target), like.column(choice.skill)] = 1
             except OutwitError as error:
                 raise OutwitError(f"Choice {number}: {error}") from None
             previous += [each == situation.previous for each in characters]
@@ -95,11 +97,12 @@ class _Play:
         self._look_of = look_of.ravel()
 
     def first_count(self) -> _Parts:
-        return self._count(self._chosen.sum(axis=1), self._chosen)._replace(previous=self._stays_and_moves)
+        counts = self._count(self._chosen.sum(axis=1), self._chosen)
+        return _Parts(counts.target, counts.skill, counts.prior, self._stays_and_moves)
 
     def surplus(self, tables: _Parts) -> _Parts:
         """The counts of what the player chose, less those of what the tables would choose among the available pairs."""
-        logs = np.log(tables.skill.T)[self._looks].sum(axis=1)[:, self._like._owner_of] + np.log(tables.prior)
+        logs = np.log(tables.skill.T)[self._looks].sum(axis=1)[:, self._like.owner_of] + np.log(tables.prior)
         skills = np.exp(logs - logs.max(axis=1, keepdims=True))
         skills = (skills / skills.sum(axis=1, keepdims=True))[self._look_of]
         logs = np.log(tables.target)[self._looks].sum(axis=1)[self._look_of] + np.log(tables.previous)[self._is_other]
@@ -114,15 +117,15 @@ class _Play:
     def _count(self, targets: Floats, pairs: Floats) -> _Parts:
         """Add the weights of each row, and of each row with each skill, into the cells that they fall in."""
         like = self._like
-        skill = np.zeros_like(like._skill)
-        for owner, weights in zip(like._owner_of, pairs.T, strict=True):
+        skill = np.zeros_like(like.skill)
+        for owner, weights in zip(like.owner_of, pairs.T, strict=True):
             skill[owner] += self._by_cell(weights)
         previous = np.bincount(self._is_other, targets, 2).astype(float)
         return _Parts(self._by_cell(targets), skill, pairs.sum(axis=0), previous)
 
     def _by_cell(self, weights: Floats) -> Floats:
         by_look = np.bincount(self._look_of, weights).repeat(self._looks.shape[1])
-        return np.bincount(self._looks.ravel(), by_look, self._like._layout.size).astype(float)
+        return np.bincount(self._looks.ravel(), by_look, self._like.layout.size).astype(float)
 
 
 def _nudge(cells: Floats, surplus: Floats, step: Floats, last: Floats) -> None:
@@ -140,16 +143,16 @@ def _smoothed(counts: _Parts, smoothing: float) -> _Parts:
     return _Parts(*(part + smoothing for part in counts))
 
 
-def _totals(like: Tables, parts: _Parts) -> _Parts:
+def _totals(like: Factors, parts: _Parts) -> _Parts:
     """For each cell, the sum of its row."""
-    target, skill = like._layout.totals(parts.target), like._layout.totals(parts.skill)
+    target, skill = like.layout.totals(parts.target), like.layout.totals(parts.skill)
     return _Parts(target, skill, parts.prior.sum(keepdims=True), parts.previous.sum(keepdims=True))
 
 
-def _shares(like: Tables, counts: _Parts) -> _Parts:
+def _shares(like: Factors, counts: _Parts) -> _Parts:
     """Each row scaled to add up to 1. A variable that bears on skills alone stays uniform for the target."""
     shares = _Parts(*map(np.divide, counts, _totals(like, counts)))
-    for variable in like.variables:
+    for variable in like.layout.variables.values():
         if variable.skill_only:
-            like._layout.table(shares.target, variable.name)[...] = 1 / len(variable.values)
+            like.layout.table(shares.target, variable.name)[...] = 1 / len(variable.values)
     return shares

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from py_trees.common import Status
-
+from ....bt import Entity, Node, Status
 from ....common.errors import OutwitError, listing
-from ...entity import Entity
-from ...nodes.base import Node, label_of
+from ....common.text import label_of
 from .belief import Pair, Verdict
 from .fighter import Fighter
 from .tables import Tables

@@ -3,9 +3,8 @@
 import math
 from typing import Any
 
+from ....bt import Entity, World
 from ....common.checks import finite, positive
-from ...entity import Entity
-from ...world import World
 
 
 class Vitals:

@@ -33,6 +33,24 @@ _SECTIONS = {
 }
 
 
+class Phrasebook(NamedTuple):
+    """Finding and filling in the templates of some `Lines`."""
+
+    templates: Mapping[str, Mapping[str, tuple[str, ...]]]
+    names: Mapping[str, str]
+
+    def choices(self, section: str, key: str) -> tuple[str, ...]:
+        return self.templates[section].get(key) or self.templates[section]["plain"]
+
+    def fill(self, template: str, values: Mapping[str, str | int]) -> str:
+        words = {
+            key: self.names.get(value, value) if isinstance(value, str) else str(value) for key, value in values.items()
+        }
+        capitalised = {key.capitalize(): word[:1].upper() + word[1:] for key, word in words.items()}
+        # Loading has refused everything that `format` can do beyond filling in a plain name.
+        return template.format_map(words | capitalised)
+
+
 @dataclass(frozen=True, repr=False)
 class Lines:
     """What a commentator can say. Make one with `load`."""
@@ -54,17 +72,9 @@ class Lines:
             raise OutwitError(f"{path} already exists, and may hold a writer's work. Delete it, or give another name.")
         return write_whole(path, _BUNDLED.read_bytes())
 
-    def _for(self, section: str, key: str) -> tuple[str, ...]:
-        return self._templates[section].get(key) or self._templates[section]["plain"]
-
-    def _fill(self, template: str, values: Mapping[str, str | int]) -> str:
-        words = {
-            key: self._names.get(value, value) if isinstance(value, str) else str(value)
-            for key, value in values.items()
-        }
-        capitalised = {key.capitalize(): word[:1].upper() + word[1:] for key, word in words.items()}
-        # Loading has refused everything that `format` can do beyond filling in a plain name.
-        return template.format_map(words | capitalised)
+    @property
+    def _phrasebook(self) -> Phrasebook:
+        return Phrasebook(self._templates, self._names)
 
 
 @functools.cache

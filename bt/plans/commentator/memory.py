@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ....common.checks import finite, number, whole
 from ....common.errors import OutwitError, unknown
@@ -14,7 +14,8 @@ from .web import check_name
 FORMAT = 1
 
 
-class Learned(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Learned:
     importances: dict[str, float]
     lessons: dict[str, int]
     player: PlayerModel
@@ -22,7 +23,7 @@ class Learned(NamedTuple):
 
 
 def write(path: FilePath, learned: Learned) -> Path:
-    file = {"outwit_commentator": FORMAT, **learned._asdict(), "player": dataclasses.asdict(learned.player)}
+    file = {"outwit_commentator": FORMAT, **dataclasses.asdict(learned)}
     return write_whole(path, (json.dumps(file, indent=2, ensure_ascii=False) + "\n").encode())
 
 
@@ -40,9 +41,10 @@ def checked_importances(importances: Any) -> dict[str, float]:
 
 
 def _learned(file: dict[str, Any]) -> Learned:
+    keys = [field.name for field in dataclasses.fields(Learned)]
     for key in file:
-        if key not in Learned._fields:
-            raise unknown("The format", "key", key, Learned._fields)
+        if key not in keys:
+            raise unknown("The format", "key", key, keys)
     if not isinstance(lying := file.get("lying", False), bool):
         raise OutwitError(f"lying must be true or false, not {lying!r:.80}.")
     lessons = _table(file.get("lessons", {}), "lessons").items()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -13,14 +13,25 @@ from ....common.files import FilePath
 from ....eqs import Decision
 from . import memory
 from .advice import Advice, Stance, Turn, consider
-from .lines import Lines
-from .player import PlayerModel
+from .lines import Lines, Phrasebook
+from .player import PlayerModel, after_decision
 from .temperament import TONES, Temperament, judge_mood
 from .voice import Speech, Subject, Voice, feeling, subjects_at_hand
 from .web import Kind, Topic, Web
 
+Purpose: TypeAlias = Literal["advise", "remark", "react"]
 
-# A dataclass, because that is what a saved world can hold.
+
+class Lull(NamedTuple):
+    """The wait for the player's choice."""
+
+    is_new: bool
+    """Whether advice has yet to be considered."""
+    quiet_since: float
+    """The game time of the offer, or of the last try to speak."""
+
+
+# A dataclass, because that is what a saved world can hold. Saves name its attributes, the private ones too.
 @dataclass(init=False, repr=False, eq=False)
 class Commentator:
     """Keep it on the board of an agent that runs `commentate`, so that forks and saves include it.
@@ -108,7 +119,7 @@ class Commentator:
         outcome = web.topics[action].gives or action
         helpfulness = turn.stake if action == turn.step else 0.0 if outcome in web.reached else web.worth(action)
         obeyed = None if turn.advice is None else (action == turn.advice.action) == turn.advice.urged
-        self.player = self.player._after(seconds, helpfulness, obeyed)
+        self.player = after_decision(self.player, seconds, helpfulness, obeyed)
         if turn.advice:
             self._stance.review(turn.advice, action, self.player.cooperation, self.temperament)
         web.meet(outcome)
@@ -167,8 +178,31 @@ class Commentator:
         """A commentator at the start of a game, with what an earlier one learned."""
         learned = memory.read(path)
         mind = cls(learned.importances, temperament)
-        mind._lessons, mind.player, mind._stance = learned.lessons, learned.player, Stance(learned.lying)
+        mind._recall(learned)
         return mind
+
+    @property
+    def _lull(self) -> Lull | None:
+        """For its conditions. None while nothing is on offer."""
+        return None if self._turn is None else Lull(not self._turn.considered, self._quiet_since)
+
+    def _speak(
+        self, purpose: Purpose, lines: Lines, time: float, rng: np.random.Generator
+    ) -> tuple[bool, list[Decision]]:
+        """For its speaking nodes: whether it said something, and the decisions behind that."""
+        speak = {"advise": self._advise, "remark": self._remark, "react": self._react}[purpose]
+        speech, decision = speak(lines._phrasebook, rng)
+        decisions = [] if decision is None else [decision]
+        if speech is not None:
+            self._voice.unheard.append(speech)
+            decisions.append(self._judge_mood())
+        # Even with no remark left to make, or it would search its lines again on every tick.
+        if speech is not None or purpose == "remark":
+            self._quiet_since = time
+        return speech is not None, decisions
+
+    def _recall(self, learned: memory.Learned) -> None:
+        self._lessons, self.player, self._stance = learned.lessons, learned.player, Stance(learned.lying)
 
     def _learn(self, name: str, effect: float) -> None:
         lessons = self._lessons[name] = self._lessons.get(name, int(name in self._web.importances)) + 1
@@ -178,7 +212,7 @@ class Commentator:
     def _judge_mood(self) -> Decision:
         return judge_mood(self.temperament, self.player, self.progress, self.lying)
 
-    def _advise(self, lines: Lines, rng: np.random.Generator) -> tuple[Speech | None, Decision | None]:
+    def _advise(self, lines: Phrasebook, rng: np.random.Generator) -> tuple[Speech | None, Decision | None]:
         if self._turn is None:
             return None, None
         # The game may have forbidden lying since the stance was taken.
@@ -190,16 +224,16 @@ class Commentator:
         text = self._voice.phrase(Subject(advice.action, kind, tone, {"action": advice.action}), lines, rng)
         return Speech(text, kind, advice.action, tone), decision
 
-    def _remark(self, lines: Lines, rng: np.random.Generator) -> tuple[Speech | None, Decision]:
+    def _remark(self, lines: Phrasebook, rng: np.random.Generator) -> tuple[Speech | None, Decision]:
         choices, tone = self._turn.choices if self._turn else (), self.tone
         return self._voice.remark(subjects_at_hand(self._web, choices, self.player, tone, self.lying), tone, lines, rng)
 
-    def _react(self, lines: Lines, rng: np.random.Generator) -> Speech | None:
+    def _react(self, lines: Phrasebook, rng: np.random.Generator) -> tuple[Speech | None, None]:
         if self._news is None:
-            return None
+            return None, None
         (name, effect), self._news = self._news, None
         text = self._voice.phrase(Subject(name, "reaction", feeling(effect), {}), lines, rng)
-        return Speech(text, "reaction", name, self.tone)
+        return Speech(text, "reaction", name, self.tone), None
 
 
 SAVED_TYPES = (Commentator, Temperament, PlayerModel, Lines, Speech, Voice, Web, Topic, Turn, Advice, Stance)

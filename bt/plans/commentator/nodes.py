@@ -1,17 +1,12 @@
 """The nodes that make a commentator speak, and the usual tree of them."""
 
-from py_trees.common import Status
-
+from ....bt import Condition, Node, Selector, Sequence, Status
 from ....common.checks import one_of, positive
 from ....common.errors import OutwitError
 from ....common.files import FilePath
-from ....eqs import Decision
-from ...nodes.base import Condition, Node
-from ...nodes.composites import Selector, Sequence
 from .lines import Lines
-from .mind import Commentator
+from .mind import Commentator, Lull, Purpose
 from .temperament import TONES
-from .voice import Speech
 
 KEY = "mind"
 
@@ -40,8 +35,8 @@ class NewChoice(Condition):
         super().__init__(name or "New choice")
 
     def holds(self) -> bool:
-        turn = _mind_of(self)._turn
-        return turn is not None and not turn.considered
+        lull = _lull_of(self)
+        return lull is not None and lull.is_new
 
 
 class PlayerIdle(Condition):
@@ -54,8 +49,8 @@ class PlayerIdle(Condition):
         super().__init__(name or f"Player idle {seconds:g} s")
 
     def holds(self) -> bool:
-        mind = _mind_of(self)
-        return mind._turn is not None and self._reached(mind._quiet_since + self.seconds)
+        lull = _lull_of(self)
+        return lull is not None and self.world.has_reached(lull.quiet_since + self.seconds)
 
 
 class InMood(Condition):
@@ -78,16 +73,11 @@ class _Speaker(Node):
         super().__init__(name)
         self.lines = _loaded(lines)
 
-    def _say(self, speech: Speech | None, decision: Decision | None = None) -> Status:
-        mind = _mind_of(self)
-        if decision is not None:
+    def _say(self, purpose: Purpose) -> Status:
+        spoke, decisions = _mind_of(self)._speak(purpose, self.lines, self.world.time, self.world.rng)
+        for decision in decisions:
             self.agent.decisions[decision.name] = decision
-        if speech is None:
-            return Status.FAILURE
-        self.agent.decisions["mood"] = mind._judge_mood()
-        mind._voice.unheard.append(speech)
-        mind._quiet_since = self.world.time
-        return Status.SUCCESS
+        return Status.SUCCESS if spoke else Status.FAILURE
 
 
 class Advise(_Speaker):
@@ -96,7 +86,7 @@ class Advise(_Speaker):
     saved = ()
 
     def update(self) -> Status:
-        return self._say(*_mind_of(self)._advise(self.lines, self.world.rng))
+        return self._say("advise")
 
 
 class Remark(_Speaker):
@@ -105,10 +95,7 @@ class Remark(_Speaker):
     saved = ()
 
     def update(self) -> Status:
-        mind = _mind_of(self)
-        # Even with nothing left to say, or it would search its lines again on every tick.
-        mind._quiet_since = self.world.time
-        return self._say(*mind._remark(self.lines, self.world.rng))
+        return self._say("remark")
 
 
 class React(_Speaker):
@@ -117,11 +104,15 @@ class React(_Speaker):
     saved = ()
 
     def update(self) -> Status:
-        return self._say(_mind_of(self)._react(self.lines, self.world.rng))
+        return self._say("react")
 
 
 def _loaded(lines: Lines | FilePath | None) -> Lines:
     return lines if isinstance(lines, Lines) else Lines.load(lines)
+
+
+def _lull_of(node: Node) -> Lull | None:
+    return _mind_of(node)._lull
 
 
 def _mind_of(node: Node) -> Commentator:

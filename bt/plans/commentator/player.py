@@ -1,7 +1,6 @@
 """What the commentator makes of the player."""
 
 from dataclasses import dataclass, replace
-from typing import Self
 
 RATE = 0.1
 """The weight of the newest value in each moving average."""
@@ -28,22 +27,23 @@ class PlayerModel:
         """From 0 to 1, and 0 before any advice. Unlike `cooperation`, it never forgets."""
         return self.followed / self.advised if self.advised else 0.0
 
-    def _after(self, seconds: float, helpfulness: float, obeyed: bool | None) -> Self:
-        """The model after one more decision. `obeyed` is None if there was no advice."""
-        model = replace(
-            self,
-            decision_time=_blend(self.decision_time, seconds),
-            decisions=self.decisions + 1,
-            impact=_blend(self.impact, helpfulness),
-        )
-        if obeyed is None:
-            return model
-        return replace(
-            model,
-            cooperation=_blend(self.cooperation, 1 if obeyed else -1),
-            advised=self.advised + 1,
-            followed=self.followed + obeyed,
-        )
+
+def after_decision(before: PlayerModel, seconds: float, helpfulness: float, obeyed: bool | None) -> PlayerModel:
+    """The model after one more decision. `obeyed` is None if there was no advice."""
+    model = replace(
+        before,
+        decision_time=_blend(before.decision_time, seconds),
+        decisions=before.decisions + 1,
+        impact=_blend(before.impact, helpfulness),
+    )
+    if obeyed is None:
+        return model
+    return replace(
+        model,
+        cooperation=_blend(before.cooperation, 1 if obeyed else -1),
+        advised=before.advised + 1,
+        followed=before.followed + obeyed,
+    )
 
 
 def _blend(average: float, value: float) -> float:

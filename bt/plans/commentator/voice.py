@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ....eqs import Decision, Option, Term
-from .lines import Lines
+from .lines import Phrasebook
 from .player import PlayerModel
 from .web import Web
 
@@ -41,12 +41,12 @@ class Voice:
     remarked: set[tuple[str, str | None]] = field(default_factory=set)
     """Each remark so far, as its template and the name of its subject."""
 
-    def phrase(self, subject: Subject, lines: Lines, rng: np.random.Generator) -> str:
+    def phrase(self, subject: Subject, lines: Phrasebook, rng: np.random.Generator) -> str:
         """Words for something that has to be said, even if every line for it has been used."""
-        return lines._fill(self._take(lines._for(subject.section, subject.key), rng), subject.values)
+        return lines.fill(self._take(lines.choices(subject.section, subject.key), rng), subject.values)
 
     def remark(
-        self, subjects: Sequence[Subject], tone: str, lines: Lines, rng: np.random.Generator
+        self, subjects: Sequence[Subject], tone: str, lines: Phrasebook, rng: np.random.Generator
     ) -> tuple[Speech | None, Decision]:
         """A remark that it has not made in this game, on a subject drawn from those with the freshest lines."""
         unsaid = [self._unsaid(subject, lines) for subject in subjects]
@@ -58,16 +58,16 @@ class Voice:
         chosen = freshest[rng.integers(len(freshest))]
         subject, template = subjects[chosen], self._take(unsaid[chosen], rng)
         self.remarked.add((template, subject.name))
-        speech = Speech(lines._fill(template, subject.values), "remark", subject.name, tone)
+        speech = Speech(lines.fill(template, subject.values), "remark", subject.name, tone)
         return speech, Decision("remark", options, chosen, "drawn from the subjects with the least used lines")
 
-    def _unsaid(self, subject: Subject, lines: Lines) -> list[str]:
+    def _unsaid(self, subject: Subject, lines: Phrasebook) -> list[str]:
         def is_new(template: str) -> bool:
             # A line that does not name its subject sounds the same whatever it is about.
             names_subject = f"{{{subject.section}}}" in template.casefold()
             return (template, subject.name) not in self.remarked if names_subject else template not in self.uses
 
-        return list(filter(is_new, lines._for(subject.section, subject.key)))
+        return list(filter(is_new, lines.choices(subject.section, subject.key)))
 
     def _option(self, subject: Subject, unsaid: list[str]) -> Option:
         label, left = subject.name or "the player", Term("lines left", len(unsaid))

@@ -9,12 +9,12 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from .lookahead import Outcome
-from .moves import WAIT, Plan
+from .moves import WAIT, Course
 from .thought import Thought
 
-Simulate: TypeAlias = Callable[[list[Plan]], bool]
+Simulate: TypeAlias = Callable[[list[Course]], bool]
 """Works on these plans, and on waiting, and says whether all now have an outcome."""
-Verdict: TypeAlias = Plan | str | None
+Verdict: TypeAlias = Course | str | None
 
 _NONE_OPEN = "no such action is open"
 _ALL_BLOCK = "it would block the player, or has no spot"
@@ -78,12 +78,12 @@ def experiment(thought: Thought, simulate: Simulate) -> Verdict:
     return first_harmless("untried", thought, simulate, rival=thought.look.outcomes.get(thought.plan))
 
 
-def _harmless(thought: Thought, plans: list[Plan]) -> dict[Plan, Outcome]:
+def _harmless(thought: Thought, plans: list[Course]) -> dict[Course, Outcome]:
     look = thought.look
     return {plan: outcome for plan in plans if (outcome := look.outcomes[plan]) and not look.blocks(plan)}
 
 
-def _ranked(thought: Thought, plans: list[Plan]) -> list[Plan]:
+def _ranked(thought: Thought, plans: list[Course]) -> list[Course]:
     """Best first. Ties keep their order, so a second action has to add something."""
     harmless = _harmless(thought, plans)
     return sorted(harmless, key=lambda plan: -harmless[plan].score)

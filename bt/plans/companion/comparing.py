@@ -11,7 +11,7 @@ from ....common.errors import OutwitError
 from ....eqs import Decision, Option, Term
 from .learning import Habits, prepared
 from .settings import Settings
-from .trace import Trace
+from .trace import Trace, columns_of, map_of
 
 
 def compare(
@@ -37,7 +37,7 @@ def compare(
     options = []
     for name, classifier in (classifiers or {"decision tree": None}).items():
         for label, features in (feature_sets or {"all features": None}).items():
-            unfitted, columns = prepared(classifier, whole(seed, "seed")), trace._columns(features)
+            unfitted, columns = prepared(classifier, whole(seed, "seed")), columns_of(features, trace)
             hits = [hit for start, end in parts for hit in _hits(trace, unfitted, columns, start, end, window)]
             action, pair, commonest = map(fmean, zip(*hits, strict=True))
             terms = Term("action", action, action), Term("action and region", pair), Term("commonest", commonest)
@@ -50,7 +50,7 @@ def _hits(
     trace: Trace, classifier: Any, columns: list[int], start: int, end: int, window: int
 ) -> list[tuple[bool, bool, bool]]:
     """For each action of a part: was it predicted, was its region too, and was it the commonest before the part."""
-    known, at = trace.moments[:start][-window:], trace._regions.at
+    known, at = trace.moments[:start][-window:], map_of(trace).at
     habits = Habits(classifier, known, [at(moment.spot, start) for moment in known], columns)
     commonest = Counter(moment.action for moment in known).most_common(1)[0][0]
     hits = []

@@ -4,12 +4,13 @@ import contextlib
 import copy
 import math
 from collections.abc import Generator, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from ....common.checks import finite
 from ....common.errors import OutwitError
 from .game import Game
-from .moves import WAIT, Move, Placing, Plan
+from .moves import WAIT, Course, Move, Placing
 from .settings import Settings
 
 
@@ -27,7 +28,17 @@ class Outcome(NamedTuple):
         return self.ready_at > other.ready_at or self.ready_anywhere_at > other.ready_anywhere_at
 
 
-def describe(plan: Plan) -> str:
+@dataclass
+class Simulation:
+    """One that has been begun and not finished."""
+
+    plan: Course
+    progress: int = 0
+    """The work done on it."""
+    steps: Generator[None, None, Outcome | None] | None = None
+
+
+def describe(plan: Course) -> str:
     return ", then ".join(map(str, plan)) or "wait"
 
 
@@ -65,13 +76,12 @@ class LookAhead:
         self.settings, self.seed = settings, seed
         self._open_to_player = placing.open_to_player(start, wishes)
         self.is_obstructed = self.prediction not in self._open_to_player
-        self.outcomes: dict[Plan, Outcome | None] = {}
+        self.outcomes: dict[Course, Outcome | None] = {}
         """None for a plan that could not begin."""
-        self._plan: Plan | None = None
-        self._progress, self._is_shared = 0, False
-        self._running: Generator[None, None, Outcome | None] | None = None
+        self.underway: Simulation | None = None
+        self._is_shared = False
 
-    def work_on(self, plans: Iterable[Plan], allowance: int) -> int:
+    def work_on(self, plans: Iterable[Course], allowance: int) -> int:
         """Simulate those that have no outcome yet, as far as the allowance goes. Returns the work done."""
         work = 0
         for plan in plans:
@@ -82,34 +92,35 @@ class LookAhead:
 
     def close(self) -> None:
         """Free the copies of the game, but for a frozen one that a fork may still be using."""
-        if self._running:
-            self._running.close()
+        if self.underway and self.underway.steps:
+            self.underway.steps.close()
         if not self._is_shared:
             self.start.close()
 
-    def blocks(self, plan: Plan) -> bool:
+    def blocks(self, plan: Course) -> bool:
         """Whether a simulated plan is worse for the player's next action than waiting would be."""
         outcome, waiting = self.outcomes[plan], self.outcomes[WAIT]
         return bool(outcome and waiting and (outcome.spoils or outcome.is_later_than(waiting)))
 
-    def _continue(self, plan: Plan, allowance: int) -> int:
-        if plan != self._plan:
-            self._plan, self._progress, self._running = plan, 0, None
-        if self._running is None:
+    def _continue(self, plan: Course, allowance: int) -> int:
+        if self.underway is None or self.underway.plan != plan:
+            self.underway = Simulation(plan)
+        simulation = self.underway
+        if simulation.steps is None:
             # A generator cannot be saved, so after a load or a fork it is played again to where it was.
-            self._running = self._simulate(plan)
-            for _ in range(self._progress):
-                next(self._running)
+            simulation.steps = self._simulate(plan)
+            for _ in range(simulation.progress):
+                next(simulation.steps)
         for work in range(1, allowance + 1):
             try:
-                next(self._running)
+                next(simulation.steps)
             except StopIteration as end:
-                self.outcomes[plan], self._plan, self._running = end.value, None, None
+                self.outcomes[plan], self.underway = end.value, None
                 return work
-        self._progress += allowance
+        simulation.progress += allowance
         return allowance
 
-    def _simulate(self, plan: Plan) -> Generator[None, None, Outcome | None]:
+    def _simulate(self, plan: Course) -> Generator[None, None, Outcome | None]:
         """Pauses between units of work. The player finishes the current action and then does the predicted one."""
         player, steps = self.placing.player, math.ceil(self.settings.horizon / self.settings.stride - 1e-9)
         dt = self.settings.horizon / max(steps, 1)
@@ -148,8 +159,8 @@ class LookAhead:
             "reserve": dict(self.placing.reserve),
             "seed": self.seed,
             "outcomes": outcomes,
-            "plan": None if self._plan is None else [move.plain() for move in self._plan],
-            "progress": self._progress,
+            "plan": self.underway and [move.plain() for move in self.underway.plan],
+            "progress": self.underway.progress if self.underway else 0,
         }
 
     @classmethod
@@ -159,13 +170,14 @@ class LookAhead:
         placing = Placing(placing.player, placing.queries, dict(state["reserve"]))
         look = cls(start, actor, list(map(Move.of, state["wishes"])), placing, settings, state["seed"])
         look.outcomes = {tuple(map(Move.of, plan)): each and Outcome(*each) for plan, each in state["outcomes"]}
-        look._plan = None if state["plan"] is None else tuple(map(Move.of, state["plan"]))
-        look._progress = state["progress"]
+        if state["plan"] is not None:
+            look.underway = Simulation(tuple(map(Move.of, state["plan"])), state["progress"])
         return look
 
     def __deepcopy__(self, memo: Any) -> Self:
         """The frozen game never changes, so copies share it."""
         self._is_shared = True
         twin = copy.copy(self)
-        twin.outcomes, twin._running = dict(self.outcomes), None
+        twin.outcomes = dict(self.outcomes)
+        twin.underway = self.underway and Simulation(self.underway.plan, self.underway.progress)
         return twin

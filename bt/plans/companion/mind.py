@@ -3,22 +3,23 @@
 import contextlib
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
+from ....common.chance import weighted_shuffle
 from ....common.checks import Point
+from .crew import Crew
 from .lookahead import LookAhead, copy_of
-from .moves import WAIT, Move, Plan
+from .moves import WAIT, Course, Move
 from .settings import CHANCES
 from .thought import Record, Thought
 
-if TYPE_CHECKING:
-    from .party import Party
-
 
 class Mind:
-    def __init__(self, party: "Party", actor: str) -> None:
-        self.party, self.actor = party, actor
+    """`members` is a live view of the names of the party's companions."""
+
+    def __init__(self, crew: Crew, actor: str, members: Collection[str]) -> None:
+        self.crew, self.party, self.actor, self._members = crew, crew.party, actor, members
         self.thought: Thought | None = None
         self.counts: Counter[str] = Counter()
         """How often it has done each action."""
@@ -27,16 +28,16 @@ class Mind:
         self.next_move: Move | None = None
         """The second half of a sequence."""
         self.resting_until = 0
-        self.allowance = party.settings.budget
+        self.allowance = self.party.settings.budget
         """Its share of this step's budget."""
 
     @property
     def is_resting(self) -> bool:
-        return self.party._steps < self.resting_until
+        return self.crew.steps < self.resting_until
 
     def rest(self) -> None:
         self.drop_thought()
-        self.resting_until = self.party._steps + self.party.settings.pause
+        self.resting_until = self.crew.steps + self.party.settings.pause
 
     def drop_thought(self) -> None:
         thought, self.thought = self.thought, None
@@ -45,8 +46,8 @@ class Mind:
 
     def begin(self, wishes: list[Move]) -> None:
         """Freeze the game, list what could be done in it, and roll the dice."""
-        party, rng = self.party, self.party._rng
-        seed, placing = int(rng.integers(2**31)), party._placing()
+        party, rng = self.party, self.crew.rng
+        seed, placing = int(rng.integers(2**31)), self.crew.placing()
         look = LookAhead(copy_of(party.game, seed), self.actor, wishes, placing, party.settings, seed)
         current = party.game.doing(party.player)
         joining = current and Move(current.action, party.trace.region_at(current.spot), joins=True)
@@ -63,7 +64,7 @@ class Mind:
         unlucky = [branch for branch, chance in chances.items() if rng.random() >= chance]
         self.thought = Thought(look, moves, self._welcome(), chances, {}, unlucky=unlucky)
 
-    def simulate(self, plans: list[Plan]) -> bool:
+    def simulate(self, plans: list[Course]) -> bool:
         """Spend what is left of the allowance on these plans. True once they all have an outcome."""
         assert self.thought is not None
         party, look, plans = self.party, self.thought.look, [WAIT, *plans]
@@ -83,7 +84,7 @@ class Mind:
         move, seed = thought.plan[0], thought.look.seed
         if self._is_taken(move):
             return Record(thought, dropped="another companion has taken it on")
-        spot = party._placing().spot(party.game, self.actor, move, seed)
+        spot = self.crew.placing().spot(party.game, self.actor, move, seed)
         if spot is None:
             return Record(thought, dropped="it is no longer possible")
         if self._would_spoil(move.action, spot, seed):
@@ -92,12 +93,12 @@ class Mind:
         self.counts[move.action] += 1
         self.untried += not party.trace.counts[move.action]
         self.next_move = thought.plan[1] if len(thought.plan) > 1 else None
-        party._latest = thought.branch, move.action
+        self.crew.latest = thought.branch, move.action
         return Record(thought, spot)
 
     def _would_spoil(self, action: str, spot: Point, seed: int) -> bool:
-        party, placing = self.party, self.party._placing()
-        wishes = placing.open_to_player(party.game, party._wishes())
+        party, placing = self.party, self.crew.placing()
+        wishes = placing.open_to_player(party.game, self.crew.wishes())
         with contextlib.closing(copy_of(party.game, seed)) as game:
             game.perform(self.actor, action, spot)
             return placing.open_to_player(game, wishes) != wishes
@@ -105,7 +106,7 @@ class Mind:
     def _is_taken(self, move: Move) -> bool:
         """Whether another companion is doing this action in this region."""
         party = self.party
-        acts = [party.game.doing(other) for other in party._minds if other != self.actor]
+        acts = [party.game.doing(other) for other in self._members if other != self.actor]
         return any(act and act.action == move.action and move.region.contains(act.spot) for act in acts)
 
     def _seen(self) -> list[list[Move]]:
@@ -120,19 +121,18 @@ class Mind:
         party, trace = self.party, self.party.trace
         if self.untried >= party.settings.untried_share * (self.counts.total() + 1) - 1e-9:
             return []
-        weights = party._feedback.welcome(trace.actions)
+        weights = self.crew.feedback.welcome(trace.actions)
         actions = [action for action in trace.actions if not trace.counts[action]]
-        # Sorting exponential waits, each divided by its weight, is drawing without replacement.
-        actions.sort(key=lambda action: party._rng.exponential() / weights[action])
+        actions = weighted_shuffle(actions, weights.__getitem__, self.crew.rng)
         regions = trace.regions
-        return [[Move(action, regions[i]) for i in party._rng.permutation(len(regions))] for action in actions]
+        return [[Move(action, regions[i]) for i in self.crew.rng.permutation(len(regions))] for action in actions]
 
     def _welcome(self) -> list[str]:
         """The actions that neither feedback nor its own mix speaks against, the most neglected first."""
         party, trace, total = self.party, self.party.trace, max(self.counts.total(), 1)
         excess = {action: self.counts[action] / total - trace.counts[action] / len(trace) for action in trace.actions}
-        chances = party._feedback.welcome(trace.actions)
-        liked = [action for action in chances if party._rng.random() < chances[action]]
+        chances = self.crew.feedback.welcome(trace.actions)
+        liked = [action for action in chances if self.crew.rng.random() < chances[action]]
         return sorted((action for action in liked if excess[action] <= party.settings.drift), key=excess.__getitem__)
 
     def get_state(self) -> dict[str, Any]:
@@ -150,7 +150,7 @@ class Mind:
     def set_state(self, state: Mapping[str, Any]) -> None:
         party, self.thought = self.party, None
         if thought := state["thought"]:
-            look = LookAhead.from_state(thought["look"], party.game, self.actor, party._placing(), party.settings)
+            look = LookAhead.from_state(thought["look"], party.game, self.actor, self.crew.placing(), party.settings)
             self.thought = Thought.from_state(thought, look)
         self.counts, self.untried = Counter(state["counts"]), state["untried"]
         self.next_move = state["next_move"] and Move.of(state["next_move"])

@@ -30,10 +30,10 @@ class Move(NamedTuple):
         return cls(plain[0], Region(*plain[1]), plain[2])
 
 
-Plan: TypeAlias = tuple[Move, ...]
-"""One move, two in a row, or none."""
+Course: TypeAlias = tuple[Move, ...]
+"""What a companion plans: one move, two in a row, or none."""
 
-WAIT: Plan = ()
+WAIT: Course = ()
 
 
 def central_query() -> eqs.Query:

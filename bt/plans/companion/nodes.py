@@ -4,16 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from py_trees.behaviour import Behaviour
-from py_trees.common import Status
 
+from ....bt import Node, Selector, Sequence, Status
 from ....common.errors import OutwitError
-from ...nodes.base import Node
-from ...nodes.composites import Selector, Sequence
-from ...trees.running import FAILURE, INVALID, RUNNING, SUCCESS
 from . import branches
 from .mind import Mind
 from .party import Party
 from .thought import Thought
+
+FAILURE, INVALID, RUNNING, SUCCESS = Status.FAILURE, Status.INVALID, Status.RUNNING, Status.SUCCESS
 
 _Choose = Callable[[Thought, branches.Simulate], branches.Verdict]
 
@@ -60,7 +59,7 @@ def _mind_of(node: Node, actor: str, party: Party | str) -> Mind:
     world, name = getattr(node, "world", None), party.name if isinstance(party, Party) else party
     found = world and world.systems.get(name)
     # In a fork, a party that the factory was given is the live game's, and must not be touched.
-    if isinstance(party, Party) and (world is None or world._movement.hosted):
+    if isinstance(party, Party) and (world is None or not world.is_fork):
         found = party
     if not isinstance(found, Party):
         raise OutwitError(
@@ -119,7 +118,7 @@ class _Predict(_Step):
     saved = ()
 
     def think(self, mind: Mind) -> Status:
-        if mind.thought is None and not mind.is_resting and (wishes := mind.party._wishes()):
+        if mind.thought is None and not mind.is_resting and (wishes := mind.crew.wishes()):
             mind.begin(wishes)
         return SUCCESS if mind.thought else FAILURE
 

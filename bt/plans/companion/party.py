@@ -5,17 +5,15 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
-import numpy as np
-
 from .... import eqs
 from ....common.checks import Point, finite, one_of, whole
 from ....common.errors import OutwitError, unknown
 from ....common.files import check_version
+from .crew import Crew
 from .feedback import Feedback
 from .game import Game
 from .mind import Mind
-from .moves import Move, Placing, central_query
-from .predictor import Predictor
+from .moves import Move, central_query
 from .regions import Region
 from .settings import CHANCES, Settings
 from .thought import Record
@@ -59,29 +57,24 @@ class Party:
         """Each companion's latest. Saves leave it out."""
         self.work = 0
         """How much of this step's budget has been spent."""
-        self._queries = dict.fromkeys(self.trace.actions, central_query())
+        spot_queries = dict.fromkeys(self.trace.actions, central_query())
         for action, query in (queries or {}).items():
             if not isinstance(query, eqs.Query):
                 raise OutwitError(f"The query for {action} must be an eqs.Query, not {query!r:.80}.")
-            self._queries[self._known(action)] = query
+            spot_queries[self._known(action)] = query
+        self._crew = Crew(self, spot_queries, whole(seed, "seed"))
         self.reserve = reserve or {}
-        self._rng = np.random.default_rng(whole(seed, "seed"))
-        self._predictor = Predictor(self.settings, int(seed))
-        self._feedback = Feedback()
         self._minds: dict[str, Mind] = {}
-        self._steps = 0
-        self._latest: tuple[str, str] | None = None
-        """The branch and action of the last thing that any companion did."""
 
     @property
     def is_ready(self) -> bool:
         """Whether enough of the player has been seen and learnt for a companion to enter."""
-        return self._predictor.is_ready
+        return self._crew.predictor.is_ready
 
     @property
     def reserve(self) -> Mapping[str, float]:
         """Assign another at any time."""
-        return MappingProxyType(self._reserve)
+        return MappingProxyType(self._crew.reserve)
 
     @reserve.setter
     def reserve(self, amounts: Mapping[str, float]) -> None:
@@ -90,7 +83,7 @@ class Party:
         for name in amounts:
             if name not in self.game.resources():
                 raise unknown("The game's resources()", "resource", name, self.game.resources())
-        self._reserve = {name: finite(amount, f"The reserve of {name}", 0) for name, amount in amounts.items()}
+        self._crew.reserve = {name: finite(amount, f"The reserve of {name}", 0) for name, amount in amounts.items()}
 
     def observe(self, action: str, spot: Any) -> None:
         """Call it just after the player has begun an action."""
@@ -98,50 +91,50 @@ class Party:
 
     def step(self, world: Any = None, dt: float = 0.0) -> None:
         """Start or adopt a training, and share out a new budget. A world passes the arguments, which are unused."""
-        self._steps, self.work = self._steps + 1, 0
+        self._crew.steps, self.work = self._crew.steps + 1, 0
         thinking = [mind for mind in self._minds.values() if mind.thought]
         for mind in self._minds.values():
             mind.allowance = self.settings.budget // (len(thinking) + 1)
         # The remainder goes round, so that even a budget of 1 serves everyone in the end.
-        for turn, mind in enumerate(thinking, self._steps):
+        for turn, mind in enumerate(thinking, self._crew.steps):
             mind.allowance = (self.settings.budget + turn % len(thinking)) // len(thinking)
-        self._predictor.step(self.trace)
+        self._crew.predictor.step(self.trace)
 
     def predict(self) -> Move | None:
         """The `action` that the player will do after the current one, and its `region`. None until `is_ready`."""
-        return next(iter(self._wishes()), None)
+        return next(iter(self._crew.wishes()), None)
 
     def spot(self, actor: str, action: str, region: Region) -> Point | None:
         """Where in a region the actor would do an action now, or None if it cannot or the reserve forbids it."""
         move = Move(self._known(action), Region(*region))
-        return self._placing().spot(self.game, actor, move, self._steps)
+        return self._crew.placing().spot(self.game, actor, move, self._crew.steps)
 
     def feedback(self, approval: float, *, branch: str | None = None, action: str | None = None) -> None:
         """Praise (1) or blame (-1) a branch, an action or, by default, the last thing that a companion did."""
         shift = finite(approval, "The approval") * self.settings.feedback_rate
         if branch is None and action is None:
-            branch, action = self._latest or (None, None)
+            branch, action = self._crew.latest or (None, None)
             branch = "best" if branch == "follow" else branch
         branch = branch if branch is None else one_of(branch, "The branch", (*CHANCES, "best"))
-        self._feedback.add(shift, branch, action if action is None else self._known(action))
+        self._crew.feedback.add(shift, branch, action if action is None else self._known(action))
 
     def chance(self, branch: str, action: str | None = None) -> float:
         """A branch's probability after feedback, if it would lead to this action."""
         configured = getattr(self.settings, one_of(branch, "The branch", CHANCES))
-        return self._feedback.chance(configured, branch, action if action is None else self._known(action))
+        return self._crew.feedback.chance(configured, branch, action if action is None else self._known(action))
 
     def get_state(self) -> dict[str, Any]:
         """Plain data, with the trace and without the classifier."""
         return {
             "version": FORMAT,
             "trace": self.trace.get_state(),
-            "predictor": self._predictor.get_state(),
-            "feedback": dataclasses.asdict(self._feedback),
-            "reserve": dict(self._reserve),
-            "rng": self._rng.bit_generator.state,
-            "steps": self._steps,
+            "predictor": self._crew.predictor.get_state(),
+            "feedback": dataclasses.asdict(self._crew.feedback),
+            "reserve": dict(self._crew.reserve),
+            "rng": self._crew.rng.bit_generator.state,
+            "steps": self._crew.steps,
             "work": self.work,
-            "latest": self._latest,
+            "latest": self._crew.latest,
             "minds": {actor: mind.get_state() for actor, mind in self._minds.items()},
         }
 
@@ -163,10 +156,10 @@ class Party:
 
     def _restore(self, state: Mapping[str, Any]) -> None:
         self.trace.set_state(state["trace"])
-        self._predictor.set_state(state["predictor"], self.trace)
-        self._feedback = Feedback(dict(state["feedback"]["branches"]), dict(state["feedback"]["actions"]))
-        self._reserve, self._rng.bit_generator.state = dict(state["reserve"]), state["rng"]
-        self._steps, self.work, self._latest = state["steps"], state["work"], state["latest"]
+        self._crew.predictor.set_state(state["predictor"], self.trace)
+        self._crew.feedback = Feedback(dict(state["feedback"]["branches"]), dict(state["feedback"]["actions"]))
+        self._crew.reserve, self._crew.rng.bit_generator.state = dict(state["reserve"]), state["rng"]
+        self._crew.steps, self.work, self._crew.latest = state["steps"], state["work"], state["latest"]
         self._minds, self.decisions = {}, {}
         for actor, each in state["minds"].items():
             self._mind(actor).set_state(each)
@@ -175,20 +168,8 @@ class Party:
         if actor not in self._minds:
             if actor == self.player:
                 raise OutwitError(f'"{actor}" is the player. Give the companion a name of its own.')
-            self._minds[actor] = Mind(self, actor)
+            self._minds[actor] = Mind(self._crew, actor, self._minds)
         return self._minds[actor]
-
-    def _wishes(self) -> list[Move]:
-        """The predicted move; then, anywhere on the map, its action and the other likely ones."""
-        forecast = self._predictor.predict(self.trace, self.game.features())
-        if forecast is None:
-            return []
-        (action, spot), anywhere = forecast.act, self.trace._regions.whole
-        others = [Move(each, anywhere) for each in dict.fromkeys([action, *forecast.likely])]
-        return [Move(action, self.trace.region_at(spot)), *others]
-
-    def _placing(self) -> Placing:
-        return Placing(self.player, self._queries, self._reserve)
 
     def _known(self, action: str) -> str:
         if action not in self.trace.actions:

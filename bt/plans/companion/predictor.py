@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from .game import Act
 from .learning import Habits, prepared
 from .settings import Settings
-from .trace import Moment, Trace
+from .trace import Moment, Trace, columns_of, map_of, state_of
 
 
 class Forecast(NamedTuple):
@@ -21,7 +21,7 @@ class _Training:
 
     def __init__(self, classifier: Any, trace: Trace, end: int, settings: Settings) -> None:
         self.moments = trace.moments[:end]
-        latest, regions, columns = self.moments[-settings.window :], trace._regions, trace._columns(settings.features)
+        latest, regions, columns = self.moments[-settings.window :], map_of(trace), columns_of(settings.features, trace)
         pool = ThreadPoolExecutor(1, "outwit-companion")
         self.habits = pool.submit(
             lambda: Habits(classifier, latest, [regions.at(moment.spot, end) for moment in latest], columns)
@@ -63,7 +63,8 @@ class Predictor:
     def predict(self, trace: Trace, features: Mapping[str, float]) -> Forecast | None:
         if self._adopted is None:
             return None
-        now = trace.moments[-1]._replace(state=trace._row(features))
+        current = trace.moments[-1]
+        now = Moment(state_of(features, trace), current.action, current.spot)
         # scikit-learn's checks of its input cost more than a simulated step, and companions often ask alike.
         if self._last is None or self._last[:2] != (self._adopted, now):
             habits = self._adopted.habits.result()

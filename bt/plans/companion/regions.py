@@ -29,7 +29,7 @@ class Region(NamedTuple):
         return f"({self.x0:g}..{self.x1:g}, {self.y0:g}..{self.y1:g})"
 
 
-class _Cut(NamedTuple):
+class Cut(NamedTuple):
     number: int
     """How many actions came before the one that made it."""
     axis: int
@@ -44,14 +44,14 @@ class Regions:
         self.whole = whole = _as_region(bounds)
         longer = max(whole.x1 - whole.x0, whole.y1 - whole.y0)
         self._smallest = longer / _DEFAULT_CUTS if smallest is None else positive(smallest, "smallest_region")
-        self._cuts: dict[Region, _Cut] = {}
+        self.cuts: dict[Region, Cut] = {}
         self._actions = 0
         self.all = [whole]
 
     def at(self, point: Point, after: float = math.inf) -> Region:
         """The region of a point, today or after so many actions. A point off the map is in the nearest one."""
         region = self.whole
-        while (cut := self._cuts.get(region)) and cut.number < after:
+        while (cut := self.cuts.get(region)) and cut.number < after:
             region = cut.low if point[cut.axis] < cut.high[cut.axis] else cut.high
         return region
 
@@ -62,17 +62,18 @@ class Regions:
         if max(x1 - x0, y1 - y0) / 2 >= self._smallest * (1 - 1e-9):
             x, y = region.centre
             if x1 - x0 >= (y1 - y0) * (1 - 1e-9):
-                cut = _Cut(self._actions, 0, Region(x0, y0, x, y1), Region(x, y0, x1, y1))
+                cut = Cut(self._actions, 0, Region(x0, y0, x, y1), Region(x, y0, x1, y1))
             else:
-                cut = _Cut(self._actions, 1, Region(x0, y0, x1, y), Region(x0, y, x1, y1))
-            self._cuts[region] = cut
+                cut = Cut(self._actions, 1, Region(x0, y0, x1, y), Region(x0, y, x1, y1))
+            self.cuts[region] = cut
             self.all.remove(region)
             self.all += cut.low, cut.high
         self._actions += 1
 
-    def copy(self) -> Self:
+    def __deepcopy__(self, memo: Any) -> Self:
+        """Regions and cuts never change, so copies share them."""
         twin = copy.copy(self)
-        twin._cuts, twin.all = dict(self._cuts), list(self.all)
+        twin.cuts, twin.all = dict(self.cuts), list(self.all)
         return twin
 
 

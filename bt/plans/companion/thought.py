@@ -8,7 +8,7 @@ from typing import Any, Self
 from ....common.checks import Point
 from ....eqs import Decision, Option, Term
 from .lookahead import LookAhead, describe
-from .moves import WAIT, Move, Plan
+from .moves import WAIT, Course, Move
 
 
 @dataclass
@@ -24,11 +24,11 @@ class Thought:
     declined: dict[str, str]
     """Why each branch that has had its turn gave no plan."""
     branch: str = "default"
-    plan: Plan = WAIT
+    plan: Course = WAIT
     unlucky: list[str] = field(default_factory=list)
     """The branches whose chance did not come up."""
 
-    def plans(self, source: str) -> list[Plan]:
+    def plans(self, source: str) -> list[Course]:
         return [(move,) for move in self.moves[source]]
 
     def get_state(self) -> dict[str, Any]:
@@ -82,7 +82,7 @@ class Record:
     def __deepcopy__(self, memo: Any) -> Self:
         return self
 
-    def _option(self, plan: Plan) -> Option:
+    def _option(self, plan: Course) -> Option:
         outcome, waiting = self._outcomes[plan], self._outcomes[WAIT]
         position = self.spot if plan == self.plan and self.spot else plan[0].region.centre if plan else None
         if outcome is None or waiting is None:

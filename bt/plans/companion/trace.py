@@ -51,7 +51,7 @@ class Trace:
             raise unknown("The game", "action", action, self.actions)
         if not self.moments and isinstance(features, Mapping):
             self.feature_names = tuple(features)
-        moment = Moment(self._row(features), action, as_point(spot, f"The spot of {action}"))
+        moment = Moment(state_of(features, self), action, as_point(spot, f"The spot of {action}"))
         self.moments.append(moment)
         self.counts[action] += 1
         self._regions.split(moment.spot)
@@ -84,24 +84,35 @@ class Trace:
             self.record(dict(features), action, state["spots"][2 * i : 2 * i + 2])
 
     def __deepcopy__(self, memo: Any) -> Self:
+        """Moments never change, so copies share them."""
         twin = copy.copy(self)
-        twin.moments, twin.counts, twin._regions = list(self.moments), self.counts.copy(), self._regions.copy()
+        memo[id(self.moments)] = list(self.moments)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
 
-    def _row(self, features: Mapping[str, float]) -> tuple[float, ...]:
-        if not isinstance(features, Mapping):
-            raise OutwitError(f"The game's features must be a dictionary of names and numbers, not {features!r:.80}.")
-        if features.keys() != set(self.feature_names):
-            raise OutwitError(
-                f"The game's features were {listing(self.feature_names)}, and are now {listing(features)}. "
-                "Return the same names every time."
-            )
-        return tuple([finite(features[name], f'The feature "{name}"') for name in self.feature_names])
 
-    def _columns(self, names: Sequence[str] | None) -> list[int]:
-        if isinstance(names, str):
-            raise OutwitError(f'A set of features is a list of names. Write ["{names}"].')
-        for name in names or ():
-            if name not in self.feature_names:
-                raise unknown("The game", "feature", name, self.feature_names)
-        return [i for i, name in enumerate(self.feature_names) if names is None or name in names]
+def map_of(trace: Trace) -> Regions:
+    """Its regions, as they were after any number of actions."""
+    return trace._regions
+
+
+def state_of(features: Mapping[str, float], trace: Trace) -> tuple[float, ...]:
+    """The game's features as the state of a moment."""
+    if not isinstance(features, Mapping):
+        raise OutwitError(f"The game's features must be a dictionary of names and numbers, not {features!r:.80}.")
+    if features.keys() != set(trace.feature_names):
+        raise OutwitError(
+            f"The game's features were {listing(trace.feature_names)}, and are now {listing(features)}. "
+            "Return the same names every time."
+        )
+    return tuple([finite(features[name], f'The feature "{name}"') for name in trace.feature_names])
+
+
+def columns_of(names: Sequence[str] | None, trace: Trace) -> list[int]:
+    """Where some features, or with None all, stand in the state of a moment."""
+    if isinstance(names, str):
+        raise OutwitError(f'A set of features is a list of names. Write ["{names}"].')
+    for name in names or ():
+        if name not in trace.feature_names:
+            raise unknown("The game", "feature", name, trace.feature_names)
+    return [i for i, name in enumerate(trace.feature_names) if names is None or name in names]
