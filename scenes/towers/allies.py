@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from ... import bt, eqs
 from ...bt.plans import companion
 from . import pieces
-from .field import PLAYER
 from .rules import Rules
+from .state import PLAYER
 
 HORIZON = 16.0
 WORK_PER_SECOND = 1800

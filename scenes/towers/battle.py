@@ -2,13 +2,10 @@
 
 import math
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from . import pieces, waves
 from .pieces import BREEDS, Building, Enemy, Hero
-
-if TYPE_CHECKING:
-    from .field import Field
+from .state import State
 
 _STANDOFF = 1.0
 """How far from a wall's centre an enemy stops."""
@@ -17,7 +14,7 @@ _NEXT_FOE = 6.0
 _by_x = attrgetter("x")
 
 
-def advance(field: "Field", dt: float) -> None:
+def advance(field: State, dt: float) -> None:
     field.time += dt
     while waves.arrival(field.wave, field.place) <= field.time:
         field.enemies.append(waves.recruit(field.seed, field.wave, field.place, field.new_number()))
@@ -56,7 +53,7 @@ def _shoot(towers: list[Building], enemies: list[Enemy], dt: float) -> None:
                 damage = -enemy.health / felt
 
 
-def _march(field: "Field", walls: list[Building], towers: list[Building], dt: float) -> None:
+def _march(field: State, walls: list[Building], towers: list[Building], dt: float) -> None:
     marching = []
     for enemy in field.enemies:
         if enemy.health <= 0:
@@ -82,7 +79,7 @@ def _march(field: "Field", walls: list[Building], towers: list[Building], dt: fl
     field.enemies = marching
 
 
-def _toil(field: "Field", hero: Hero, dt: float) -> None:
+def _toil(field: State, hero: Hero, dt: float) -> None:
     if hero.action == "fight":
         _fight(field, hero, dt)
         return
@@ -130,7 +127,7 @@ def _build(building: Building, dt: float) -> bool:
     return True
 
 
-def _fight(field: "Field", hero: Hero, dt: float) -> None:
+def _fight(field: State, hero: Hero, dt: float) -> None:
     """The goal follows the foe, so whoever is nearest to it is the one that the hero is after."""
     goal = hero.goal_x, hero.goal_y
     foe = field.enemy_nearest(goal)

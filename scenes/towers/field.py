@@ -1,33 +1,19 @@
-"""The whole state of a game and what heroes may do in it, small enough to copy in microseconds."""
+"""What heroes may do in a game, as a companion asks it."""
 
-import math
-from collections.abc import Iterable, Mapping
-from operator import attrgetter
+from collections.abc import Iterable
 from typing import Any
 
 from ...bt.plans import companion
 from . import battle, judging, pieces
-from .pieces import Building, Enemy, Hero, Point
+from .pieces import Building, Point
+from .state import PLAYER, State
 
-PLAYER = "player"
-
-_enemy_row, _building_row, _hero_row = (attrgetter(*kind.__slots__) for kind in (Enemy, Building, Hero))
 _SITES = {kind: frozenset(sites) for kind, sites in pieces.SITES.items()}
 
 
-class Field(companion.Game):
+class Field(State, companion.Game):
     bounds = pieces.BOUNDS
     actions = pieces.ACTIONS
-
-    def __init__(self, seed: int) -> None:
-        self.seed, self.time = seed, 0.0
-        self.gold, self.lives = pieces.FIRST_GOLD, pieces.LIVES
-        self.wave = self.place = 0
-        """Which enemy of which wave comes next."""
-        self.numbered = 0
-        self.enemies: list[Enemy] = []
-        self.buildings: dict[Point, Building] = {}
-        self.heroes = {PLAYER: Hero(*pieces.BASE)}
 
     def is_possible(self, actor: str, action: str, spot: Point) -> bool:
         if action == "gather":
@@ -101,33 +87,9 @@ class Field(companion.Game):
     def cost(self, action: str, spot: Point) -> dict[str, float]:
         return {"gold": self.price(action, spot)}
 
-    def new_number(self) -> int:
-        self.numbered += 1
-        return self.numbered
-
-    def enemy_nearest(self, spot: Point) -> Enemy | None:
-        x, y = spot
-        alive = [each for each in self.enemies if each.health > 0]
-        return min(alive, key=lambda each: math.hypot(each.x - x, each.y - y), default=None)
-
     def copy(self, seed: int) -> "Field":
         """With another seed, so that a companion cannot foresee the enemies that have yet to come."""
         twin = Field(seed)
         twin.set_state(self.get_state())
         twin.seed = seed
         return twin
-
-    def get_state(self) -> dict[str, Any]:
-        return {
-            "numbers": (self.seed, self.time, self.gold, self.lives, self.wave, self.place, self.numbered),
-            "enemies": list(map(_enemy_row, self.enemies)),
-            "buildings": list(map(_building_row, self.buildings.values())),
-            "heroes": {name: _hero_row(hero) for name, hero in self.heroes.items()},
-        }
-
-    def set_state(self, state: Mapping[str, Any]) -> None:
-        self.seed, self.time, self.gold, self.lives, self.wave, self.place, self.numbered = state["numbers"]
-        self.enemies = [Enemy(*row) for row in state["enemies"]]
-        buildings = [Building(*row) for row in state["buildings"]]
-        self.buildings = {(each.x, each.y): each for each in buildings}
-        self.heroes = {name: Hero(*row) for name, row in state["heroes"].items()}

@@ -14,10 +14,10 @@ from ...bt.plans import companion
 from ...common import OutwitError
 from .. import read_settings
 from . import allies, pieces
-from .field import PLAYER
 from .pieces import Point
 from .player import Play
 from .rules import RADIUS, LiveField, Rules
+from .state import PLAYER
 
 MOST_COMPANIONS = 8
 

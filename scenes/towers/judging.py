@@ -1,12 +1,9 @@
 """What a companion makes of the field: the features that predict the player, and the score of a future."""
 
 import math
-from typing import TYPE_CHECKING
 
 from . import pieces
-
-if TYPE_CHECKING:
-    from .field import Field
+from .state import State
 
 # Everything is valued in gold.
 _LIFE = 25.0
@@ -19,7 +16,7 @@ _SPARE_SECOND = 1.0
 """A hero who finishes sooner could have earned something in the time saved."""
 
 
-def features(field: "Field", player: pieces.Hero) -> dict[str, float]:
+def features(field: State, player: pieces.Hero) -> dict[str, float]:
     """As things should stand when the player's current action is over, which is when the next is chosen."""
     buildings = field.buildings.values()
     busy = player.work_left + math.hypot(player.goal_x - player.x, player.goal_y - player.y) / pieces.HERO_SPEED
@@ -34,7 +31,7 @@ def features(field: "Field", player: pieces.Hero) -> dict[str, float]:
     }
 
 
-def score(field: "Field") -> float:
+def score(field: State) -> float:
     total = field.gold + _LIFE * field.lives - _ENEMY_HEALTH * sum(enemy.health for enemy in field.enemies)
     total += sum(_HERO_HEALTH * hero.health + _SPARE_SECOND * hero.idled for hero in field.heroes.values())
     return total + sum(map(_worth, field.buildings.values()))

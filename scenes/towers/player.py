@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from ... import bt
 from . import pieces
-from .field import PLAYER, Field
+from .field import Field
 from .pieces import Point
 from .rules import Rules
+from .state import PLAYER
 
 WHIM = 0.1
 """The chance that the next project is not the next in order."""

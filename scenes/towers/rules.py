@@ -8,8 +8,9 @@ from ... import bt
 from ...bt.plans import companion
 from ...common import OutwitError
 from . import pieces
-from .field import PLAYER, Field
+from .field import Field
 from .pieces import Point
+from .state import PLAYER
 from .tally import Tally
 
 RADIUS = {"enemy": 0.6, "wall": 1.0, "tower": 1.0, "mine": 1.2, "base": 1.5}

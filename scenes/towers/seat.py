@@ -5,9 +5,9 @@ from typing import Any
 
 from .. import Action, Controls
 from . import pieces
-from .field import PLAYER
 from .game import Towers
 from .pieces import Point
+from .state import PLAYER
 
 HUMAN = {"player": "human"}
 _LOOKS: Any = {
