@@ -1,8 +1,12 @@
 """Checks that turn what a caller passed into the plain values that the engine works with."""
 
+import contextlib
+import dataclasses
+import functools
+import inspect
 import math
-from collections.abc import Collection
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, TypeAlias, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,3 +86,73 @@ def one_of(value: T, what: str, choices: Collection[Any]) -> T:
     if value not in choices:
         raise OutwitError(f"{what} must be one of {listing(choices)}, not {value!r:.80}.")
     return value
+
+
+@dataclasses.dataclass(frozen=True)
+class Range:
+    """The values that a dataclass field may have, both ends included, as in `Annotated[float, Range(0, 1)]`.
+
+    An `int` field must also be whole, and `Annotated[...] | None` may be None.
+    """
+
+    low: float = -math.inf
+    high: float | None = None
+    """By default any finite number. `math.inf` admits infinity too."""
+    above_zero: bool = dataclasses.field(default=False, kw_only=True)
+
+
+Finite: TypeAlias = Annotated[float, Range()]
+Positive: TypeAlias = Annotated[float, Range(above_zero=True)]
+NonNegative: TypeAlias = Annotated[float, Range(0)]
+Share: TypeAlias = Annotated[float, Range(0, 1)]
+Count: TypeAlias = Annotated[int, Range(0)]
+PositiveCount: TypeAlias = Annotated[int, Range(1)]
+
+
+def check_fields(settings: Any, naming: str = "{}") -> dict[str, Any]:
+    """Check each field of a dataclass that has a `Range`, and return their plain values. No field is changed.
+
+    Args:
+        naming: What an error calls a field, with `{}` for its name.
+    """
+    return {
+        name: check(getattr(settings, name), naming.replace("{}", name, 1))
+        for name, check in _field_checks(type(settings)).items()
+    }
+
+
+@functools.cache
+def _field_checks(kind: Any) -> dict[str, Callable[[Any, str], Any]]:
+    """A subclass that only gives a field another default keeps the range of its base."""
+    checks = {}
+    for base in reversed(kind.__mro__):
+        # A user's subclass may name types that are imported only for a type checker.
+        with contextlib.suppress(NameError):
+            hints = inspect.get_annotations(base, eval_str=True)
+            checks |= {name: check for name, hint in hints.items() if (check := _check_for(hint))}
+    return checks
+
+
+def _check_for(hint: Any) -> Callable[[Any, str], Any] | None:
+    choices = [each for each in get_args(hint) if each is not type(None)]
+    is_optional = get_origin(hint) is Union and len(choices) == 1
+    if is_optional:
+        hint = choices[0]
+    for mark in getattr(hint, "__metadata__", ()):
+        if isinstance(mark, Range):
+            check = functools.partial(_in_range, mark, get_args(hint)[0] is int)
+            return functools.partial(_unless_none, check) if is_optional else check
+    return None
+
+
+def _unless_none(check: Callable[[Any, str], Any], value: Any, what: str) -> Any:
+    return None if value is None else check(value, what)
+
+
+def _in_range(limits: Range, is_whole: bool, value: Any, what: str) -> float:
+    result = finite(value, what, limits.low) if limits.high is None else number(value, what, limits.low, limits.high)
+    if limits.above_zero and result <= 0:
+        raise OutwitError(f"{what} must be above zero, not {result:g}.")
+    if is_whole and not result.is_integer():
+        raise OutwitError(f"{what} must be a whole number, not {value!r}.")
+    return int(value) if is_whole else result

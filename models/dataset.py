@@ -11,7 +11,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..common.checks import Floats, number, positive
+from ..common.checks import (
+    Floats,
+    Positive,
+    check_fields,
+    number,
+)
 from ..common.errors import OutwitError
 from ..common.files import FilePath, check_version, existing, write_whole
 
@@ -58,7 +63,7 @@ class Dataset:
 
     features: tuple[str, ...]
     events: tuple[str, ...]
-    interval: float
+    interval: Positive
     """Seconds between samples."""
     episodes: tuple[Episode, ...]
     measures: Mapping[str, dict[str, Any]] = field(default_factory=dict)
@@ -68,7 +73,7 @@ class Dataset:
     def __post_init__(self) -> None:
         for name in ("features", "events", "episodes"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
-        positive(self.interval, "interval")
+        check_fields(self)
         for index, episode in enumerate(self.episodes):
             found, wanted = (
                 (episode.features.shape[1], episode.events.shape[1]),

@@ -7,7 +7,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from ..common.checks import finite, number, positive, whole
+from ..common.checks import (
+    Count,
+    Finite,
+    NonNegative,
+    Positive,
+    Share,
+    check_fields,
+    finite,
+)
 from ..common.errors import OutwitError
 from ..common.files import FilePath, read_versioned, write_whole
 
@@ -30,36 +38,34 @@ class Director:
     Scores may be in any unit, and are taken to fall as the game gets harder: if yours rise, swap the two ends.
     """
 
-    target: float
+    target: Finite
     """The mean score to hold."""
-    easiest: float = 0.002
-    hardest: float = 1.0
+    easiest: Positive = 0.002
+    hardest: Positive = 1.0
     """The ends of the range of reference values. Both are above zero."""
-    response: float = 0.15
+    response: Share = 0.15
     """How far the score so far turns the dial within a game, as a share of its range."""
-    pressure: float = 0.0
-    relief: float = 0.0
+    pressure: NonNegative = 0.0
+    relief: NonNegative = 0.0
     """Seconds of each, in turn, within a game."""
-    swing: float = 0.25
+    swing: Share = 0.25
     """How far pressure turns the dial up, and relief down."""
 
-    dial: float = field(default=0.5, kw_only=True)
+    dial: Finite = field(default=0.5, kw_only=True)
     """0 is easiest and 1 is hardest."""
-    games: int = field(default=0, kw_only=True)
-    miss: float = field(default=0.0, kw_only=True, repr=False)
+    games: Count = field(default=0, kw_only=True)
+    miss: NonNegative = field(default=0.0, kw_only=True, repr=False)
     """The root mean square distance of recent scores from the target."""
     at_end: list[float] = field(default_factory=list, kw_only=True, repr=False)
     """The latest scores since the dial came to rest at one of its ends."""
 
     def __post_init__(self) -> None:
-        self.target, self.dial = finite(self.target, "The target"), finite(self.dial, "dial")
-        if positive(self.easiest, "easiest") == positive(self.hardest, "hardest"):
+        plain = check_fields(self, "A director's {}")
+        self.target, self.dial, self.games, self.miss = plain["target"], plain["dial"], plain["games"], plain["miss"]
+        if plain["easiest"] == plain["hardest"]:
             raise OutwitError("A director's easiest and hardest references must differ.")
-        for name in ("response", "swing"):
-            number(getattr(self, name), name, 0, 1)
-        if (finite(self.pressure, "pressure", 0) == 0) != (finite(self.relief, "relief", 0) == 0):
+        if (self.pressure == 0) != (self.relief == 0):
             raise OutwitError("Pressure and relief take turns. Give the seconds of both, or of neither.")
-        self.games, self.miss = whole(self.games, "games"), finite(self.miss, "miss", 0)
         self.at_end = [finite(score, "A score") for score in self.at_end]
 
     @property

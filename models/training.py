@@ -4,11 +4,21 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from ..common.checks import Floats, finite, number, positive, whole
+from ..common.checks import (
+    Count,
+    Floats,
+    NonNegative,
+    Positive,
+    PositiveCount,
+    Range,
+    Share,
+    check_fields,
+    number,
+)
 from ..common.errors import OutwitError, unknown
 from ..common.extras import require_extra
 from ..common.files import FilePath
@@ -31,32 +41,26 @@ class Training:
 
     gamma: Discounts = _DEFAULT_GAMMA
     """The discount per sample, for all events or for each by name. Several give outputs such as "capture@0.9"."""
-    hidden: int = 64
-    steps: int = 4000
-    batch: int = 512
-    learning_rate: float = 1e-2
+    hidden: PositiveCount = 64
+    steps: PositiveCount = 4000
+    batch: PositiveCount = 512
+    learning_rate: Positive = 1e-2
     """At the start; it falls to zero by the last step."""
-    weight_decay: float = 0.0
+    weight_decay: NonNegative = 0.0
     """Try 1 if the fit is much worse on held-out games than the data should allow: few games, or very noisy events."""
-    lookahead: int = 3
+    lookahead: PositiveCount = 3
     """How many samples of real events a target holds before it falls back on the network's estimate."""
-    priority: float = 0.6
+    priority: Share = 0.6
     """From 0, where all samples are drawn alike, to 1, where they are drawn in proportion to their error."""
     popart: bool = True
-    held_out: float = 0.1
+    held_out: Annotated[float, Range(0, 0.9)] = 0.1
     """The share of games, from the end of the dataset, that is kept back to measure the fit."""
-    seed: int = 0
+    seed: Count = 0
 
     def __post_init__(self) -> None:
-        for name in ("hidden", "steps", "batch", "lookahead"):
-            whole(getattr(self, name), name, 1)
+        check_fields(self)
         for gamma in self.gamma.values() if isinstance(self.gamma, Mapping) else [self.gamma]:
             _listed(gamma)
-        positive(self.learning_rate, "learning_rate")
-        finite(self.weight_decay, "weight_decay", 0)
-        number(self.priority, "priority", 0, 1)
-        number(self.held_out, "held_out", 0, 0.9)
-        whole(self.seed, "seed")
 
 
 @dataclass(frozen=True)

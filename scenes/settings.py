@@ -10,6 +10,7 @@ import typing
 from collections.abc import Mapping
 from typing import Any, Literal, TypeVar
 
+from ..common.checks import check_fields
 from ..common.errors import OutwitError, unknown
 
 T = TypeVar("T")
@@ -19,14 +20,19 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 def read_settings(kind: type[T], settings: Mapping[str, Any] | None) -> T:
-    """Fill a dataclass from text or values. Fields may be bool, int, float, str, a Literal, or a union."""
+    """Fill a dataclass from text or values. Fields may be bool, int, float, str, a Literal, or a union.
+
+    A number may have limits: `rate: Annotated[int, Range(1, 1000)]`.
+    """
     hints = _hints(kind)
     values = {}
     for key, value in (settings or {}).items():
         if key not in hints:
             raise unknown("The scene", "setting", key, hints)
         values[key] = _convert(key, value, hints[key])
-    return kind(**values)
+    chosen = kind(**values)
+    check_fields(chosen, "The setting {}")
+    return chosen
 
 
 @functools.cache

@@ -6,11 +6,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from ... import bt, models
 from ...common import OutwitError
-from .. import read_settings
+from .. import Range, read_settings
 from . import arena, belief, enemy, fair, player
 
 STEP = 0.1
@@ -30,17 +30,15 @@ class Settings:
     knowledge: Literal["full", "fair"] = "full"
     player: Literal["novice", "regular", "expert", "idle", "human"] = "regular"
     model: str | None = None
-    layout: int = 0
+    layout: Annotated[int, Range(0)] = 0
     """The seed of the pillars and items."""
     level: str | None = None
     walls: str | None = None
     """The level's wall layer, if it is not obvious."""
-    metre: float | None = None
+    metre: Annotated[float, Range(above_zero=True)] | None = None
     """The length of a metre in the level's units. By default, one cell."""
 
     def __post_init__(self) -> None:
-        if self.layout < 0 or (self.metre is not None and self.metre <= 0):
-            raise OutwitError("The setting layout must be 0 or more, and metre above 0.")
         if (self.patrol, self.knowledge) == ("defend", "fair"):
             raise OutwitError("patrol=defend has to know where the player is. Leave out knowledge=fair.")
 

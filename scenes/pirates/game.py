@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from ... import bt
 from ...common import OutwitError
-from .. import read_settings
+from .. import Range, read_settings
 from . import pirate, things
 from .cast import CHARACTERS
 from .combat import Combat
@@ -28,16 +28,14 @@ class Settings:
     """The first pirate's character."""
     personalities: str = "brute,miser,coward"
     """The rivals' characters: three names with commas between, or one for all."""
-    head_start: int = 0
+    head_start: Annotated[int, Range(0)] = 0
     """The coins that the first pirate starts with."""
-    duration: float = 60.0
+    duration: Annotated[float, Range(above_zero=True)] = 60.0
     """Seconds."""
-    layout: int = 0
+    layout: Annotated[int, Range(0)] = 0
     """The seed of the coast and the rocks."""
 
     def __post_init__(self) -> None:
-        if self.head_start < 0 or self.layout < 0 or self.duration <= 0:
-            raise OutwitError("The settings head_start and layout must be 0 or more, and duration above 0.")
         if len(self.characters) != SEATS:
             raise OutwitError(f'The setting personalities cannot be "{self.personalities}". Give one name or three.')
         for name in self.characters:

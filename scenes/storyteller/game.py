@@ -4,12 +4,12 @@ import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from ... import bt
 from ...bt.plans import commentator
 from ...common import OutwitError
-from .. import read_settings
+from .. import Range, read_settings
 from . import cast, rules, story
 
 DAYLIGHT = 3600.0
@@ -20,22 +20,20 @@ DAYLIGHT = 3600.0
 class Settings:
     player: Literal["obedient", "contrary", "random", "human"] = "obedient"
     lying: bool = True
-    whim: float = 0.0
+    whim: Annotated[float, Range(0, 1)] = 0.0
     """The share of an obedient or contrary player's choices that are made at random."""
     goal: Literal["river", "mountains", "fields"] | None = None
     """Whose ending the commentator wants. By default the seed decides."""
     importances: Literal["given", "learned"] = "given"
-    practice: int = 0
+    practice: Annotated[int, Range(0)] = 0
     """How many games it first plays with the same scripted player and goal."""
     memory: str | None = None
     """A file that it starts from, if there is one. A human's game writes it on ending."""
     lines: str | None = None
-    idle: float = 10.0
+    idle: Annotated[float, Range(above_zero=True)] = 10.0
     """The seconds of silence before a remark."""
 
     def __post_init__(self) -> None:
-        if not 0 <= self.whim <= 1 or self.practice < 0 or self.idle <= 0:
-            raise OutwitError("The setting whim must be from 0 to 1, practice 0 or more, and idle above 0.")
         if self.practice and self.player == "human":
             raise OutwitError("The setting practice needs a scripted player. To teach it yourself, set memory=FILE.")
         if self.memory and not self.goal:

@@ -150,7 +150,7 @@ def test_a_choice_that_is_not_open_is_refused():
     ("settings", "message"),
     [
         ({"player": "rude"}, "obedient, contrary, random"),
-        ({"whim": "2"}, "whim must be from 0 to 1"),
+        ({"whim": "2"}, "whim must be a number from 0 to 1"),
         ({"memory": "magpie.json"}, "Add goal="),
         ({"player": "human", "practice": "1"}, "needs a scripted player"),
         ({"lines": __file__}, "not valid TOML"),

@@ -5,10 +5,17 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from ....bt import Entity
-from ....common.checks import finite, number, one_of, positive
+from ....common.checks import (
+    NonNegative,
+    Range,
+    check_fields,
+    finite,
+    one_of,
+    positive,
+)
 from ....common.errors import OutwitError, unknown
 from .rows import as_mapping
 from .situation import Situation
@@ -28,10 +35,10 @@ class Skill:
     on: Literal["ally", "foe", "self", "any"] = "any"
     """An ally is anyone of the user's team, the user included."""
     _: KW_ONLY
-    mana: float = 0.0
-    cooldown: float = 0.0
+    mana: NonNegative = 0.0
+    cooldown: Annotated[float, Range(0, math.inf)] = 0.0
     """Seconds from one use to the next."""
-    range: float = math.inf
+    range: Annotated[float, Range(0, math.inf)] = math.inf
     """In the level's units, from centre to centre."""
     adds: str | None = None
     """An effect that it leaves, which the target must not have already."""
@@ -40,9 +47,7 @@ class Skill:
 
     def __post_init__(self) -> None:
         one_of(self.on, f"`on` of {self.name}", ("ally", "foe", "self", "any"))
-        finite(self.mana, f"The mana of {self.name}", 0)
-        for name in ("cooldown", "range"):
-            number(getattr(self, name), f"The {name} of {self.name}", 0)
+        check_fields(self, f"The {{}} of {self.name}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +60,9 @@ class Fighter:
     _: KW_ONLY
     tag: str = "character"
     """Entities with this tag, and health above zero, are the possible targets."""
-    horizon: float = 4.0
+    horizon: NonNegative = 4.0
     """Seconds. A character is dying if its present losses would kill it within this time."""
-    steady: float = 0.01
+    steady: NonNegative = 0.01
     """The share of full health per second that a change must exceed to count as falling or rising."""
     observe: Mapping[str, Callable[[Entity, Entity], Any]] = field(default_factory=dict)
     """For a variable of your own, or to replace a standard one: its value, as `function(user, character)`."""
@@ -69,8 +74,7 @@ class Fighter:
         zones = [positive(each, "A zone's end") for each in self.zones] if isinstance(self.zones, Sequence) else []
         if len(zones) != len(ZONES) - 1 or zones != sorted(set(zones)):
             raise OutwitError(f"zones must be three rising distances, such as (2, 10, 25), not {self.zones!r:.80}.")
-        finite(self.horizon, "horizon", 0)
-        finite(self.steady, "steady", 0)
+        check_fields(self)
         for name, function in as_mapping(self.observe, "observe").items():
             if not callable(function):
                 raise OutwitError(f"To observe {name}, give a function of (user, character), not {function!r:.80}.")

@@ -1,8 +1,16 @@
 """The thresholds that make up a commentator's character, and the mood that follows from them."""
 
+import math
 from dataclasses import dataclass
+from typing import Annotated
 
-from ....common.checks import number, positive, whole
+from ....common.checks import (
+    Count,
+    PositiveCount,
+    Range,
+    Share,
+    check_fields,
+)
 from ....common.errors import OutwitError
 from ....eqs import Decision, Option, Term
 from .player import PlayerModel
@@ -22,42 +30,35 @@ TONES = {
 @dataclass(frozen=True, kw_only=True)
 class Temperament:
     may_lie: bool = True
-    defiant: float = -0.25
+    defiant: Annotated[float, Range(-1, 1)] = -0.25
     """The cooperation, from -1 to 1, at or below which a player is taken to do the opposite."""
-    patience: int = 2
+    patience: PositiveCount = 2
     """How many pieces of advice in a row must misfire before it starts or stops lying."""
-    fear: float = 0.6
+    fear: Annotated[float, Range(0, 1, above_zero=True)] = 0.6
     """An action is feared when its worth is this far below 0, up to 1."""
-    learning_rate: float = 0.2
+    learning_rate: Share = 0.2
     """The least weight, from 0 to 1, of new feedback in an importance."""
-    credit: float = 0.5
+    credit: Share = 0.5
     """The share, from 0 to 1, of an action's feedback that goes to each thing that it needs."""
-    reserve: int = 2
+    reserve: Count = 2
     """How many decisions it watches before it has a mood."""
-    angry: float = -0.4
+    angry: Annotated[float, Range(-1, 1)] = -0.4
     """The cooperation at or below which it is angry, unless it is close to its goal."""
-    frustrated: float = -0.15
+    frustrated: Annotated[float, Range(-1, 1)] = -0.15
     """The cooperation or impact at or below which it is frustrated."""
-    slow: float = 8.0
+    slow: Annotated[float, Range(0, math.inf)] = 8.0
     """The decision time, in game seconds, from which it is impatient."""
-    helpful: float = 0.15
+    helpful: Annotated[float, Range(-1, 1)] = 0.15
     """The cooperation from which it is happy, and the impact from which it can be thankful."""
-    loyal: float = 0.75
+    loyal: Share = 0.75
     """The share of advice followed from which it can be thankful."""
-    close: float = 0.5
+    close: Share = 0.5
     """The progress, from 0 to 1, from which it counts itself close to its goal."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.may_lie, bool):
             raise OutwitError(f"may_lie must be True or False, not {self.may_lie!r:.80}.")
-        for name in ("defiant", "angry", "frustrated", "helpful"):
-            number(getattr(self, name), name, -1, 1)
-        for name in ("fear", "learning_rate", "credit", "loyal", "close"):
-            number(getattr(self, name), name, 0, 1)
-        positive(self.fear, "fear")
-        number(self.slow, "slow", 0)
-        whole(self.patience, "patience", 1)
-        whole(self.reserve, "reserve")
+        check_fields(self)
 
 
 def judge_mood(limits: Temperament, player: PlayerModel, progress: float, lying: bool) -> Decision:
