@@ -46,8 +46,8 @@ def spot_queries() -> dict[str, eqs.Query]:
 
 def follow_the_player(node: bt.Node) -> None:
     field, player = Rules.of(node.world).field, node.board[PLAYER]
-    is_far = node.agent.distance_to(player) > FOLLOW_WITHIN
-    field.walk(node.agent.name, player.position if is_far else node.agent.position)
+    leader = player if player is not None and node.agent.distance_to(player) > FOLLOW_WITHIN else node.agent
+    field.walk(node.agent.name, leader.position)
 
 
 class Simple(bt.Node):

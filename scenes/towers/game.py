@@ -5,14 +5,14 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import shapely
 
 from ... import bt, eqs
 from ...bt.plans import companion
 from ...common import OutwitError
-from .. import read_settings
+from .. import Range, read_settings
 from . import allies, pieces
 from .pieces import Point
 from .player import Play
@@ -25,19 +25,14 @@ MOST_COMPANIONS = 8
 @dataclass(frozen=True)
 class Settings:
     companion: Literal["none", "random", "mimic", "complementary"] = "complementary"
-    companions: int = 1
+    companions: Annotated[int, Range(0, MOST_COMPANIONS)] = 1
     player: Literal["builder", "fighter", "mixed", "human"] = "mixed"
     """A human one does only what `Towers.command` tells it."""
     lookahead: bool = True
-    reserve: int = 0
+    reserve: Annotated[int, Range(0)] = 0
     """The gold that companions must leave."""
-    rate: int = 4
+    rate: Annotated[int, Range(1, 1000)] = 4
     """Steps per second."""
-
-    def __post_init__(self) -> None:
-        for name, low, high in (("companions", 0, MOST_COMPANIONS), ("reserve", 0, math.inf), ("rate", 1, 1000)):
-            if not low <= getattr(self, name) <= high:
-                raise OutwitError(f"The setting {name} must be from {low} to {high}, not {getattr(self, name)}.")
 
 
 class Towers:
@@ -54,11 +49,14 @@ class Towers:
 
     def command(self, action: str, at: Point) -> bool:
         """Set the player to an action in the cell at a point, or to "walk" there. False if it is not possible."""
+        if self.world.board[PLAYER] is None:
+            raise OutwitError("The player has been despawned, and takes no commands. Start another game.")
         return self._rules.command(action, at)
 
     def step(self) -> None:
         self.world.step(1 / self.settings.rate)
-        if self.party.is_ready and len(self.field.heroes) == 1 and self.settings.companion != "none":
+        # A despawned agent's key stays on the board, so companions enter only once.
+        if self.party.is_ready and "companion1" not in self.world.board and self.settings.companion != "none":
             for number in range(1, self.settings.companions + 1):
                 name, seed = f"companion{number}", int(self.world.rng.integers(2**31))
                 self.field.heroes[name] = pieces.Hero(*pieces.BASE)

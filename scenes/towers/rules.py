@@ -80,10 +80,19 @@ class Rules:
         for entity in before.values():
             world.despawn(entity)
         for name, hero in field.heroes.items():
-            entity = world.board[name]
-            entity.position, entity.board["health"], entity.board["action"] = (hero.x, hero.y), hero.health, hero.action
-        world.board["base"].board["health"] = max(field.lives, 0)
+            if (entity := world.board[name]) is not None:
+                entity.position = hero.x, hero.y
+                entity.board["health"], entity.board["action"] = hero.health, hero.action
+        if (base := world.board["base"]) is not None:
+            base.board["health"] = max(field.lives, 0)
         world.board["gold"], world.board["wave"] = field.gold, field.wave + bool(field.place)
+
+    def forget(self, entity: bt.Entity) -> None:
+        """A despawned companion leaves the field. The player's hero stays, idle, since predictions refer to it."""
+        if "companion" in entity.tags:
+            self.field.heroes.pop(entity.name, None)
+        elif "player" in entity.tags:
+            self.field.heroes[PLAYER].action = ""
 
     def get_state(self) -> dict[str, Any]:
         return {"field": self.field.get_state(), "tally": vars(self.field.tally), "shown": self._shown}

@@ -189,3 +189,54 @@ def test_the_tally_counts_a_block_only_when_a_companion_took_the_missing_gold():
 def test_a_bad_setting_is_named(settings):
     with pytest.raises(OutwitError, match=f"setting {next(iter(settings))}"):
         towers.make(0, settings)
+
+
+def entered(**settings):
+    game = towers.make(3, settings)
+    while not game.world.tagged("companion"):
+        game.step()
+    return run(game, 2)
+
+
+@pytest.mark.parametrize("kind", ["complementary", "mimic"])
+def test_despawned_companions_leave_for_good_and_the_rest_play_on(kind, tmp_path):
+    settings = {"companion": kind, "companions": 2}
+    game = entered(**settings)
+    for name, left in (("companion1", ["player", "companion2"]), ("companion2", ["player"])):
+        before = game.result()["companion_actions"]
+        game.world.despawn(game.world.board[name])
+        game = run(load(game.world.save(tmp_path / "game.json"), settings), 15)
+        assert list(game.field.heroes) == [each.name for each in game.world.tagged("hero")] == left
+        assert (game.result()["companion_actions"] > before) == (len(left) > 1)
+
+
+def test_a_companion_can_be_despawned_in_the_middle_of_a_step():
+    class Reaper:
+        name = "reaper"
+
+        def step(self, world, dt):
+            if victim := world.board["companion1"]:
+                world.despawn(victim)
+
+    game = entered(companions=2)
+    game.world.add_system(Reaper(), before="think")
+    assert list(run(game, 5).field.heroes) == ["player", "companion2"]
+
+
+def test_without_the_player_the_companion_plays_on_and_commands_are_refused():
+    game = entered()
+    before = game.result()
+    game.world.despawn(game.world.board["player"])
+    after = run(game, 20).result()
+    assert after["player_actions"] == before["player_actions"]
+    assert after["companion_actions"] > before["companion_actions"]
+    with pytest.raises(OutwitError, match="player has been despawned"):
+        game.command("gather", MINE)
+
+
+def test_despawning_what_only_shows_the_game_changes_nothing():
+    whole, stripped = entered(companion="mimic"), entered(companion="mimic")
+    for entity in list(stripped.world.entities.values()):
+        if "hero" not in entity.tags:
+            stripped.world.despawn(entity)
+    assert run(stripped, 20).field.get_state() == run(whole, 20).field.get_state()
