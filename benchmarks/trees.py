@@ -1,7 +1,8 @@
 """The cost of a tick, against stock py_trees, behaviortreepy (C++) and bonsai-bt (Rust).
 
 All run one 21-node tree: a selector over five sequences of two conditions and an action, with the leaves in
-Python. Agents differ in which branch they take, and all engines must count the same actions.
+Python. Agents differ in which branch they take, and all engines must count the same actions. No node of it
+is ever running, which suits Outwit, so the guard of guard_tree.py is timed against stock py_trees too.
 """
 
 import gc
@@ -11,6 +12,7 @@ from typing import Any
 
 import behaviortreepy
 import bonsai_bt
+import guard_tree
 import numpy as np
 import py_trees
 from measuring import race, report, timed
@@ -88,13 +90,18 @@ Peer = tuple[Callable[[], None], Callable[[], int]]
 """A function that ticks every agent, and one that counts the actions so far."""
 
 
+def stock_board(agent: int, values: dict[str, int]) -> py_trees.blackboard.Client:
+    board = py_trees.blackboard.Client(namespace=f"agent{agent}")
+    for key, value in values.items():
+        board.register_key(key, py_trees.common.Access.WRITE)
+        board.set(key, value)
+    return board
+
+
 def stock_py_trees() -> Peer:
     roots, boards = [], []
     for agent in range(AGENTS):
-        board = py_trees.blackboard.Client(namespace=f"agent{agent}")
-        for key, value in first_values(agent).items():
-            board.register_key(key, py_trees.common.Access.WRITE)
-            board.set(key, value)
+        board = stock_board(agent, first_values(agent))
         leaves = ([StockHealthy(board, b), StockInMood(board, b), StockAct(board)] for b in range(BRANCHES))
         branches = [py_trees.composites.Sequence("branch", False, each) for each in leaves]
         roots.append(py_trees.composites.Selector("root", False, branches))
@@ -183,6 +190,30 @@ def ticks() -> None:
     py_trees.blackboard.Blackboard.clear()
 
 
+def guard_ticks() -> None:
+    world, starts = bt.World(), list(map(guard_tree.first_values, range(AGENTS)))
+    agents = [world.spawn(guard_tree.tree, board=values) for values in starts]
+    boards = [stock_board(agent, values) for agent, values in enumerate(starts)]
+    roots = list(map(guard_tree.stock_tree, boards))
+
+    def stock() -> None:
+        for root in roots:
+            root.tick_once()
+
+    for _ in range(90):
+        world.step(guard_tree.STEP)
+        stock()
+    for action in guard_tree.ACTIONS:
+        counts = [agent.board[action] for agent in agents]
+        assert any(counts), action
+        assert counts == [board.get(action) for board in boards], action
+    times = race({"outwit": lambda: world.step(guard_tree.STEP), "py_trees": stock}, rounds=31)
+    ours, theirs = (times[name] * 1e6 / AGENTS for name in ("outwit", "py_trees"))
+    report(f"a guard of {len(list(roots[0].iterate()))} nodes: outwit, per agent", f"{ours:.2f} us")
+    report("  py_trees", f"{theirs:.2f} us, {theirs / ours:.2f} x ours", "5 x", theirs / ours >= 5)
+    py_trees.blackboard.Blackboard.clear()
+
+
 def scale() -> None:
     tracemalloc.start()
     large = crowd(10 * AGENTS)
@@ -230,5 +261,6 @@ def churn() -> None:
 if __name__ == "__main__":
     forks()
     ticks()
+    guard_ticks()
     scale()
     churn()
