@@ -120,7 +120,7 @@ def test_the_command_line_gives_the_same_games_under_another_hash_seed():
         ({"rivals": "clever"}, "ranked, varied, nearest, random"),
         ({"personality": "hero"}, "sailor, brute, miser, coward"),
         ({"personalities": "brute,miser"}, "one name or three"),
-        ({"duration": 0}, "above 0"),
+        ({"duration": 0}, "duration must be above zero"),
     ],
 )
 def test_bad_settings_are_named(settings, message):
