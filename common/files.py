@@ -1,8 +1,10 @@
 """Reading files as people save them, and writing them so that a failure loses nothing."""
 
 import codecs
+import contextlib
 import json
 import os
+import re
 import secrets
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,6 +14,7 @@ from .errors import OutwitError
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 256 * 2**20
+_WRITE_TRIES = 3
 
 
 def existing(path: FilePath, what: str) -> Path:
@@ -35,6 +38,7 @@ def read_text(path: FilePath, what: str) -> str:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise OutwitError(f"The {what} {path} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
     data = path.read_bytes()
+    # Libraries that guess an encoding misread or refuse short files, stray bytes or control characters.
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", errors="replace")
     try:
@@ -71,18 +75,50 @@ def check_version(found: object, supported: int, path: FilePath) -> None:
 
 
 def write_whole(path: FilePath, data: bytes) -> Path:
-    """Replace the file in one move, so that a failed write leaves the earlier file as it was."""
+    """Replace the file in one move, so that a failed write leaves the earlier file as it was.
+
+    It also removes the drafts of this file that were there before it began, such as those of a killed process.
+    """
     path = Path(path)
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give the name of a file to write.")
     path.parent.mkdir(parents=True, exist_ok=True)
+    earlier = _drafts_of(path)
+    # A slow writer looks like a dead one, so it writes again if a later write has removed its draft.
+    # One that is overtaken each time gives way: the file then holds newer data than its own.
+    for _ in range(_WRITE_TRIES):
+        if _replace_by_draft(path, data):
+            break
+    for draft in earlier:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+    return path
+
+
+def _replace_by_draft(path: Path, data: bytes) -> bool:
+    """False if the draft was removed before it could take the file's place."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    file = draft.open("xb")
     try:
-        with draft.open("xb") as file:
+        with file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except FileNotFoundError:
+        if not path.exists():
+            raise
+        return False
     finally:
         draft.unlink(missing_ok=True)
-    return path
+    return True
+
+
+def _drafts_of(path: Path) -> list[Path]:
+    try:
+        names = os.listdir(path.parent)  # noqa: PTH208, as making a Path of each name is slow in a large folder
+    except OSError:
+        # A folder may allow writing and not listing.
+        return []
+    pattern = re.compile(rf"\.{re.escape(path.name)}\.[0-9a-f]{{8}}\.tmp")
+    return [path.with_name(name) for name in filter(pattern.fullmatch, names)]
