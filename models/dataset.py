@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..common.checks import Floats, number, positive
-from ..common.errors import OutwitError
+from ..common.errors import OutwitError, listing
 from ..common.files import FilePath, check_version, existing, write_whole
 
 FORMAT = 1
@@ -40,6 +40,9 @@ class Episode:
             for row, column in np.argwhere(~np.isfinite(values))[:1]:
                 raise OutwitError(f"Row {row}, column {column} of the {name} is not finite. Correct or drop it.")
             object.__setattr__(self, name, values)
+
+    def __repr__(self) -> str:
+        return f"Episode({len(self.features)} samples, {'ended' if self.ended else 'cut off'})"
 
     def returns(self, gamma: float | Sequence[float]) -> Floats:
         """The discounted events that followed each sample. NaN where a cut-off hides too much of them."""
@@ -77,6 +80,10 @@ class Dataset:
             if found != wanted:
                 raise OutwitError(f"Episode {index} has {found} feature and event columns, but {wanted} are named.")
 
+    def __repr__(self) -> str:
+        size = f"{len(self.episodes)} games, {len(self)} samples {self.interval:g} s apart"
+        return f"Dataset({size}; features: {listing(self.features)}; events: {listing(self.events)})"
+
     def __len__(self) -> int:
         return sum(len(episode.features) for episode in self.episodes)
 
@@ -97,43 +104,48 @@ class Dataset:
     @classmethod
     def join(cls, datasets: Iterable[Self]) -> Self:
         parts = list(datasets)
-        if not parts or any(part._header() != parts[0]._header() for part in parts):
+        if not parts or any(_header(part) != _header(parts[0]) for part in parts):
             raise OutwitError("Only one or more datasets with the same features, events and interval can be joined.")
         return replace(parts[0], episodes=tuple(episode for part in parts for episode in part.episodes))
 
-    def _header(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("features", "events", "interval", "measures", "length_unit")}
-
     def save(self, path: FilePath) -> Path:
-        return write_whole(path, self._to_bytes())
+        return write_whole(path, encode_dataset(self))
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        return cls._from_bytes(existing(path, "dataset").read_bytes(), path)
+        stored = decode_dataset(existing(path, "dataset").read_bytes(), path)
+        return cls(episodes=stored.episodes, **_header(stored))
 
-    def _to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        np.savez_compressed(
-            buffer,
-            header=json.dumps({"outwit_dataset": FORMAT, **self._header()}),
-            features=self.samples,
-            events=np.concatenate([np.empty((0, len(self.events))), *(each.events for each in self.episodes)]),
-            lengths=np.array([len(each.features) for each in self.episodes], dtype=np.int64),
-            ended=np.array([each.ended for each in self.episodes], dtype=np.bool_),
-        )
-        return buffer.getvalue()
 
-    @classmethod
-    def _from_bytes(cls, data: bytes, path: FilePath = "A kept game") -> Self:
-        try:
-            with np.load(io.BytesIO(data), allow_pickle=False) as file:
-                header = json.loads(str(file["header"]))
-                check_version(header.pop("outwit_dataset"), FORMAT, path)
-                ends = np.cumsum(file["lengths"])
-                features, events = (np.split(file[name], ends)[:-1] for name in ("features", "events"))
-                episodes = tuple(map(Episode, features, events, file["ended"].tolist()))
-                return cls(episodes=episodes, **header)
-        except OutwitError:
-            raise
-        except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
-            raise OutwitError(f"{path} is cut short or is not an Outwit dataset. Record or copy it again.") from None
+def _header(dataset: Dataset) -> dict[str, Any]:
+    return {name: getattr(dataset, name) for name in ("features", "events", "interval", "measures", "length_unit")}
+
+
+def encode_dataset(dataset: Dataset) -> bytes:
+    """The content of a dataset's file."""
+    buffer = io.BytesIO()
+    np.savez_compressed(
+        buffer,
+        header=json.dumps({"outwit_dataset": FORMAT, **_header(dataset)}),
+        features=dataset.samples,
+        events=np.concatenate([np.empty((0, len(dataset.events))), *(each.events for each in dataset.episodes)]),
+        lengths=np.array([len(each.features) for each in dataset.episodes], dtype=np.int64),
+        ended=np.array([each.ended for each in dataset.episodes], dtype=np.bool_),
+    )
+    return buffer.getvalue()
+
+
+def decode_dataset(data: bytes, source: FilePath) -> Dataset:
+    """`source` is what errors call the data."""
+    try:
+        with np.load(io.BytesIO(data), allow_pickle=False) as file:
+            header = json.loads(str(file["header"]))
+            check_version(header.pop("outwit_dataset"), FORMAT, source)
+            ends = np.cumsum(file["lengths"])
+            features, events = (np.split(file[name], ends)[:-1] for name in ("features", "events"))
+            episodes = tuple(map(Episode, features, events, file["ended"].tolist()))
+            return Dataset(episodes=episodes, **header)
+    except OutwitError:
+        raise
+    except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise OutwitError(f"{source} is cut short or is not an Outwit dataset. Record or copy it again.") from None

@@ -1,7 +1,7 @@
 """How well a prediction matches what really followed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -21,7 +21,7 @@ class Fit:
     """The root mean square error."""
     baseline_error: float
     """That of always predicting the mean of the training games."""
-    calibration: tuple[tuple[float, float], ...]
+    calibration: tuple[tuple[float, float], ...] = field(repr=False)
     """The mean prediction and the mean outcome, in equal groups of samples from the lowest predictions up."""
     baseline: float
     """The mean of the training games."""

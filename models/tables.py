@@ -136,6 +136,7 @@ def _read_parquet(path: FilePath) -> Table:
 def _read_csv(path: FilePath, required: Collection[str]) -> Table:
     text = read_text(path, "log")
     nearest: list[str] = []
+    # The header decides: CSV sniffers are misled by title rows, and by commas in names and numbers.
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
         filled = ((reader.line_num, row) for row in ([*map(str.strip, row)] for row in reader) if any(row))

@@ -69,6 +69,10 @@ class Trained:
     checks: dict[str, Fit]
     """By output: how it did on the held-out games."""
 
+    def __repr__(self) -> str:
+        fits = ", ".join(f"{name} {r2:.2f}" for name, r2 in self.fit.items())
+        return f"Trained({len(self.info.features)} features; R2: {fits})"
+
     @property
     def fit(self) -> dict[str, float]:
         """Each output's R² alone."""

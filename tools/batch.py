@@ -14,14 +14,14 @@ from ..common.checks import finite, whole
 from ..common.errors import OutwitError
 from ..common.files import FilePath
 from ..models import Dataset, Director
+from ..models.dataset import decode_dataset, encode_dataset
 from ..scenes import Game, Scene, Sitting, find_scene
 from .intervals import Interval
-from .journal import Journal, identify
-from .workers import Jobs, as_finished, executor_for
-
-Progress = Callable[[float], object]
+from .runner import Progress, Runner, Work, as_json, running
+from .workers import Jobs
 
 _REQUIRED = ("score", "duration", "outcome")
+_OUTCOMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,15 @@ class Simulation:
     """Each game's seed and result, in order."""
     director: Director | None = None
     """As it was after the last game, if the difficulty was adaptive."""
+
+    def __repr__(self) -> str:
+        if not self.games:
+            return "Simulation(0 games)"
+        outcomes = Counter(game["outcome"] for game in self.games)
+        common = [f"{count} {outcome}" for outcome, count in outcomes.most_common(_OUTCOMES_SHOWN)]
+        listed = ", ".join([*common, "..."] if len(outcomes) > _OUTCOMES_SHOWN else common)
+        director = f"; director at {self.director.reference:.3g}" if self.director else ""
+        return f"Simulation({len(self.games)} games: {listed}; score {self.mean():.4g}{director})"
 
     def mean(self, key: str = "score") -> Interval:
         return Interval.of(game[key] for game in self.games)
@@ -73,7 +82,8 @@ def simulate(
         progress: Is called with the share of games done.
         keep: A file for the finished games. The same call then goes on where an interrupted one stopped.
     """
-    return watch(scene, games, seed, settings, jobs, progress, keep, play_out, saves_director=True)
+    with running(jobs, progress, keep) as runner:
+        return play_games(runner, scene, games, seed, settings)
 
 
 def record(
@@ -87,9 +97,8 @@ def record(
     keep: FilePath | None = None,
 ) -> Dataset:
     """Like `simulate`, but returns the samples that the scene takes for training."""
-    settings = dict(settings or {})
-    work = _Work(functools.partial(_record, scene, settings), Dataset._to_bytes, Dataset._from_bytes)
-    return Dataset.join(work.run(game_seeds(seed, games), jobs, progress, keep, ("record", scene, settings)))
+    with running(jobs, progress, keep) as runner:
+        return record_games(runner, scene, games, seed, settings)
 
 
 def game_seeds(seed: int, games: int) -> list[int]:
@@ -98,11 +107,6 @@ def game_seeds(seed: int, games: int) -> list[int]:
         whole(games, "The number of games", 1), np.uint64
     )
     return [word >> 11 for word in words.tolist()]
-
-
-def part_of(progress: Progress | None, index: float, count: float) -> Progress | None:
-    """The progress of one of several equal stages, reported as that of the whole."""
-    return progress and (lambda share: progress((index + share) / count))
 
 
 def maker(scene: str | Scene, settings: Mapping[str, Any]) -> Callable[[int], Game]:
@@ -118,76 +122,38 @@ def play_out(game: Game) -> dict[str, Any]:
     return dict(game.result())
 
 
-def watch(
+def play_games(
+    runner: Runner,
     scene: str | Scene,
     games: int,
     seed: int,
     settings: Mapping[str, Any] | None,
-    jobs: Jobs,
-    progress: Progress | None,
-    keep: FilePath | None,
-    watcher: Callable[[Game], dict[str, Any]],
-    saves_director: bool = False,
+    watcher: Callable[[Game], dict[str, Any]] = play_out,
+    saves_director: bool = True,
 ) -> Simulation:
-    """`simulate`, with another way to play a game to its end and sum it up."""
+    """`simulate` on a runner. The watcher plays a game to its end and sums it up."""
     settings, seeds = dict(settings or {}), game_seeds(seed, games)
     about = watcher.__name__, scene, settings
     if not Sitting.is_asked_for(settings):
-        make = maker(scene, settings)
-        return Simulation(_Work(functools.partial(_play, make, watcher)).run(seeds, jobs, progress, keep, about))
+        return Simulation(runner.run(Work(about, functools.partial(_play, maker(scene, settings), watcher)), seeds))
     sitting = Sitting(scene, settings)
-    work = _Work(functools.partial(_play, sitting.make, watcher), recall=lambda g: sitting.director.finish(g["score"]))
-    results = work.run(seeds, 1, progress, keep, about)
+    play = functools.partial(_play, sitting.make, watcher)
+    results = runner.in_order().run(
+        Work(about, play, recall=lambda game: sitting.director.finish(game["score"])), seeds
+    )
     if saves_director:
         sitting.save()
     return Simulation(results, sitting.director)
 
 
-def as_json(result: Any) -> bytes:
-    return json.dumps(result, default=_plain).encode()
-
-
-@dataclass(frozen=True)
-class _Work:
-    """What to do with a seed, and how to store what comes of it."""
-
-    play: Callable[[int], Any]
-    encode: Callable[[Any], bytes] = as_json
-    decode: Callable[[bytes], Any] = json.loads
-    recall: Callable[[Any], object] | None = None
-    """Is told of each result that was read back in place of playing."""
-
-    def run(
-        self,
-        seeds: list[int],
-        jobs: Jobs,
-        progress: Progress | None,
-        keep: FilePath | None,
-        about: tuple[str, Any, Any],
-    ) -> list[Any]:
-        with executor_for(jobs) as executor:
-            # The first game runs here: bad settings fail at once, and the workers find the kernels compiled.
-            results = {seeds[0]: self.play(seeds[0])}
-            with Journal(keep, keep and identify(*about, self.encode(results[seeds[0]]))) as journal:
-                for seed, stored in journal.read(seeds[1:]):
-                    results[seed] = self.decode(stored)
-                    if self.recall:
-                        self.recall(results[seed])
-                report = progress or (lambda share: None)
-                report(len(results) / len(seeds))
-
-                def take(seed: int, result: Any) -> None:
-                    results[seed] = result
-                    if keep:
-                        journal.write(seed, self.encode(result))
-                    report(len(results) / len(seeds))
-
-                try:
-                    as_finished(self.play, [seed for seed in seeds if seed not in results], executor, take)
-                except BaseException as error:
-                    vars(error)["finished"] = [results[seed] for seed in seeds if seed in results]
-                    raise
-        return [results[seed] for seed in seeds]
+def record_games(
+    runner: Runner, scene: str | Scene, games: int, seed: int, settings: Mapping[str, Any] | None
+) -> Dataset:
+    """`record` on a runner."""
+    settings = dict(settings or {})
+    decode = functools.partial(decode_dataset, source="A kept game")
+    work = Work(("record", scene, settings), functools.partial(_record, scene, settings), encode_dataset, decode)
+    return Dataset.join(runner.run(work, game_seeds(seed, games)))
 
 
 def _make(scene: str | Scene, settings: Mapping[str, Any], seed: int) -> Game:
@@ -203,12 +169,6 @@ def _play(make: Callable[[int], Game], watcher: Callable[[Game], dict[str, Any]]
         finite(result[key], f"The {key} of the game with seed {seed}")
     # Through JSON, so that a result is the same whether it was just played or read back. JSON has no infinity.
     return json.loads(as_json({"seed": seed, **result}), parse_constant=lambda name: None)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    raise OutwitError(f"A game's result may hold numbers, text, lists and dictionaries, not {value!r:.80}.")
 
 
 def _record(scene: str | Scene, settings: dict[str, Any], seed: int) -> Dataset:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,10 @@ from ..common.files import FilePath
 from ..models import Model
 from ..models.export import copy_with_levels
 from ..scenes import Scene, find_scene
-from .batch import Progress, Simulation, part_of, simulate
+from .batch import Simulation, play_games
 from .intervals import Interval
-from .workers import Jobs, executor_for
+from .runner import Progress, running
+from .workers import Jobs
 
 _NAMES = {2: ("easy", "hard"), 3: ("easy", "medium", "hard"), 5: ("easiest", "easy", "medium", "hard", "hardest")}
 _SWEEP = 9
@@ -32,9 +33,9 @@ class Calibration:
     """Reference values by name, from the highest score to the lowest."""
     expected: dict[str, float]
     """The score that each level should give."""
-    curve: dict[float, Interval]
+    curve: dict[float, Interval] = field(repr=False)
     """The score at each reference that was tried, over all players."""
-    by_player: dict[str, dict[float, float]]
+    by_player: dict[str, dict[float, float]] = field(repr=False)
 
     def export(self, path: FilePath) -> Path:
         """Write a copy of the model that has these levels."""
@@ -73,16 +74,14 @@ def calibrate(
     stages = (_SWEEP + 1 + _REFINEMENTS * (len(names) - 2)) * len(casts)
     references = [0.0, *map(_rounded, np.geomspace(_LOWEST * highest, highest, _SWEEP))]
     scores, expected = {}, []
-    with executor_for(jobs) as pool:
+    with running(jobs, progress, keep) as runner:
         for _ in range(1 + _REFINEMENTS):
             for reference in (each for each in references if each not in runs):
                 runs[reference] = {}
                 for player, cast in casts.items():
-                    stage = part_of(progress, sum(map(len, runs.values())), stages)
+                    stage = runner.stage(sum(map(len, runs.values())), stages)
                     changed = settings | cast | {"difficulty": reference}
-                    runs[reference][player] = simulate(
-                        scene, games, seed, changed, jobs=pool, progress=stage, keep=keep
-                    )
+                    runs[reference][player] = play_games(stage, scene, games, seed, changed)
             scores = {reference: _scores(runs[reference]) for reference in sorted(runs)}
             references, expected = _evenly_spaced(scores, len(names), _LOWEST * highest)
     return Calibration(

@@ -8,11 +8,12 @@ from ..common.errors import OutwitError
 from ..common.files import FilePath
 from ..scenes import hide_and_seek
 from ..scenes.hide_and_seek import ENEMIES
-from .batch import Progress, Simulation, game_seeds, part_of, simulate
+from .batch import Simulation, game_seeds, play_games
 from .drawing import charts, figures, maps
 from .inspector.page import inspect
 from .replay import replay
 from .report import Report
+from .runner import Progress, running
 
 DIFFICULTIES = ("easy", "medium", "hard")
 
@@ -30,10 +31,9 @@ def demo(
     ground = {"level": level, "walls": walls}
     Path(out).mkdir(parents=True, exist_ok=True)
     runs: dict[str, Simulation] = {}
-    for name, settings in ENEMIES.items():
-        runs[name] = simulate(
-            "hide-and-seek", games, seed, settings | ground, progress=part_of(progress, len(runs), len(ENEMIES))
-        )
+    with running(progress=progress) as runner:
+        for index, (name, settings) in enumerate(ENEMIES.items()):
+            runs[name] = play_games(runner.stage(index, len(ENEMIES)), "hide-and-seek", games, seed, settings | ground)
     moment = maps.score_maps(_one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty")
     scores = charts.score_distributions(runs, "items that the player collected")
     pictures = figures.save(moment, Path(out, "score-maps.png")), figures.save(scores, Path(out, "scores.png"))

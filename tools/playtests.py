@@ -7,7 +7,7 @@ from typing import Any
 
 from ..common.errors import OutwitError
 from ..common.files import FilePath, read_versioned, write_whole
-from .batch import as_json
+from .runner import as_json
 
 FORMAT = 1
 FEELINGS = ("easy", "medium", "hard")

@@ -9,11 +9,12 @@ from ..common.errors import OutwitError
 from ..common.files import FilePath
 from ..scenes import Scene
 from . import tracks
-from .batch import Progress, Simulation, game_seeds, maker, part_of, watch
+from .batch import Simulation, game_seeds, maker, play_games
 from .calibration import model_of
 from .drawing import charts, figures
 from .playtests import FEELINGS, read_playtest
-from .workers import Jobs, executor_for
+from .runner import Progress, running
+from .workers import Jobs
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,10 @@ def report(
     levels = {name: _level(scene, seed, settings | dict(own)) for name, own in enemies.items()}
     Path(out).mkdir(parents=True, exist_ok=True)
     runs = {}
-    with executor_for(jobs) as pool:
+    with running(jobs, progress, keep) as runner:
         for index, (name, own) in enumerate(enemies.items()):
-            stage = part_of(progress, index, len(enemies))
-            runs[name] = watch(scene, games, seed, settings | dict(own), pool, stage, keep, tracks.track)
+            stage, changed = runner.stage(index, len(enemies)), settings | dict(own)
+            runs[name] = play_games(stage, scene, games, seed, changed, tracks.track, saves_director=False)
     return Report(runs, _pictures(runs, levels, out))
 
 

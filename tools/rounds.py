@@ -9,8 +9,9 @@ from ..common.checks import whole
 from ..common.files import FilePath
 from ..models import Dataset, Trained, Training, train
 from ..scenes import Scene
-from .batch import Progress, game_seeds, part_of, record
-from .workers import Jobs, executor_for
+from .batch import game_seeds, record_games
+from .runner import Progress, running
+from .workers import Jobs
 
 # Older rounds show what a worse player would have achieved.
 _ROUNDS_REMEMBERED = 4
@@ -37,11 +38,11 @@ def train_on(
     """
     settings, recent = dict(settings or {}), []
     seeds = [seed, *game_seeds(seed, whole(rounds, "The number of rounds", 1))[1:]]
-    with executor_for(jobs) as pool, tempfile.TemporaryDirectory(prefix=".outwit-", dir=folder) as scratch:
+    with running(jobs, progress, keep) as runner, tempfile.TemporaryDirectory(prefix=".outwit-", dir=folder) as scratch:
         for index, round_seed in enumerate(seeds):
-            recording, learning = (part_of(progress, 2 * index + half, 2 * rounds) for half in (0, 1))
-            played = record(scene, games, round_seed, settings, jobs=pool, progress=recording, keep=keep)
+            recording, learning = (runner.stage(2 * index + half, 2 * rounds) for half in (0, 1))
+            played = record_games(recording, scene, games, round_seed, settings)
             recent = [*recent, played][-_ROUNDS_REMEMBERED:]
-            trained = train(Dataset.join(recent), training or Training(seed=seed), learning)
+            trained = train(Dataset.join(recent), training or Training(seed=seed), learning.progress)
             settings["model"] = str(trained.export(Path(scratch, f"round-{index + 1}.onnx")).resolve())
     return trained  # pyright: ignore[reportPossiblyUnboundVariable]

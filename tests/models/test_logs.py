@@ -6,6 +6,7 @@ import pytest
 
 from outwit import models
 from outwit.common import OutwitError
+from outwit.models.dataset import encode_dataset
 
 CLEAN = """episode,time,distance,seen,event_capture
 a,0,12.5,0,0
@@ -40,6 +41,8 @@ def test_a_clean_log_gives_its_games(tmp_path):
         (CLEAN.replace(",", "\t"), "utf-16"),
         (CLEAN.replace("\n", "\r\n").upper(), "utf-8-sig"),
         ("sep=;\nPlaytest log, März;;;;\n\n" + GERMAN.replace("\nb", "\n;;;;\n\nb"), "cp1252"),
+        ("Run 1, map 2, easy\n" * 9 + GERMAN, "utf-8"),
+        ("sep=|\n" + GERMAN.replace(";", "|"), "utf-8-sig"),
         (CLEAN.replace(",", " , ").replace("\n", ",\n"), "utf-8"),
         (CLEAN.replace("\nb,10,", f"\n{CLEAN.split()[0]}\nb,10,"), "utf-8"),
         (CLEAN.replace("0.125,1,1", "1.25e-1,TRUE,true"), "utf-8"),
@@ -48,14 +51,27 @@ def test_a_clean_log_gives_its_games(tmp_path):
     ],
 )
 def test_a_log_as_people_save_it_reads_like_the_clean_one(text, encoding, tmp_path):
-    assert read(tmp_path, text, encoding)._to_bytes() == read(tmp_path, CLEAN)._to_bytes()
+    assert encode_dataset(read(tmp_path, text, encoding)) == encode_dataset(read(tmp_path, CLEAN))
+
+
+@pytest.mark.parametrize("separator", ";\t|")
+def test_commas_in_names_and_numbers_are_not_taken_for_the_separator(separator, tmp_path):
+    text = "episode;time;höhe (x,y,z), m;event_a\n1;0,0;1,5;0\n1;0,5;2,5;1\n".replace(";", separator)
+    dataset = read(tmp_path, text, "cp1252")
+    assert (dataset.features, dataset.samples.tolist()) == (("höhe (x,y,z), m",), [[1.5], [2.5]])
+
+
+def test_a_dataset_prints_as_a_summary(tmp_path):
+    dataset = read(tmp_path, CLEAN)
+    assert str(dataset) == "Dataset(2 games, 5 samples 0.5 s apart; features: distance, seen; events: capture)"
+    assert str(dataset.episodes) == "(Episode(3 samples, ended), Episode(2 samples, cut off))"
 
 
 def test_parquet_reads_like_csv_and_names_a_gap(tmp_path):
     clean = read(tmp_path, CLEAN.upper())
     table = pyarrow.csv.read_csv(tmp_path / "log.csv")
     pyarrow.parquet.write_table(table, path := tmp_path / "log.parquet")
-    assert models.read_log(path)._to_bytes() == clean._to_bytes()
+    assert encode_dataset(models.read_log(path)) == encode_dataset(clean)
     pyarrow.parquet.write_table(table.append_column("health", [[1, 2, None, 4, 5]]), path)
     with pytest.raises(OutwitError, match='row 3, column "health" is empty'):
         models.read_log(path)
@@ -84,6 +100,7 @@ def test_uneven_rows_are_resampled_and_no_event_is_lost(tmp_path):
         ('episode,time,x,event_a\n1,0,"1,250",0\n1,1,3,1\n', "thousands or a fraction"),
         (CLEAN.replace("seen", "Distance"), 'two columns called "distance"'),
         (CLEAN.replace("time", "clock"), "no header with the columns episode, time"),
+        ("episode\na\nb\n", "no header with the columns episode, time"),
         (CLEAN.replace("event_", ""), "--events"),
         (CLEAN.replace("10.5", "1e12"), "jumps from 10 to 1e\\+12 at row 6"),
         (CLEAN.split()[0], "no rows"),

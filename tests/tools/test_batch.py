@@ -1,3 +1,4 @@
+import asyncio
 import json
 import multiprocessing
 import os
@@ -5,16 +6,18 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from outwit import tools
+from outwit import models, tools
 from outwit.common import OutwitError
+from outwit.models.dataset import encode_dataset
 from outwit.tools import workers
 from outwit.tools.batch import game_seeds
 from outwit.tools.journal import Journal
@@ -75,6 +78,77 @@ def test_dask_gives_the_same_games_though_a_worker_dies(expected, tmp_path):
     assert json.loads(printed.stdout)["games"] == tools.simulate("hide-and-seek", 5).games
 
 
+def test_cancelled_games_stop_the_run_in_one_line_and_the_finished_ones_are_kept(expected, tmp_path):
+    class Cancelling(Executor):
+        def submit(self, play, seed):
+            future = Future()
+            if seed == SEEDS[12]:
+                future.cancel()
+            else:
+                future.set_result(play(seed))
+            return future
+
+    settings, keep = {"folder": tmp_path}, tmp_path / "kept.sqlite"
+    with pytest.raises(OutwitError, match=r"^[^\n]*cancelled[^\n]*$") as caught:
+        tools.simulate(FRAGILE, GAMES, settings=settings, jobs=Cancelling(), keep=keep)
+    assert caught.value.finished == expected[:12] + expected[13:]
+    assert tools.simulate(FRAGILE, GAMES, settings=settings, keep=keep).games == expected
+    assert played(tmp_path)[GAMES - 1 :] == [SEEDS[0], SEEDS[12]]
+
+
+@pytest.fixture
+def small_cluster():
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=1, threads_per_worker=1, scheduler_port=0, **options) as local:
+        yield local
+
+
+def test_a_lost_scheduler_is_one_line_of_the_command_which_then_goes_on(small_cluster, expected, tmp_path):
+    def fetch_for_ever(**_):
+        fetching.set()
+        return asyncio.Future()
+
+    # Losing it while the last result is being fetched leaves Dask's own future unfinished.
+    fetching = threading.Event()
+    small_cluster.scheduler.handlers["gather"] = fetch_for_ever
+    command = [sys.executable, "-m", "outwit.tools", "simulate", "toy_scenes:Dial", "--games", "2", "--json"]
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, "text": True}
+    on_cluster = [*command, "--cluster", small_cluster.scheduler_address]
+    with subprocess.Popen(on_cluster, stderr=subprocess.PIPE, **options) as process:
+        while process.poll() is None and not fetching.wait(0.1):
+            pass
+        small_cluster.sync(small_cluster.workers[0].close)
+        small_cluster.sync(small_cluster.scheduler.close)
+        (said,) = (line for line in process.stderr if not line.startswith("Playing"))
+    assert (process.returncode, "scheduler was lost" in said, "run the same command" in said) == (1, True, True)
+    assert json.loads(subprocess.run(command, capture_output=True, **options).stdout)["games"] == expected[:2]
+
+
+def test_a_dask_client_that_has_closed_is_named(small_cluster, expected):
+    with small_cluster.get_client() as client:
+        executor = client.get_executor(pure=False)
+    with pytest.raises(OutwitError, match="scheduler was lost") as caught:
+        tools.simulate("toy_scenes:Dial", GAMES, jobs=executor)
+    assert caught.value.finished == expected[:1]
+
+
+def test_results_print_as_summaries():
+    games = [{"score": score, "outcome": "won" if score else "lost"} for score in (0, 2, 2, 4)]
+    # The standard error is sqrt(8 / 3) / 2, and t is 3.182.
+    run = tools.Simulation(games)
+    assert str(run) == "Simulation(4 games: 3 won, 1 lost; score 2 (-0.5981 to 4.598))"
+    assert str(tools.Simulation([])) == "Simulation(0 games)"
+    many = tools.Simulation([{"score": n, "outcome": f"end {n}"} for n in range(999)], models.Director(3))
+    curve = dict.fromkeys(range(99), run.mean())
+    fit = models.Fit.of(*[np.arange(99.0)] * 3)
+    trained = models.Trained("layer\n" * 99, models.ModelInfo(("a", "b")), {"capture": fit})
+    assert str(trained) == "Trained(2 features; R2: capture 1.00)"
+    for result in (many, tools.Report({"a": many}, ()), tools.Calibration(Path(), {}, {}, curve, {"a": curve}), fit):
+        assert len(str(result)) < 200
+
+
 def test_only_so_many_games_are_handed_over_at_once():
     class Counting(ThreadPoolExecutor):
         handed = 0
@@ -117,7 +191,7 @@ def test_an_interrupted_recording_goes_on(tmp_path):
         tools.record("hide-and-seek", 6, progress=stop_at(0.5), keep=tmp_path / "kept")
     shares = []
     resumed = tools.record("hide-and-seek", 6, progress=shares.append, keep=tmp_path / "kept")
-    assert (shares[0], resumed._to_bytes()) == (0.5, tools.record("hide-and-seek", 6)._to_bytes())
+    assert (shares[0], encode_dataset(resumed)) == (0.5, encode_dataset(tools.record("hide-and-seek", 6)))
 
 
 def test_an_interrupted_sitting_goes_on_with_its_director(tmp_path):

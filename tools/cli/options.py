@@ -2,9 +2,11 @@
 
 import contextlib
 import hashlib
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -63,7 +65,7 @@ def batch(label: str, context: typer.Context) -> Iterator[dict[str, Any]]:
     keep = Path(f"outwit-unfinished-{hashlib.sha256(repr(run).encode()).hexdigest()[:8]}.sqlite")
     if keep.exists():
         print(f"Going on from the games in {keep}. Delete it to start afresh.", file=sys.stderr)
-    pool = workers.cluster(given["cluster"]) if given["cluster"] else contextlib.nullcontext(given["jobs"])
+    pool = _quiet_cluster(given["cluster"]) if given["cluster"] else contextlib.nullcontext(given["jobs"])
     try:
         with pool as jobs, progress_bar(label) as progress, contextlib.redirect_stdout(sys.stderr):
             yield {**arguments, "jobs": jobs, "progress": progress, "keep": keep if os.access(".", os.W_OK) else None}
@@ -76,6 +78,15 @@ def batch(label: str, context: typer.Context) -> Iterator[dict[str, Any]]:
             error.add_note(note)
         raise
     keep.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _quiet_cluster(address: str) -> Iterator[Executor]:
+    """Dask logs pages of tracebacks when it loses the scheduler, which the command reports in one line."""
+    with workers.cluster(address) as executor:
+        for name in ("distributed", "distributed.client", "tornado.application"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        yield executor
 
 
 @contextlib.contextmanager
