@@ -98,11 +98,15 @@ def test_cancelled_games_stop_the_run_in_one_line_and_the_finished_ones_are_kept
 
 @pytest.fixture
 def small_cluster():
+    import dask.config
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "silence_logs": 50}
     with LocalCluster(n_workers=1, threads_per_worker=1, scheduler_port=0, **options) as local:
         yield local
+        # Closing would call a lost scheduler for half a minute.
+        with dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
+            local.close()
 
 
 def test_a_lost_scheduler_is_one_line_of_the_command_which_then_goes_on(small_cluster, expected, tmp_path):
@@ -119,7 +123,6 @@ def test_a_lost_scheduler_is_one_line_of_the_command_which_then_goes_on(small_cl
     with subprocess.Popen(on_cluster, stderr=subprocess.PIPE, **options) as process:
         while process.poll() is None and not fetching.wait(0.1):
             pass
-        small_cluster.sync(small_cluster.workers[0].close)
         small_cluster.sync(small_cluster.scheduler.close)
         (said,) = (line for line in process.stderr if not line.startswith("Playing"))
     assert (process.returncode, "scheduler was lost" in said, "run the same command" in said) == (1, True, True)
