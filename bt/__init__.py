@@ -2,45 +2,30 @@
 
 from py_trees.common import Status
 
-from .board import Board
-from .entity import Agent, Entity
+from .core.board import Board
+from .core.entity import Entity
+from .core.system import System
 from .nodes.base import Condition, Do, If, Node
-from .nodes.composites import (
-    Parallel,
-    Selector,
-    Sequence,
-    ShuffledSelector,
-    UtilitySelector,
-    WeightedSelector,
-    When,
-)
-from .nodes.decorators import (
-    Cooldown,
-    Decorator,
-    Delay,
-    Probability,
-    Repeat,
-    RunLimit,
-    Service,
-    Subtree,
-    TimeLimit,
-)
-from .nodes.moving import Face, Flee, Follow, MoveTo, Patrol
+from .nodes.choosers import ShuffledSelector, UtilitySelector, WeightedSelector
+from .nodes.composites import Composite, Parallel, Selector, Sequence
+from .nodes.decorators import Cooldown, Decorator, Delay, Probability, Repeat, RunLimit, Service, Subtree, TimeLimit
+from .nodes.moving import Face, Flee, Follow, Mover, MoveTo, Patrol
 from .nodes.queries import RunQuery
 from .nodes.sensing import LastKnown, Noticed, Sees
 from .nodes.timing import RandomWait, Wait
-from .perception import Event, Memory, Senses
+from .nodes.when import When
+from .recording.profile import Profile
 from .recording.recorder import Recorder
-from .sampler import Sampler
-from .systems.base import System
-from .systems.movement import Order
+from .recording.sampler import Sampler
+from .systems.orders import Order
+from .systems.senses import Event, Memory, Senses
 from .systems.thinking import NodeError
-from .trees.profile import Profile
-from .world import World
+from .world import Agent, World
 
 __all__ = [
     "Agent",
     "Board",
+    "Composite",
     "Condition",
     "Cooldown",
     "Decorator",
@@ -55,6 +40,7 @@ __all__ = [
     "LastKnown",
     "Memory",
     "MoveTo",
+    "Mover",
     "Node",
     "NodeError",
     "Noticed",

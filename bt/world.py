@@ -1,43 +1,123 @@
-"""The world: a clock, the entities, and the systems that run on each step."""
+"""What a game sees: the world and its agents. Both are thin fronts, and the work is done in `systems/`."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Literal, Self
+from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 
-from ..common.checks import as_point, finite, number, one_of, positive, whole
-from ..common.errors import OutwitError, unknown
+from ..common.checks import Floats, Point, as_point, finite, number, one_of, positive, whole
+from ..common.errors import OutwitError
 from ..common.files import FilePath
-from ..eqs import Level
-from ..eqs.level.kernels.sight import line_is_clear
-from . import bodies
-from .board import Board
-from .clock import TOLERANCE
-from .entity import Agent, Entity
-from .perception import DEFAULT_SENSES, Event, Senses
-from .state import forking, saving
-from .systems.base import System
-from .systems.events import Events
-from .systems.movement import Movement
-from .systems.querying import DEFAULT_BUDGET, Querying
-from .systems.sensing import Sensing
-from .systems.thinking import NodeError, Thinking, report
+from ..eqs import Context, Level, Navigator, Query, Result, Sight, Walker
+from ..eqs.running.evaluation import Run
+from .core.board import Board
+from .core.bodies import RADIUS
+from .core.clock import TOLERANCE
+from .core.entity import Actor, Entity, Footing
+from .core.system import System
+from .core.tags import as_tags
+from .state import forking, loading, saving
+from .systems.engine import Engine
+from .systems.orders import Order
+from .systems.queue import QUERY_BUDGET, ROUTE_BUDGET
+from .systems.senses import DEFAULT_SENSES, Event, Memory, Senses
+from .systems.steering import SPEED, VX, VY
+from .systems.thinking import NodeError
 from .trees.factories import name_of
-from .trees.running import INVALID
-from .trees.tree import Factory, Tree
+from .trees.tree import Factory
 
-_GOLDEN = (math.sqrt(5) - 1) / 2
+
+class Agent(Actor):
+    """An entity that thinks. Make one with `World.spawn`."""
+
+    world: "World"
+
+    def __init__(
+        self, world: "World", id: int, name: str, team: str | None, tags: frozenset[str], footing: Footing | None = None
+    ) -> None:
+        super().__init__(world, id, name, team, tags, footing)
+        self._engine = engine_of(world)
+        self._perception = self._engine.sensing.admit(self)
+
+    @property
+    def speed(self) -> float:
+        """Units per second, for moves that do not name their own."""
+        return self._row.flat[self._row.at + SPEED]
+
+    @speed.setter
+    def speed(self, value: float) -> None:
+        self._row.flat[self._row.at + SPEED] = finite(value, "speed", 0)
+
+    @property
+    def desired_velocity(self) -> Point:
+        """Where the agent is heading, in units per second. A host with its own physics applies this."""
+        flat, at = self._row.flat, self._row.at
+        return flat[at + VX], flat[at + VY]
+
+    @property
+    def order(self) -> Order | None:
+        """The move that is under way."""
+        return self._engine.movement.order_of(self)
+
+    def move_to(self, goal: Any, within: float = 0.0, speed: float | None = None, turn: bool = True) -> Order:
+        """Set off along the shortest path, in place of any move under way. With no path, nothing changes.
+
+        The path is found at once. The movement nodes wait for their turn in the work queue first.
+
+        Args:
+            within: How far from the goal to stop.
+            turn: Whether to face the direction of travel.
+        """
+        return self._engine.movement.start(self, as_point(goal, "A goal"), within, speed, turn)
+
+    @property
+    def senses(self) -> Senses:
+        return self._perception.senses
+
+    @senses.setter
+    def senses(self, senses: Senses) -> None:
+        self._engine.sensing.equip(self._perception, senses)
+
+    def can_see(self, target: Any) -> bool:
+        """Whether a point or entity is in the sight cone with no wall between, right now."""
+        return self._perception.in_view(as_point(getattr(target, "position", target)))
+
+    @property
+    def visible(self) -> list[Entity]:
+        """Those that the agent noticed on its last look around, nearest first."""
+        return [each for each in self._perception.noticed if each.alive]
+
+    @property
+    def memories(self) -> list[Memory]:
+        """Where the agent last sensed each entity that it still remembers, freshest first."""
+        found = (self.last_known(entity) for entity in self._perception.traces)
+        return sorted(filter(None, found), key=lambda memory: memory.age)
+
+    def last_known(self, entity: Entity) -> Memory | None:
+        return self._perception.recall(entity, self._engine.roster.clock.time)
+
+    def look_for(self, entity: Entity) -> bool:
+        """Whether it sees an entity and has had time to react. As with `Sees`, that counts as a sighting."""
+        return self._perception.look_at(entity)
+
+    def take_events(self, kind: str) -> list[Event]:
+        """The events of a kind that have reached the agent, oldest first. Each is handed out once."""
+        return self._perception.take(kind, self._engine.roster.clock.time)
 
 
 class World:
     """Your game calls `step` once a frame. The same seed, inputs and steps give the same game.
 
     Args:
-        query_budget: The work that all queries together may do in one step, or `math.inf`.
+        query_budget: The work that all queries, flights and rankings together may do in one step, or `math.inf`.
         on_error: What an exception in a node does: "raise" from `step`, or "disable" that agent.
+        route_budget: How many paths may be found for moves in one step. By default 24, or with an infinite
+            `query_budget`, any number.
+        sight, navigator: Your own, in place of any level's.
     """
 
     def __init__(
@@ -45,87 +125,137 @@ class World:
         level: Level | None = None,
         seed: int = 0,
         *,
-        query_budget: float = DEFAULT_BUDGET,
+        query_budget: float = QUERY_BUDGET,
         on_error: Literal["raise", "disable"] = "raise",
+        route_budget: float | None = None,
+        sight: Sight | None = None,
+        navigator: Navigator | None = None,
     ) -> None:
-        self.time = 0.0
+        query_budget = number(query_budget, "query_budget", 1)
+        if route_budget is None:
+            route_budget = math.inf if query_budget == math.inf else ROUTE_BUDGET
+        self._engine = Engine(self, Agent, whole(seed, "seed"), query_budget, number(route_budget, "route_budget", 1))
+        self._roster, self._clock = self._engine.roster, self._engine.roster.clock
+        self.board = self._roster.board
+        self.on_error = on_error
+        self.load_notes: list[str] = []
+        """After `load`, each way in which this game differs from the saved one."""
+        self._engine.set_space(level, sight, navigator)
+
+    @property
+    def time(self) -> float:
         """Game seconds."""
-        self.steps = 0
-        self.rng = np.random.default_rng(whole(seed, "seed"))
-        self.board = Board()
-        self.on_error = one_of(on_error, "on_error", ("raise", "disable"))
-        self.errors: list[NodeError] = []
+        return self._clock.time
+
+    @time.setter
+    def time(self, time: float) -> None:
+        self._clock.time = time
+
+    @property
+    def steps(self) -> int:
+        return self._clock.steps
+
+    @steps.setter
+    def steps(self, steps: int) -> None:
+        self._clock.steps = steps
+
+    def has_reached(self, time: float) -> bool:
+        """Whether it is `time` or later. Sixty steps of 1/60 s reach one second, though their sum is a hair less."""
+        return self._clock.time + TOLERANCE >= time
+
+    @property
+    def rng(self) -> np.random.Generator:
+        return self._roster.rng
+
+    @rng.setter
+    def rng(self, rng: np.random.Generator) -> None:
+        self._roster.rng = rng
+
+    @property
+    def on_error(self) -> str:
+        return self._engine.thinking.on_error
+
+    @on_error.setter
+    def on_error(self, policy: str) -> None:
+        self._engine.thinking.on_error = one_of(policy, "on_error", ("raise", "disable"))
+
+    @property
+    def errors(self) -> list[NodeError]:
         """Why each disabled agent was disabled."""
-        self._events, self._sensing, self._querying, self._movement = (
-            Events(),
-            Sensing(),
-            Querying(),
-            Movement(),
-        )
-        self._systems: list[System] = [
-            self._events,
-            self._sensing,
-            Thinking(),
-            self._querying,
-            self._movement,
-        ]
-        self._querying.budget = number(query_budget, "query_budget", 1)
-        self._bodies = bodies.Bodies()
-        self._entities: dict[int, Entity] = {}
-        self._agents: tuple[Agent, ...] | None = ()
-        self._teams: dict[str, Board] = {}
-        self._tagged: dict[str, dict[Entity, None]] = {}
-        self._next_id = 0
-        self._leaving: list[Entity] | None = None
-        """Despawned during this step; None between steps."""
-        self._pool: forking.Pool = {}
-        self._is_closed = False
-        self.level = level
+        return self._engine.thinking.errors
+
+    @errors.setter
+    def errors(self, errors: list[NodeError]) -> None:
+        self._engine.thinking.errors = errors
 
     @property
     def level(self) -> Level | None:
         """Assign another, such as `level.with_obstacle(...)`, and agents replan."""
-        return self._level
+        return self._roster.space.level
 
     @level.setter
     def level(self, level: Level | None) -> None:
-        if level is not None and not isinstance(level, Level):
-            raise OutwitError(f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
-        self._level = level
-        self._movement.level_changed(self)
+        self._engine.set_space(level, self._roster.own_sight, self._roster.own_navigator)
+
+    @property
+    def sight(self) -> Sight | None:
+        """Your own, or else the level's."""
+        return self._roster.space.sight
+
+    @sight.setter
+    def sight(self, sight: Sight | None) -> None:
+        self._engine.set_space(self.level, sight, self._roster.own_navigator)
+
+    @property
+    def navigator(self) -> Navigator | None:
+        """Your own, or else the level's. Assign yours again when its answers have changed, and agents replan."""
+        return self._roster.space.navigator
+
+    @navigator.setter
+    def navigator(self, navigator: Navigator | None) -> None:
+        self._engine.set_space(self.level, self._roster.own_sight, navigator)
 
     @property
     def agents(self) -> tuple[Agent, ...]:
         """In the order that they were spawned."""
-        if self._agents is None:
-            self._agents = tuple([each for each in self._entities.values() if isinstance(each, Agent)])
-        return self._agents
+        return self._roster.actors
 
     @property
     def entities(self) -> Mapping[int, Entity]:
         """Agents and other entities, by id."""
-        return MappingProxyType(self._entities)
-
-    @property
-    def is_fork(self) -> bool:
-        return not self._movement.hosted
-
-    def has_reached(self, time: float) -> bool:
-        """Whether it is `time` or later. Sixty steps of 1/60 s reach one second, though their sum is a hair less."""
-        return self.time + TOLERANCE >= time
+        return MappingProxyType(self._roster.entities)
 
     @property
     def systems(self) -> Mapping[str, System]:
         """By name, in the order that they run."""
-        return {system.name: system for system in self._systems}
+        return MappingProxyType(self._engine.systems)
+
+    @property
+    def is_fork(self) -> bool:
+        return not self._engine.movement.walking.hosted
 
     def tagged(self, tag: str) -> list[Entity]:
-        return list(self._tagged.get(tag, ()))
+        return self._roster.tags.find(tag)
 
     def team_board(self, team: str) -> Board:
-        if team not in self._teams:
-            self._teams[team] = Board(self.board)
-        return self._teams[team]
+        return self._roster.team_board(team)
+
+    def positions_of(self, entities: Sequence[Entity]) -> Floats:
+        """As an (n, 2) array. For many, it is several times faster than reading each."""
+        return self._roster.positions_of(entities)
+
+    def walker_of(self, entity: Entity) -> Walker:
+        """An entity as the navigator knows it."""
+        return self._roster.walker(entity.radius)
+
+    def freeze_query(self, query: Query, asker: Entity) -> Callable[[Context | None], Result]:
+        """Take what a query looks at from an entity's boards, as it is now.
+
+        The function that it returns answers at once, as often as you like. Give it None, or candidates to measure
+        in place of the generator's.
+        """
+        question = self._engine.queue.question(query, asker, asker.board)
+        return lambda candidates: Run(question, candidates=candidates).finish()
 
     def add(
         self,
@@ -139,8 +269,7 @@ class World:
         board: Mapping[str, Any] | None = None,
     ) -> Entity:
         """Add something that your game moves, or that stays put. A name becomes a key of the world's board."""
-        entity = Entity(self, self._next_id, name or "entity", team, _as_tags(tags))
-        self._place(entity, at, heading, radius, board)
+        entity = self._enter(Entity, name or "entity", at, heading, radius, team, tags, board)
         if name:
             self.board[name] = entity
         return entity
@@ -171,28 +300,19 @@ class World:
             think_rate: Ticks per second. By default it ticks on every step.
             moved_by: With "host", your game moves it, by its `desired_velocity`.
         """
-        at, level = as_point(getattr(at, "position", at), "A spawn point"), self._level
-        if level is not None and not all(line_is_clear(w.edges, *at, *at) for w in level._layers(level._solid)):
+        at, navigator = as_point(getattr(at, "position", at), "A spawn point"), self.navigator
+        if navigator is not None and not navigator.is_open(at, self._roster.walker(finite(radius, "radius", 0))):
             raise OutwitError(
                 f"The spawn point {at} is inside a wall or outside the level. Try level.nearest_open(point)."
             )
-        driver = bodies.HOST if one_of(moved_by, "moved_by", ("world", "host")) == "host" else bodies.WORLD
-        agent = Agent(self, self._next_id, name or name_of(tree_factory), team, _as_tags(tags))
-        if think_rate is not None:
-            agent._period = 1 / positive(think_rate, "think_rate")
-        self._place(agent, at, heading, radius, board)
+        is_moved_by_host = one_of(moved_by, "moved_by", ("world", "host")) == "host"
+        period = 0.0 if think_rate is None else 1 / positive(think_rate, "think_rate")
+        agent = self._enter(Agent, name or name_of(tree_factory), at, heading, radius, team, tags, board)
         try:
-            agent._bodies.flat[agent._at + bodies.DRIVER] = driver
-            # Multiples of the golden ratio stay evenly spread however many there are.
-            agent._bodies.flat[agent._at + bodies.DUE] = self.time + agent._period * (agent.id * _GOLDEN % 1)
             agent.speed, agent.senses = speed, senses
-            agent._tree = Tree(tree_factory, agent)
-            agent.root = agent._tree.root
-            agent._tree.set_up()
-            self._movement.admit(agent)
+            self._engine.admit(agent, tree_factory, period, is_moved_by_host)
         except BaseException:
-            self._remove(agent)
-            self._release(agent)
+            self._engine.despawn(agent)
             raise
         if name:
             self.board[name] = agent
@@ -201,33 +321,27 @@ class World:
     def despawn(self, entity: Entity) -> None:
         """Remove an agent or entity, at any time. If it had a name, that key of the world's board becomes None."""
         self._check_own(entity)
-        if entity.alive:
-            self._remove(entity)
-            if self._leaving is None:
-                self._retire(entity)
-            else:
-                self._leaving.append(entity)
+        self._engine.despawn(entity)
+
+    def replace_tree(self, agent: Agent, factory: Factory) -> None:
+        """Give an agent another tree. It keeps its board, its senses and its place.
+
+        The old tree is stopped and shut down, and its move, queries and claims end. During a step, that happens
+        when the step is over. If the factory fails, the agent keeps the old tree.
+        """
+        self._check_own(agent)
+        if not (isinstance(agent, Agent) and agent.alive):
+            raise OutwitError(f"{agent!r} is not a living agent, so it has no tree to replace. Spawn one.")
+        self._engine.replace_tree(agent, factory)
 
     def step(self, dt: float) -> None:
         """Let `dt` game seconds pass. Each tree is ticked at most once, however long that is."""
-        dt = finite(dt, "dt", 0)
-        if self._leaving is not None or self._is_closed:
-            raise OutwitError("This world is closed." if self._is_closed else "A step cannot start inside another.")
-        self.time += dt
-        self.steps += 1
-        leaving = self._leaving = []
-        try:
-            for system in self._systems:
-                system.step(self, dt)
-        finally:
-            self._leaving = None
-            for entity in leaving:
-                self._retire(entity)
+        self._engine.step(finite(dt, "dt", 0))
 
     def noise(self, at: Any, radius: float, source: Entity | None = None, data: Any = None) -> None:
         """A sound that carries `radius` far, through walls too."""
         event = Event("noise", self.time, as_point(getattr(at, "position", at)), source, data)
-        self._events.sound(self, event, finite(radius, "A noise's radius", 0))
+        self._engine.events.send(event, self._engine.sensing.hearers(event, finite(radius, "A noise's radius", 0)))
 
     def damage(self, target: Entity, amount: float, source: Entity | None = None) -> None:
         """Tell an agent that it was hurt, and from where. Health is your game's to keep."""
@@ -240,36 +354,30 @@ class World:
         agents = list(agents)
         for agent in agents:
             self._check_own(agent)
-        self._events.send(Event(kind, self.time, as_point(getattr(at, "position", at)), source, data), agents)
+        self._engine.events.send(Event(kind, self.time, as_point(getattr(at, "position", at)), source, data), agents)
 
     def add_system(self, system: System, before: str | None = None) -> None:
         """Run a system of your own on each step, last or before a named one."""
-        names = list(self.systems)
-        if system.name in names:
-            raise OutwitError(f'The world already has a system called "{system.name}". Give this one another name.')
-        if before is not None and before not in names:
-            raise unknown("The world", "system", before, names)
-        place = names.index(before) if before else len(names)
-        self._systems = [*self._systems[:place], system, *self._systems[place:]]
+        self._engine.add_system(system, before)
 
     def remove_system(self, name: str) -> None:
         """Stop running a system that you added."""
-        if name not in self.systems:
-            raise unknown("The world", "system", name, self.systems)
-        if isinstance(self.systems[name], Events | Sensing | Thinking | Querying | Movement):
-            raise OutwitError(f'The system "{name}" is part of the world, and cannot be removed.')
-        self._systems = [each for each in self._systems if each.name != name]
+        self._engine.remove_system(name)
 
     def fork(self) -> Self:
         """An independent copy, in mid-action, that shares the level and models and moves all agents itself.
 
         Use it in a `with` block, or `close` it, and the next fork reuses its trees.
         """
-        return forking.fork(self)
+        if self._engine.is_closed:
+            raise OutwitError("This world is closed, so it cannot be forked.")
+        twin = type(self)()
+        forking.fork(self._engine, engine_of(twin))
+        return twin
 
     def close(self) -> None:
-        """Free the world now, without waiting for the garbage collector. It cannot be used afterwards."""
-        forking.close(self)
+        """Shut its nodes down and free it now, without waiting for the garbage collector. It cannot be used again."""
+        self._engine.close()
 
     def __enter__(self) -> Self:
         return self
@@ -279,7 +387,7 @@ class World:
 
     def save(self, path: FilePath, trees: Mapping[str, Factory] | None = None) -> Path:
         """Write everything that later steps depend on. `trees` names factories, such as lambdas, that need it."""
-        return saving.save(self, path, trees or {})
+        return saving.save(self._engine, path, trees or {})
 
     @classmethod
     def load(
@@ -289,89 +397,54 @@ class World:
         trees: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]],
         systems: Iterable[System] = (),
         types: Iterable[type] = (),
+        *,
+        strict: bool = False,
+        sight: Sight | None = None,
+        navigator: Navigator | None = None,
     ) -> Self:
         """Go on from a saved game. The file holds no code, so you supply it.
+
+        If that code has changed, what still fits goes on and the rest starts afresh. A warning and `load_notes`
+        say which.
 
         Args:
             trees: The agents' factories.
             systems: New instances of your own systems.
             types: Your dataclasses and named tuples that boards or nodes held.
+            strict: Refuse a save that would not go on exactly.
         """
-        return saving.load(cls(level), path, trees, systems, types)
+        world = cls(level)
+        engine_of(world).set_space(level, sight, navigator)
+        world.load_notes = loading.load(engine_of(world), path, trees, systems, types, strict)
+        if world.load_notes:
+            warnings.warn(f"{path} does not go on exactly. {' '.join(world.load_notes)}", stacklevel=2)
+        return world
+
+    def __reduce__(self) -> NoReturn:
+        raise OutwitError(
+            "A world holds code, so it cannot be deep-copied or pickled. Use world.fork() or world.save()."
+        )
 
     def _check_own(self, entity: Entity) -> None:
         if getattr(entity, "world", None) is not self:
             raise OutwitError(f"{entity!r} is not of this world. In a fork, find it with fork.entities[entity.id].")
 
-    def _own(self, value: Any) -> Any:
-        """This world's counterpart, if the value is an entity that a tree's code brought along from another."""
-        return self._entities.get(value.id) if isinstance(value, Entity) and value.world is not self else value
-
-    def _place(self, entity: Entity, at: Any, heading: float, radius: float, values: Mapping[str, Any] | None) -> None:
-        row = (
-            *as_point(getattr(at, "position", at)),
-            finite(heading, "heading"),
-            finite(radius, "radius", 0),
-        )
-        entity.board.update(values or {})
-        self._next_id += 1
-        self._enter(entity)
-        team = bodies.NO_TEAM if entity.team is None else list(self._teams).index(entity.team)
-        self._bodies.rows[-1, : bodies.TEAM + 1] = (*row, team)
-
-    def _enter(self, entity: Entity) -> None:
-        self._entities[entity.id], self._agents = entity, None
-        self._bodies.attach(entity)
-        for tag in entity._tags:
-            self._tagged.setdefault(tag, {})[entity] = None
-
-    def _retag(self, entity: Entity, tags: Iterable[str]) -> None:
-        old, entity._tags = entity._tags, _as_tags(tags)
-        if entity.alive:
-            self._untag(entity, old - entity._tags)
-            for tag in entity._tags - old:
-                # In the order of ids, which a fork can rebuild.
-                self._tagged[tag] = dict.fromkeys(sorted([*self._tagged.get(tag, ()), entity], key=lambda e: e.id))
-
-    def _untag(self, entity: Entity, tags: Iterable[str]) -> None:
-        for tag in tags:
-            del self._tagged[tag][entity]
-            if not self._tagged[tag]:
-                del self._tagged[tag]
-
-    def _remove(self, entity: Entity) -> None:
-        entity.alive = False
-        if isinstance(entity, Agent):
-            entity.enabled, self._agents = False, None
-        del self._entities[entity.id]
-        self._bodies.detach(entity)
-        self._untag(entity, entity._tags)
-        if self.board.get(entity.name) is entity:
-            self.board[entity.name] = None
-
-    def _retire(self, entity: Entity) -> None:
-        """The part of a despawn that has to wait while the agent's own tree may still be ticking."""
+    def _enter(
+        self, kind: Any, name: str, at: Any, heading: float, radius: float, team: Any, tags: Any, board: Any
+    ) -> Any:
+        roster = self._roster
+        place = (*as_point(getattr(at, "position", at)), finite(heading, "heading"), finite(radius, "radius", 0))
+        entity = roster.enter(kind, self, roster.next_id, name, team, as_tags(tags))
+        roster.next_id += 1
+        roster.bodies.rows[-1, : RADIUS + 1] = place
         try:
-            if isinstance(entity, Agent) and entity.root.status is not INVALID:
-                entity.root._bt_halt(INVALID)  # pyright: ignore[reportAttributeAccessIssue]
-        except Exception as error:
-            report(entity, error)  # pyright: ignore[reportArgumentType]
-        finally:
-            self._release(entity)
-
-    def _release(self, entity: Entity) -> None:
-        """End an entity's moves, queries and claims, and, if it is gone, whatever else refers to it."""
-        if entity.alive:
-            self._movement.forget(entity)
-            self._querying.forget(entity)
-            return
-        for system in self._systems:
-            if forget := getattr(system, "forget", None):
-                forget(entity)
-        entity.board._stop_observing()
-        if tree := getattr(entity, "_tree", None):
-            tree.release()
+            entity.board.update(board or {})
+        except BaseException:
+            self._engine.despawn(entity)
+            raise
+        return entity
 
 
-def _as_tags(tags: Iterable[str]) -> frozenset[str]:
-    return frozenset([tags] if isinstance(tags, str) else tags)
+def engine_of(world: World) -> Engine:
+    """For the built-in nodes and the recorder."""
+    return world._engine

@@ -57,11 +57,16 @@ def parse_json(text: str, path: FilePath) -> Any:
 
 def read_versioned(path: FilePath, key: str, supported: int, what: str) -> dict[str, Any]:
     """The rest of a JSON file of ours, which has its format version under `key`."""
+    return read_with_version(path, key, supported, what)[1]
+
+
+def read_with_version(path: FilePath, key: str, supported: int, what: str) -> tuple[int, dict[str, Any]]:
+    """As `read_versioned`, for a format that has had several versions."""
     content = parse_json(read_text(path, what), path)
     if not isinstance(content, dict) or key not in content:
         raise OutwitError(f'{path} is not a {what}, which has the key "{key}". Check the path.')
-    check_version(content.pop(key), supported, path)
-    return content
+    check_version(version := content.pop(key), supported, path)
+    return version, content
 
 
 def check_version(found: object, supported: int, path: FilePath) -> None:

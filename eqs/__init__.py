@@ -1,9 +1,9 @@
 """Levels, and spatial queries on them: candidates, measures, scores, a pick, and the reasons for it."""
 
-from .contexts import Context, Param, Tagged
-from .curves import Logistic, Piecewise
-from .decision import Decision, Explainable, Option, Term
-from .generators import (
+from .level import Level, Marker, Overlay
+from .parts.contexts import Context, Param, Tagged
+from .parts.curves import Logistic, Piecewise
+from .parts.generators import (
     Cone,
     CoverPoints,
     Donut,
@@ -16,28 +16,18 @@ from .generators import (
     Ring,
     Union,
 )
-from .level import Level, Marker, Overlay, Path
-from .measure import Measure
-from .measures import (
-    Aim,
-    Clearance,
-    Custom,
-    Distance,
-    Exposure,
-    Facing,
-    HasTag,
-    Inside,
-    LineOfSight,
-    PathLength,
-    Property,
-    Reachable,
-    ViewCone,
-)
-from .model_score import ModelScore
-from .picks import All, Best, RandomBest, Top, WeightedRandom
-from .query import Query
-from .result import Result
-from .value import Value
+from .parts.measures.base import Measure
+from .parts.measures.facts import HasTag, Property, Value
+from .parts.measures.lines import Aim, Distance, Facing, LineOfSight, ViewCone
+from .parts.measures.model_score import ModelScore
+from .parts.measures.places import Clearance, Custom, Inside
+from .parts.measures.ways import Exposure, PathLength, Reachable, WalkingDistance
+from .parts.picks import All, Best, Pick, RandomBest, Top, WeightedRandom
+from .parts.situation import Situation
+from .running.decision import Decision, Explainable, Option, Term
+from .running.query import Query
+from .running.result import Result
+from .space import Leg, Navigator, Path, Sight, Walker
 
 __all__ = [
     "Aim",
@@ -59,6 +49,7 @@ __all__ = [
     "Grid",
     "HasTag",
     "Inside",
+    "Leg",
     "Level",
     "LineOfSight",
     "Logistic",
@@ -66,11 +57,13 @@ __all__ = [
     "Markers",
     "Measure",
     "ModelScore",
+    "Navigator",
     "Option",
     "Overlay",
     "Param",
     "Path",
     "PathLength",
+    "Pick",
     "Piecewise",
     "Points",
     "Property",
@@ -80,11 +73,15 @@ __all__ = [
     "ReachableGrid",
     "Result",
     "Ring",
+    "Sight",
+    "Situation",
     "Tagged",
     "Term",
     "Top",
     "Union",
     "Value",
     "ViewCone",
+    "Walker",
+    "WalkingDistance",
     "WeightedRandom",
 ]

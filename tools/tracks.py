@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..common.checks import as_points
-from ..eqs.contexts import as_group
+from ..eqs.parts.contexts import as_group
 
 KEY = "outwit tracks"
 """Under which a game's result carries them."""

@@ -4,25 +4,22 @@ import functools
 import inspect
 import uuid
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import py_trees
 from py_trees.behaviour import Behaviour
 from py_trees.common import BlackBoxLevel, Status
 
-from ...common.checks import Point, as_point
+from ...common.checks import Point, as_point, finite
 from ...common.errors import OutwitError
 from ...common.text import label_of
-from ..board import Board
-from ..clock import TOLERANCE
-from ..trees import running
-from ..trees.running import FAILURE, INVALID, SUCCESS
-
-if TYPE_CHECKING:
-    from ..entity import Agent
-    from ..trees.tree import Tree
-    from ..world import World
+from ..core.board import Board
+from ..core.scope import counterpart
+from ..core.tickets import Ticket
+from ..trees import dispatch, ticking
+from ..trees.ticking import FAILURE, INVALID, SUCCESS
+from ..world import Agent, World, engine_of
 
 
 class Node(Behaviour):
@@ -32,22 +29,18 @@ class Node(Behaviour):
     the attributes that are its state: `saved = ("count",)`.
     """
 
-    agent: "Agent"
-    world: "World"
+    agent: Agent
+    world: World
     board: Board
 
     feedback_message = ""
     blackbox_level = BlackBoxLevel.NOT_A_BLACKBOX
-    _opens_scope: ClassVar[bool] = False
-    _quiet: ClassVar[bool]
     _bt_run: ClassVar[Any]
     _bt_halt: ClassVar[Any]
-    _bt_hooked: ClassVar[bool]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        cls._bt_run, cls._bt_halt, cls._bt_hooked = running.choose(cls)
-        cls._quiet = cls._bt_halt is running.halt_plain_leaf
+        dispatch.equip_class(cls)
 
     def __init__(self, name: str | None = None) -> None:
         # Behaviour.__init__ makes an id, a logger and a generator, which cost more than the rest of a spawn.
@@ -58,7 +51,7 @@ class Node(Behaviour):
         self.status = INVALID
         self.parent = None
         self.children = []
-        self._bt_tree: Tree | None = None
+        self._bt_tree: Any = None
 
     id = functools.cached_property(lambda self: uuid.uuid4())  # pyright: ignore[reportAssignmentType]
     logger = functools.cached_property(lambda self: py_trees.logging.Logger(self.name))  # pyright: ignore
@@ -75,7 +68,7 @@ class Node(Behaviour):
         """What a target stands for: "self", a board key, a function of the agent, or the thing itself."""
         if type(target) is str:
             return self.agent if target == "self" else self.board[target]
-        return target(self.agent) if callable(target) else self.world._own(target)
+        return target(self.agent) if callable(target) else counterpart(self.world, target)
 
     def position_of(self, target: Any) -> Point | None:
         """Where a target is, or None if it is None or has been despawned."""
@@ -84,21 +77,45 @@ class Node(Behaviour):
             return None
         return as_point(getattr(found, "position", found), f"The target of {self.name}")
 
-    def _reached(self, time: float) -> bool:
-        return self.world.time + TOLERANCE >= time
+    def has_turn(self, work: float, may_succeed: bool = True) -> bool:
+        """Whether the node may now do this much work, in the units of the world's `query_budget`.
+
+        If not, it has a place in the queue: return RUNNING, and ask again at the next tick.
+
+        Args:
+            may_succeed: Whether the node may succeed as soon as it has its turn. If so, a sequence without
+                memory lets a later child that is running go on meanwhile.
+        """
+        if (ticket := self._bt_tree.tickets.get(self)) and ticket.status != "cancelled":
+            return self._is_served(ticket)
+        return self._wait_with(engine_of(self.world).queue.turn(self.agent, finite(work, "work", 0), may_succeed))
+
+    def _is_served(self, ticket: Ticket) -> bool:
+        """A ticket is good for one turn."""
+        if ticket.status == "waiting":
+            return False
+        del self._bt_tree.tickets[self]
+        return True
+
+    def _wait_with(self, ticket: Ticket | None) -> bool:
+        """Returns True if there is nothing to wait for."""
+        if ticket is None:
+            self._bt_tree.tickets.pop(self, None)
+        else:
+            self._bt_tree.tickets[self] = ticket
+        return ticket is None
 
 
 class Condition(Node):
     """Succeeds while `holds` is true, and fails otherwise."""
 
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        if cls._bt_run is running.run_plain_leaf and cls.update is Condition.update:
-            cls._bt_run = running.run_plain_condition
+    is_momentary: ClassVar[bool] = False
+    """Whether it holds for one tick only, as at an event. `When` then does not stop its branch at the next."""
 
     def holds(self) -> Any:
         raise NotImplementedError(f"{type(self).__name__} must define holds(self).")
 
+    @dispatch.same_as(ticking.run_plain_condition)
     def update(self) -> Status:
         return SUCCESS if self.holds() else FAILURE
 
@@ -142,6 +159,10 @@ class Branch(Node):
 
     _visited: list[Behaviour] | None = None
 
+    def _may_start(self) -> bool:
+        """False only if it is sure to fail at once."""
+        return True
+
     def run(self, child: Any) -> Status:
         """Tick a child, and return its status."""
         if self._visited is None:
@@ -149,12 +170,19 @@ class Branch(Node):
         self._visited += child.tick()
         return child.status
 
-    @running.same_as(running.run_leaf)
+    @dispatch.same_as(ticking.run_leaf)
     def tick(self) -> Iterator[Behaviour]:
         visited = self._visited = []
         try:
-            running.run_leaf(self)
+            ticking.run_leaf(self)
         finally:
             self._visited = None
         yield from visited
         yield self
+
+
+def may_start(node: Any) -> bool:
+    """Whether no gate at the very start of a branch, such as a `Cooldown`, is sure to fail it."""
+    if isinstance(node, py_trees.composites.Sequence) and node.children:
+        return may_start(node.children[0])
+    return not isinstance(node, Branch) or node._may_start()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from py_trees import decorators
 from py_trees.behaviour import Behaviour
@@ -10,10 +10,11 @@ from py_trees.common import Status
 
 from ...common.checks import number, positive, whole
 from ...common.errors import OutwitError
-from ..board import Board, ScopedBoard
-from ..clock import next_beat
-from ..trees.running import FAILURE, INVALID, RUNNING, SUCCESS
-from .base import Branch, Node, label_of
+from ...common.text import label_of
+from ..core.board import Board, ScopedBoard, restore
+from ..core.clock import next_beat
+from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS, halt
+from .base import Branch, Node, may_start
 
 
 class Decorator(Branch, decorators.Decorator):
@@ -39,14 +40,14 @@ class _Gate(Decorator):
         if self.status is RUNNING or self._opens():
             return self.run(self.decorated)
         if self.decorated.status is not INVALID:
-            self.decorated._bt_halt(INVALID)  # pyright: ignore[reportAttributeAccessIssue]
+            halt(self.decorated)
         return FAILURE
 
 
 class Cooldown(_Gate):
     """Fails for some seconds after its child has succeeded or been interrupted."""
 
-    saved = ("_ready_at",)
+    saved: ClassVar = {"cooldown.ready_at": "_ready_at"}
 
     def __init__(self, seconds: float, child: Behaviour, name: str | None = None) -> None:
         self.seconds = number(seconds, "A cooldown", 0)
@@ -54,7 +55,10 @@ class Cooldown(_Gate):
         self._ready_at = -math.inf
 
     def _opens(self) -> bool:
-        return self._reached(self._ready_at)
+        return self.world.has_reached(self._ready_at)
+
+    def _may_start(self) -> bool:
+        return self._opens() and may_start(self.decorated)
 
     def terminate(self, new_status: Status) -> None:
         if new_status is SUCCESS or (new_status is INVALID and self.status is RUNNING):
@@ -64,7 +68,7 @@ class Cooldown(_Gate):
 class RunLimit(_Gate):
     """Lets its child start only so many times, ever."""
 
-    saved = ("_runs",)
+    saved: ClassVar = {"limit.runs": "_runs"}
 
     def __init__(self, times: int, child: Behaviour, name: str | None = None) -> None:
         self.times = whole(times, "A run limit")
@@ -74,6 +78,9 @@ class RunLimit(_Gate):
     def _opens(self) -> bool:
         self._runs += 1
         return self._runs <= self.times
+
+    def _may_start(self) -> bool:
+        return self._runs < self.times and may_start(self.decorated)
 
 
 class Probability(_Gate):
@@ -90,7 +97,7 @@ class Probability(_Gate):
 
 
 class _Timed(Decorator):
-    saved = ("_until",)
+    saved: ClassVar = {"timer.until": "_until"}
     _label = ""
 
     def __init__(self, seconds: float, child: Behaviour, name: str | None = None) -> None:
@@ -110,7 +117,10 @@ class TimeLimit(_Timed):
 
     def update(self) -> Status:
         status = self.run(self.decorated)
-        return FAILURE if status is RUNNING and self._reached(self._until) else status
+        return FAILURE if status is RUNNING and self.world.has_reached(self._until) else status
+
+    def _may_start(self) -> bool:
+        return may_start(self.decorated)
 
 
 class Delay(_Timed):
@@ -120,13 +130,13 @@ class Delay(_Timed):
     _label = "Delay"
 
     def update(self) -> Status:
-        return self.run(self.decorated) if self._reached(self._until) else RUNNING
+        return self.run(self.decorated) if self.world.has_reached(self._until) else RUNNING
 
 
 class Repeat(Decorator):
     """Runs its child again after each success, `times` in all or, with None, until it fails."""
 
-    saved = ("_done",)
+    saved: ClassVar = {"repeat.done": "_done"}
 
     def __init__(self, times: int | None, child: Behaviour, name: str | None = None) -> None:
         self.times = math.inf if times is None else whole(times, "A number of repeats", 1)
@@ -154,7 +164,7 @@ class Service(Decorator):
 
     def update(self) -> Status:
         # A branch that finishes and restarts on every tick keeps its rhythm; one that was left starts afresh.
-        if self._reached(self._due):
+        if self.world.has_reached(self._due):
             now = self.world.time
             self._due = next_beat(self._due if self._due > -math.inf else now, self.interval, now)
             self.function(self)
@@ -171,16 +181,19 @@ class Subtree(Decorator):
     `ports` maps inner names to outer keys that the branch reads and writes as its own.
     """
 
-    saved = ("_values",)
-    _opens_scope = True
+    saved: ClassVar = {"subtree.values": "_values"}
     scope: Board
 
     def __init__(self, child: Behaviour, ports: Mapping[str, str] | None = None, name: str | None = None) -> None:
         super().__init__(name or f"Subtree {getattr(child, 'name', '')}", child)
         self.ports = dict(ports or {})
 
+    def _may_start(self) -> bool:
+        return may_start(self.decorated)
+
     def _open_scope(self) -> Board:
-        if getattr(self, "scope", None) is None or self.scope._parent is not self.board:
+        scope = getattr(self, "scope", None)
+        if not (isinstance(scope, ScopedBoard) and scope.lies_in(self.board)):
             self.scope = ScopedBoard(self.board, self.ports)
         return self.scope
 
@@ -190,4 +203,4 @@ class Subtree(Decorator):
 
     @_values.setter
     def _values(self, values: dict[str, Any]) -> None:
-        self.scope._restore(values)
+        restore(self.scope, values)

@@ -2,39 +2,68 @@
 
 import functools
 import math
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from py_trees.common import Status
 
 from ... import eqs
 from ...common.checks import Point, as_point, finite, number, one_of, positive
-from ...eqs.contexts import as_group
-from ..entity import Entity
-from ..systems.movement import Order, walking_radius
-from ..trees.running import FAILURE, RUNNING, SUCCESS
-from .base import Node, label_of
+from ...common.text import label_of
+from ...eqs.parts.contexts import as_group
+from ..core.entity import Entity
+from ..systems.orders import Order
+from ..trees.ticking import FAILURE, RUNNING, SUCCESS
+from ..world import engine_of
+from .base import Node
+
+# About what a flight's query and its route take together, in units of the query budget.
+_FLIGHT_WORK = 3000
 
 
-class _Mover(Node):
-    saved = ("_order",)
+class Mover(Node):
+    """The base of a movement node of your own. Its `update` calls `head_for`, and stopping it stops the move.
 
-    def __init__(self, name: str, speed: float | None, turn: bool = True) -> None:
+    Args:
+        speed: By default, the agent's.
+        turn: Whether to face the direction of travel.
+    """
+
+    saved: ClassVar = {"move.order": "_order"}
+
+    def __init__(self, name: str | None = None, speed: float | None = None, turn: bool = True) -> None:
         super().__init__(name)
         self.speed = None if speed is None else finite(speed, "speed", 0)
         self.turn = turn
         self._order: Order | None = None
 
-    def _head_for(self, goal: Point, within: float) -> Status:
+    def head_for(self, goal: Point, within: float = 0.0) -> Status:
+        """Set off, or go on, toward a point that may move. SUCCESS on arrival; FAILURE with no path, or if stuck."""
+        return self._go(goal, within, has_turn=False)
+
+    def _go(self, goal: Point, within: float, has_turn: bool) -> Status:
         order = self._order
         if order is not None and order.status == "moving":
             if goal != order.goal:
                 order.retarget(goal)
         elif order is None or order.status == "cancelled" or (order.status == "arrived" and goal != order.goal):
+            if not (has_turn or self._may_set_off(goal, within)):
+                return RUNNING
             order = self._order = self.agent.move_to(goal, within, self.speed, self.turn)
         if order.status == "moving":
             return RUNNING
         self._order = None
         return SUCCESS if order.status == "arrived" else FAILURE
+
+    def _may_set_off(self, goal: Point, within: float) -> bool:
+        ticket = self._bt_tree.tickets.get(self)
+        # One who is there already has no search to wait for, and whatever comes next must not be held up.
+        if math.dist(self.agent.position, goal) <= within * (1 + 1e-9):
+            if ticket:
+                ticket.cancel()
+            return self._wait_with(None)
+        if ticket and ticket.status != "cancelled":
+            return self._is_served(ticket)
+        return self._wait_with(engine_of(self.world).queue.turn_to_route(self.agent))
 
     def terminate(self, new_status: Status) -> None:
         # py_trees starts the new branch before it stops the old one, so each cancels only its own order.
@@ -43,7 +72,7 @@ class _Mover(Node):
             self._order = None
 
 
-class MoveTo(_Mover):
+class MoveTo(Mover):
     """Walks to a target, following it if it moves. Fails if there is no target or no path, or if stuck.
 
     Args:
@@ -73,7 +102,7 @@ class MoveTo(_Mover):
         goal = self.position_of(found)
         if within is None:
             within = 1.02 * (self.agent.radius + found.radius) if isinstance(found, Entity) and found.radius else 0.0
-        return FAILURE if goal is None else self._head_for(goal, within)
+        return FAILURE if goal is None else self.head_for(goal, within)
 
 
 class Follow(MoveTo):
@@ -88,10 +117,10 @@ class Follow(MoveTo):
         return FAILURE if super().update() is FAILURE else RUNNING
 
 
-class Flee(_Mover):
+class Flee(Mover):
     """Runs from a threat, or a group, until `distance` away from it. Fails when cornered."""
 
-    saved = ("_look_again_at",)
+    saved: ClassVar = {"flee.look_again_at": "_look_again_at"}
 
     def __init__(self, threat: Any, distance: float, speed: float | None = None, name: str | None = None) -> None:
         super().__init__(name or f"Flee {label_of(threat)}", speed)
@@ -107,18 +136,20 @@ class Flee(_Mover):
             return SUCCESS
         if self._order is not None and self._order.status == "stuck":
             return FAILURE
-        if self._order is None or self._order.status != "moving" or self._reached(self._look_again_at):
+        if self._order is None or self._order.status != "moving" or self.world.has_reached(self._look_again_at):
+            if not self.has_turn(_FLIGHT_WORK, may_succeed=False):
+                return RUNNING
             self._look_again_at = self.world.time + 0.5
             refuge = self._refuge(threats)
             if refuge is None or min(math.dist(refuge, getattr(each, "position", each)) for each in threats) <= gap:
                 return FAILURE
-            return FAILURE if self._head_for(refuge, 0.0) is FAILURE else RUNNING
+            return FAILURE if self._go(refuge, 0.0, has_turn=True) is FAILURE else RUNNING
         return RUNNING
 
     def _refuge(self, threats: list[Any]) -> Point | None:
-        level, far = self.world.level, self.distance
-        contexts = {"self": self.agent, "threats": threats}
-        return _escape(far, level is not None).run(level, contexts, radius=walking_radius(self.agent)).best
+        world, contexts = self.world, {"self": self.agent, "threats": threats}
+        query, radius = _escape(self.distance, world.navigator is not None), world.walker_of(self.agent).radius
+        return query.run(None, contexts, radius=radius, navigator=world.navigator).best
 
 
 @functools.lru_cache(maxsize=64)
@@ -135,7 +166,7 @@ def _escape(distance: float, has_walls: bool) -> eqs.Query:
 class Face(Node):
     """Turns toward a target, at once or at `rate` radians per second."""
 
-    saved = ("_last_turn",)
+    saved: ClassVar = {"face.last_turn": "_last_turn"}
 
     def __init__(self, target: Any, rate: float | None = None, name: str | None = None) -> None:
         super().__init__(name or f"Face {label_of(target)}")
@@ -162,7 +193,7 @@ class Face(Node):
         return RUNNING
 
 
-class Patrol(_Mover):
+class Patrol(Mover):
     """Walks a route, pausing at each stop, and picks it up again after an interruption.
 
     The route is a list of points or markers, a polyline marker, or a key that holds one. `mode` is "loop",
@@ -170,7 +201,7 @@ class Patrol(_Mover):
     node, and the next start heads for the stop after it.
     """
 
-    saved = ("_leg", "_rest_until")
+    saved: ClassVar = {"patrol.leg": "_leg", "patrol.rest_until": "_rest_until"}
 
     def __init__(
         self,
@@ -186,7 +217,7 @@ class Patrol(_Mover):
         self._leg, self._rest_until = 0, 0.0
 
     def update(self) -> Status:
-        if not self._reached(self._rest_until):
+        if not self.world.has_reached(self._rest_until):
             return RUNNING
         stops = self._stops()
         if not stops:
@@ -195,7 +226,7 @@ class Patrol(_Mover):
         for _ in range(1 if self.pause else 2):
             self._leg %= len(stops)
             stop = stops[self._leg]
-            status = self._head_for(as_point(getattr(stop, "position", stop), "A stop"), 0.0)
+            status = self.head_for(as_point(getattr(stop, "position", stop), "A stop"), 0.0)
             if status is RUNNING:
                 break
             self._leg += 1

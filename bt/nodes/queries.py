@@ -1,43 +1,18 @@
 """Asking a spatial query from a tree."""
 
 import math
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 from py_trees.common import Status
 
 from ... import eqs
 from ...common.checks import finite, number
 from ...common.errors import OutwitError
-from ...eqs.contexts import NO_DEFAULT, Scope
-from ..board import Board
-from ..entity import Entity
-from ..systems.movement import walking_radius
-from ..trees.running import FAILURE, INVALID, RUNNING, SUCCESS
+from ..systems.asking import Request
+from ..systems.claims import Claim
+from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS
+from ..world import engine_of
 from .base import Node
-
-
-class BoardScope(Scope):
-    """Looks a query's contexts and parameters up on an entity's boards."""
-
-    def __init__(self, entity: Entity, board: Board) -> None:
-        self._entity, self._board = entity, board
-
-    def value(self, name: str) -> Any:
-        return self._entity if name == "self" else self._board[name]
-
-    def param(self, param: eqs.Param) -> Any:
-        return self._board[param.name] if param.default is NO_DEFAULT else self._board.get(param.name, param.default)
-
-    def given(self, value: Any) -> Any:
-        own = self._entity.world._own
-        return [found for each in value if (found := own(each)) is not None] if type(value) is tuple else own(value)
-
-    def asker(self) -> Any:
-        return self._entity
-
-    def tagged(self, tag: str) -> Iterable[Any]:
-        return self._entity.world.tagged(tag)
 
 
 class RunQuery(Node):
@@ -51,7 +26,7 @@ class RunQuery(Node):
         retry_after: After an empty result, fail at once for this many seconds.
     """
 
-    saved = ("_asking", "_answer", "_held", "_retry_at")
+    saved: ClassVar = {"query.held": "_held", "query.retry_at": "_retry_at", "query.claim": "_claim"}
 
     def __init__(
         self,
@@ -69,41 +44,45 @@ class RunQuery(Node):
         self.margin = number(margin, "margin", 0, 1)
         self.claim = None if claim is None else finite(claim, "claim", 0)
         self.retry_after = number(retry_after, "retry_after", 0)
-        self._asking = False
-        self._answer: list[Any] | Exception | None = None
         self._held: Any = None
         self._retry_at = -math.inf
+        self._claim: Claim | None = None
 
     def update(self) -> Status:
-        if not self._asking:
-            if not self._reached(self._retry_at):
+        ticket = self._bt_tree.tickets.get(self)
+        if ticket is None or ticket.status == "cancelled":
+            if not self.world.has_reached(self._retry_at):
                 return FAILURE
-            world, agent = self.world, self.agent
-            situation = self.query._ask(world.level, BoardScope(agent, self.board), walking_radius(agent), world.rng)
-            self._asking = True
-            world._querying.submit(self, situation, self._held)
-        if self._answer is None:
+            queue = engine_of(self.world).queue
+            query, request = self._asking()
+            ticket = queue.ask(self.agent, queue.question(query, self.agent, self.board), request)
+            self._wait_with(ticket)
+        if not self._is_served(ticket):
             return RUNNING
-        answer, self._answer, self._asking = self._answer, None, False
-        if isinstance(answer, Exception):
-            raise answer
-        if not answer:
+        if isinstance(picks := ticket.answer, Exception):
+            raise picks
+        self._held = picks[0] if picks and self.margin else None
+        self.take_answer(picks)
+        if not picks:
             self._retry_at = self.world.time + self.retry_after
-            return FAILURE
-        self.board[self.into] = answer if isinstance(self.query.pick, eqs.All) else answer[0]
-        return SUCCESS
+        return SUCCESS if picks else FAILURE
+
+    def take_answer(self, picks: list[Any]) -> None:
+        """Called with each answer, which may be empty. It writes to `into`."""
+        if picks:
+            self.board[self.into] = picks if isinstance(self.query.pick, eqs.All) else picks[0]
 
     def terminate(self, new_status: Status) -> None:
         if new_status is INVALID:
-            self.world._querying.cancel(self)
-            self.world._querying.unclaim(self)
-            self._asking, self._answer = False, None
+            for held in (self._bt_tree.tickets.pop(self, None), self._claim):
+                if held is not None:
+                    held.cancel()
 
-    def _receive(self, result: eqs.Result) -> None:
-        self.agent.results[self.into] = result
-        self._answer = result.picks
-        self._held = result.best if self.margin else None
-
-    def _fail(self, error: Exception) -> None:
-        """Kept for the next tick, where it is reported with the node's path."""
-        self._answer = error
+    def _asking(self) -> tuple[eqs.Query, Request]:
+        """What the queue is to work out. A fork or a load asks again, to take up a query that was waiting."""
+        if self.claim is not None:
+            self._claim = self._claim or Claim(self.agent, self.claim)
+            self._claim.radius = self.claim
+        elif self._claim is not None:
+            self._claim.cancel()
+        return self.query, Request(self.into, self._held, self.margin, None if self.claim is None else self._claim)

@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from ...common.checks import Point, number
 from ...common.errors import OutwitError
-from ...eqs.contexts import as_group
-from ..entity import Agent, Entity
-from .base import Condition, label_of
+from ...common.text import label_of
+from ...eqs.parts.contexts import as_group
+from ..core.entity import Entity
+from ..world import Agent
+from .base import Condition
 
 
 class Sees(Condition):
@@ -20,7 +22,7 @@ class Sees(Condition):
         who: A key for that entity.
     """
 
-    saved = ("_until",)
+    saved: ClassVar = {"sees.until": "_until"}
 
     def __init__(
         self,
@@ -38,7 +40,7 @@ class Sees(Condition):
     def holds(self) -> bool:
         seen = self._nearest_seen()
         if seen is None:
-            return not self._reached(self._until)
+            return not self.world.has_reached(self._until)
         self._until = self.world.time + self.forget_after
         if self.into:
             self.board[self.into] = getattr(seen, "position", seen)
@@ -53,17 +55,14 @@ class Sees(Condition):
                 raise OutwitError(
                     "Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...)."
                 )
-            for each in agent._perception.noticed:
-                if each.alive:
-                    return each
-            return None
+            return next(iter(agent.visible), None)
         found = self.lookup(self.target)
         if isinstance(found, Entity):
-            return found if agent._perception.look_at(agent, found) else None
+            return found if agent.look_for(found) else None
         seen = [
             each
             for each in as_group(found, f"The target of {self.name}")
-            if (agent._perception.look_at(agent, each) if isinstance(each, Entity) else agent.can_see(each))
+            if (agent.look_for(each) if isinstance(each, Entity) else agent.can_see(each))
         ]
         return min(seen, key=agent.distance_to) if seen else None
 
@@ -75,6 +74,7 @@ class Noticed(Condition):
     """
 
     saved = ()
+    is_momentary = True
 
     def __init__(self, kind: str, into: str | None = None, name: str | None = None) -> None:
         super().__init__(name or f"Noticed {kind}")

@@ -1,14 +1,16 @@
 """Waiting, in game time."""
 
+from typing import ClassVar
+
 from py_trees.common import Status
 
 from ...common.checks import finite, number
-from ..trees.running import RUNNING, SUCCESS
+from ..trees.ticking import RUNNING, SUCCESS
 from .base import Node
 
 
 class Wait(Node):
-    saved = ("_until",)
+    saved: ClassVar = {"wait.until": "_until"}
 
     def __init__(self, seconds: float, name: str | None = None) -> None:
         self.seconds = number(seconds, "A wait", 0)
@@ -19,7 +21,7 @@ class Wait(Node):
         self._until = self.world.time + self.seconds
 
     def update(self) -> Status:
-        return SUCCESS if self._reached(self._until) else RUNNING
+        return SUCCESS if self.world.has_reached(self._until) else RUNNING
 
 
 class RandomWait(Wait):

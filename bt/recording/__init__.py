@@ -1,1 +1,1 @@
-"""Writing down what a world did and thought, for the inspector."""
+"""Watching a world: recordings for the inspector, samples for training, and the time that nodes take."""

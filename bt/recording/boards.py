@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..board import Board
-from ..entity import Agent, Entity
+from ..core.board import Board
+from ..core.entity import Entity
+from ..world import Agent
 
 _LONGEST_TEXT = 160
 _ATOMS = frozenset({int, float, str, bool, type(None), Agent, Entity})

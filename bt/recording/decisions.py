@@ -6,28 +6,32 @@ from typing import Any
 
 import numpy as np
 
-from ...eqs import Decision, Explainable, Measure, Result
+from ...eqs import Decision, Explainable, Result
+from ...eqs.parts.measures.criterion import Criterion
+from ...eqs.running.result import scoring_of
+from ...eqs.running.scoring import Scoring
 
 
 def describe_decision(agent: int, key: str, choice: Explainable, numbers: list[Any]) -> list[dict[str, Any]]:
     """Adds its arrays to `numbers`. A query that needed its fallback comes with those that found nothing."""
     if not isinstance(choice, Result):
         return [{"agent": agent, "key": str(key), **_options(choice.explain())}]
-    failed = [{"agent": agent, "key": f"{key}: {each.name}", **_query(each, numbers)} for each in choice._instead_of]
-    return [*failed, {"agent": agent, "key": str(key), **_query(choice, numbers)}]
+    scoring = scoring_of(choice)
+    failed = [{"agent": agent, "key": f"{key}: {each.name}", **_query(each, numbers)} for each in scoring.instead_of]
+    return [*failed, {"agent": agent, "key": str(key), **_query(scoring, numbers)}]
 
 
-def _query(result: Result, numbers: list[Any]) -> dict[str, Any]:
+def _query(scoring: Scoring, numbers: list[Any]) -> dict[str, Any]:
     """The arrays are the points and for each test its values, whom it kept, and its scores.
 
     Whom a test measured follows from its count: all candidates, or those that the test with that many kept.
     """
-    candidates, tests = result._candidates, []
+    candidates, tests = scoring.candidates, []
     # Seen from its first point, a pattern is the same every time, and compresses to nothing.
     points = np.ascontiguousarray(candidates.points).view(np.complex128)
     origin = points.item(0) if len(points) else 0j
     numbers.append((points - origin).view(np.float64).ravel())
-    for reading in result._readings:
+    for reading in scoring.readings:
         test, kept, scores = reading.test, reading.kept, reading.scores
         numbers.append(reading.values)
         if kept is not None:
@@ -38,25 +42,25 @@ def _query(result: Result, numbers: list[Any]) -> dict[str, Any]:
         sizes = len(reading.values), None if kept is None else len(kept)
         tests.append((test.name, *sizes, None if scores is None else reading.share, rule))
     stored = {
-        "name": result.name,
+        "name": scoring.name,
         "origin": (origin.real, origin.imag),
-        "counts": (len(candidates.points), len(result._alive)),
+        "counts": (len(candidates.points), len(scoring.alive)),
         "tests": tests,
-        "picked": result._picked.tolist(),
-        "reason": result._reason,
+        "picked": scoring.picked.tolist(),
+        "reason": scoring.reason,
     }
     if candidates.members:
         stored["labels"] = [str(getattr(each, "name", "")) for each in candidates.members]
-    if result._free is not None:
-        stored["claimed"] = result._alive[~result._free].tolist()
-    if result._instead_of:
-        stored["instead_of"] = [each.name for each in result._instead_of]
+    if scoring.free is not None:
+        stored["claimed"] = scoring.alive[~scoring.free].tolist()
+    if scoring.instead_of:
+        stored["instead_of"] = [each.name for each in scoring.instead_of]
     return stored
 
 
 @functools.lru_cache(maxsize=256)
-def _rule(test: Measure) -> tuple[str | None, str]:
-    return test._filter and str(test._filter), test._infinite_means
+def _rule(test: Criterion) -> tuple[str | None, str]:
+    return test.filter and str(test.filter), test.infinite_means
 
 
 def _options(decision: Decision) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import zlib
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
@@ -50,35 +51,57 @@ class Writer:
     def __init__(self, path: FilePath, header: dict[str, Any], last: float | None) -> None:
         self._compressor = zstandard.ZstdCompressor(compression_params=_QUICK)
         self._start = b"outwit_recording %d\n" % FORMAT + self._piece(Frame(header, b""), starts_segment=True)
-        self.path, self._last = write_whole(path, self._start), last
-        self._file = self.path.open("ab", buffering=0)
+        # The game may change its working folder.
+        self.path, self._last = write_whole(Path(path).absolute(), self._start), last
+        self.has_gap = False
+        """Whether the last frame failed to reach the file. The next must then start a segment."""
+        self._file, self._whole_bytes = self.path.open("r+b", buffering=0), len(self._start)
         self._segments: deque[tuple[float, list[bytes]]] = deque()
-        self._oldest_on_disk = math.inf
+        self._trimmed_from = math.inf
+        self._is_closed = False
 
     def write(self, frame: Frame, starts_segment: bool) -> None:
+        """After an OSError the file is still whole, and later frames can follow."""
         piece, time = self._piece(frame, starts_segment), frame.facts["time"]
-        self._file.write(piece)
-        if self._last is None:
-            return
-        if starts_segment:
-            self._segments.append((time, []))
-        self._segments[-1][1].append(piece)
-        while len(self._segments) > 1 and self._segments[1][0] <= time - self._last:
-            self._segments.popleft()
-        self._oldest_on_disk = min(self._oldest_on_disk, time)
-        if self._segments[0][0] - self._oldest_on_disk >= self._last:
+        if self._last is not None:
+            if starts_segment:
+                self._segments.append((time, []))
+            self._segments[-1][1].append(piece)
+            while len(self._segments) > 1 and self._segments[1][0] <= time - self._last:
+                self._segments.popleft()
+            self._trimmed_from = min(self._trimmed_from, time)
+        self._append(piece)
+        if self._last is not None and self._segments[0][0] - self._trimmed_from >= self._last:
             self._trim()
-            self._file = self.path.open("ab", buffering=0)
 
     def close(self) -> None:
-        if self._segments and not self._file.closed:
-            self._trim()
+        was_closed, self._is_closed = self._is_closed, True
         self._file.close()
+        if self._segments and not was_closed:
+            self._trim()
+
+    def _append(self, piece: bytes) -> None:
+        self.has_gap = True
+        if self._file.closed:
+            self._file = self.path.open("r+b", buffering=0)
+        self._file.seek(self._whole_bytes)
+        try:
+            rest = memoryview(piece)
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        except OSError:
+            self._file.truncate(self._whole_bytes)
+            raise
+        self.has_gap, self._whole_bytes = False, self._whole_bytes + len(piece)
 
     def _trim(self) -> None:
+        """If it fails, the file goes on growing until the next trim is due."""
+        self._trimmed_from = self._segments[0][0]
+        data = b"".join([self._start, *(each for _, pieces in self._segments for each in pieces)])
+        # Windows does not replace a file that is open.
         self._file.close()
-        write_whole(self.path, b"".join([self._start, *(each for _, pieces in self._segments for each in pieces)]))
-        self._oldest_on_disk = self._segments[0][0]
+        write_whole(self.path, data)
+        self._whole_bytes = len(data)
 
     def _piece(self, frame: Frame, starts_segment: bool) -> bytes:
         if starts_segment:

@@ -7,10 +7,11 @@ import numpy as np
 import shapely
 
 from ...eqs import Level
-from ..bodies import END, HEADING, NEXT
-from ..entity import Agent, Entity
-from ..trees import stock
-from ..world import World
+from ..core.bodies import HEADING
+from ..core.entity import Entity
+from ..systems.steering import END, NEXT
+from ..trees.shims.clients import UUID
+from ..world import Agent, World, engine_of
 from .boards import BoardWatch
 from .decisions import describe_decision
 from .file import Frame
@@ -39,11 +40,11 @@ class _EntityWatch(BoardWatch):
 
     def introduce(self) -> dict[str, Any]:
         entity, agent = self.entity, self.agent
-        self.tags, self.statuses = entity._tags, []
+        self.tags, self.statuses = entity.tags, []
         facts = {"name": str(entity.name), "team": entity.team and str(entity.team), "radius": entity.radius}
-        facts["tags"] = sorted(map(str, entity._tags))
+        facts["tags"] = sorted(map(str, entity.tags))
         if agent:
-            senses = self.senses = agent._perception.senses
+            senses = self.senses = agent.senses
             outline = list(_walk(agent.root, 0))
             self.nodes = [node for node, _ in outline]
             facts["sight"], facts["fov"] = min(float(senses.sight), 1e30), float(senses.fov)
@@ -52,9 +53,9 @@ class _EntityWatch(BoardWatch):
         return facts
 
 
-class Observer:
+class FrameMaker:
     def __init__(self, world: World, decisions_of: Iterable[Entity] | Entity | None) -> None:
-        self._world, self._first_terrain = world, world.level and world.level._terrain
+        self._world, self._engine, self._first_terrain = world, engine_of(world), _terrain(world.level)
         chosen = [decisions_of] if isinstance(decisions_of, Entity) else decisions_of
         self._thinkers = None if chosen is None else {each.id for each in chosen}
         self._count, self._buffer = 0, np.empty(0, "<f4")
@@ -62,7 +63,7 @@ class Observer:
         self._forget()
 
     def _forget(self) -> None:
-        self._owners: list[Entity] | None = None
+        self._ids: list[int] | None = None
         for watch in self._watches:
             watch.forget()
         self._shared: dict[str, BoardWatch] = {}
@@ -72,22 +73,22 @@ class Observer:
 
     def frame(self, in_full: bool) -> Frame:
         """Its numbers last until the next call."""
-        world = self._world
+        world, roster = self._world, self._engine.roster
         if in_full:
             self._forget()
         self._count += 1
         facts: dict[str, Any] = {"time": world.time}
-        if world._bodies.owners != self._owners:
+        if roster.bodies.ids != self._ids:
             facts["ids"] = self._take_roll()
         if world.level is not self._level:
             facts |= self._level_changes()
-        rows = world._bodies.rows
+        rows = roster.bodies.rows
         numbers = [rows[:, : HEADING + 1].ravel()]
         facts["paths"] = self._paths(rows, numbers)
         facts["cast"], facts["statuses"], facts["boards"], facts["decisions"] = self._minds(numbers)
         if in_full:
             facts["cast"] = {watch.id: watch.facts for watch in self._watches}
-        for name, board in (("world", world.board), *((f"team {k}", v) for k, v in world._teams.items())):
+        for name, board in (("world", world.board), *((f"team {k}", v) for k, v in roster.teams.items())):
             watch = self._shared.get(name) or self._shared.setdefault(name, BoardWatch(board))
             if changed := watch.changes(self._count % _RECHECK == 0):
                 facts["boards"][name] = changed
@@ -99,25 +100,26 @@ class Observer:
             return Frame(facts, np.concatenate(numbers, out=self._buffer[:count]).view(np.uint8).data)
 
     def _take_roll(self) -> list[int]:
-        self._owners, self._routes = list(self._world._bodies.owners), None
+        roster = self._engine.roster
+        self._ids, self._routes = list(roster.bodies.ids), None
         known, thinkers = {watch.id: watch for watch in self._watches}, self._thinkers
         self._watches = [
-            known.get(each.id) or _EntityWatch(each, thinkers is None or each.id in thinkers) for each in self._owners
+            known.get(id) or _EntityWatch(roster.entities[id], thinkers is None or id in thinkers) for id in self._ids
         ]
-        return [each.id for each in self._owners]
+        return self._ids
 
     def _level_changes(self) -> dict[str, Any]:
         level = self._level = self._world.level
         overlays = level.overlays.values() if level else ()
         changes: dict[str, Any] = {"overlays": [(each.blocks, _rings(each.shape)) for each in overlays]}
-        if (terrain := level and level._terrain) is not self._terrain:
+        if (terrain := _terrain(level)) is not self._terrain:
             self._terrain, changes["level"] = terrain, terrain_of(level)
         return changes
 
     def _paths(self, rows: Any, numbers: list[Any]) -> list[int]:
         """An id and a count of waypoints, in turn, for each entity whose path has changed."""
         spans, before = rows[:, NEXT : END + 1].astype(np.intp), self._routes
-        self._routes, points, paths = spans, self._world._movement._routes[:, :2], []
+        self._routes, points, paths = spans, self._engine.movement.routes.rows[:, :2], []
         changed = range(len(spans)) if before is None else dict.fromkeys((spans != before).nonzero()[0].tolist())
         for row in changed:
             first, end = spans[row].tolist()
@@ -128,15 +130,17 @@ class Observer:
 
     def _minds(self, numbers: list[Any]) -> tuple[Any, Any, Any, Any]:
         cast, statuses, boards, decisions, count = {}, {}, {}, [], self._count
+        trees, perceptions = self._engine.thinking.trees, self._engine.sensing.perceptions
         for watch in self._watches:
             agent, id = watch.agent, watch.id
             if changed := watch.changes((count + id) % _RECHECK == 0):
                 boards[id] = changed
-            if watch.entity._tags is not watch.tags:
+            if watch.entity.tags is not watch.tags:
                 cast[id] = watch.introduce()
             if agent is None:
                 continue
-            if agent._perception.senses is not watch.senses or (agent._tree.edited and _was_edited(agent, watch)):
+            has_new_tree = agent.root is not watch.nodes[0] or (trees[id].edited and _was_edited(agent, watch))
+            if has_new_tree or perceptions[id].senses is not watch.senses:
                 cast[id] = watch.introduce()
             if (now := [node.status for node in watch.nodes]) != watch.statuses:
                 watch.statuses, statuses[id] = now, "".join([each._value_[0] for each in now])
@@ -169,7 +173,12 @@ def _walk(node: Any, depth: int) -> Iterator[tuple[Any, int]]:
 
 
 def _label(node: Any) -> str:
-    return stock.UUID.sub("", node.name) if len(node.name) > 30 else node.name
+    return UUID.sub("", node.name) if len(node.name) > 30 else node.name
+
+
+def _terrain(level: Level | None) -> Any:
+    """The same object for all levels that differ only in their overlays."""
+    return level and level.obstacles
 
 
 def terrain_of(level: Level | None) -> dict[str, Any] | None:

@@ -1,249 +1,203 @@
-"""State as JSON. Anything but None, bool, int, float and str is an object whose one other key names its kind.
+"""State as JSON.
 
-A value that is referred to twice gets an "id", and stands as {"ref": id} from then on. Nothing in a file is
-imported or called: types are looked up among those that the loader was given.
+A list is an array, and a dictionary with plain text for keys is an object. Any other value that JSON lacks is an
+object with one key, which starts with "$" and names its kind. A value that is referred to twice, or lies very deep, is
+listed in the save's "shared", and stands as {"$ref": its place there}.
 """
 
 import base64
 import collections
 import dataclasses
 import enum
+import json
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
-import shapely
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from shapely.geometry.base import BaseGeometry
 
-from ...common.errors import OutwitError
-from ...eqs import Context, Level, Marker
-from ...eqs.contexts import Facts
-from ..entity import Entity
-from ..perception import Event, Memory, Senses
-from ..systems.movement import Order
-from . import snapshot
-from .snapshot import KEEP_DATA, Member, NotData
+from ...eqs import Level, Marker
+from ..core.entity import Entity, added_attributes
+from ..systems.engine import Engine
+from ..trees.children import tree_of
+from ..trees.node_state import ABSENT
+from . import records, snapshot
+from .copying import DEEPEST, can_be_filled_later
+from .sets import SETS
+from .snapshot import NotData
+from .views import Views
 
-if TYPE_CHECKING:
-    from ..world import World
-
-_OURS = {kind: f"outwit.{kind.__name__}" for kind in (Context, Event, Facts, Memory, Order, Senses)}
-_MAPPINGS = {"dict": dict, "ordered": collections.OrderedDict, "counter": collections.Counter}
-_DEFAULTS = {kind.__name__: kind for kind in (int, float, str, list, dict, set)}
+MAPPINGS = {"$dict": dict, "$ordered": collections.OrderedDict, "$counter": collections.Counter}
+DEFAULTS = {kind.__name__: kind for kind in (int, float, str, list, dict, set)}
+ARRAY_KINDS = "biufcU"
 _ITERATORS = tuple(type(iter(each)) for each in ([], (), range(0), set(), {}, {}.values(), {}.items()))
 
 
+@dataclasses.dataclass(slots=True)
+class _Slot:
+    """Where a value that has an identity goes. Whether it is shared is known only at the end."""
+
+    value: Any
+    content: Any = None
+    number: int | None = None
+
+
+def to_json(document: Any) -> bytes:
+    def written(slot: _Slot) -> Any:
+        return slot.content if slot.number is None else {"$ref": slot.number}
+
+    return json.dumps(document, default=written, separators=(",", ":"), allow_nan=False).encode()
+
+
 class Encoder:
-    def __init__(self, world: "World") -> None:
-        self._world = world
-        self._seen: dict[int, tuple[Any, dict[str, Any]]] = {}
-        self._shared = 0
+    """`path_of(tree, node)` gives the name that a node has in the save."""
+
+    def __init__(self, engine: Engine, path_of: Callable[[Any, Any], str], views: Views) -> None:
+        self._engine, self._path_of, self._views = engine, path_of, views
+        self._slots: dict[int, _Slot] = {}
+        self._shared: list[_Slot] = []
+        self._put_off: list[_Slot] = []
+        self._depth = 0
 
     def encode(self, value: Any) -> Any:
+        encoded = self._encode(value)
+        while self._put_off:
+            slot = self._put_off.pop()
+            slot.content = self._describe(slot.value)
+        return encoded
+
+    def shared(self) -> list[Any]:
+        return [slot.content for slot in self._shared]
+
+    def body(self, row: Iterable[float]) -> dict[str, float]:
+        columns = self._engine.roster.bodies.columns
+        return {column.name: value for column, value in zip(columns, row, strict=False) if column.is_saved}
+
+    def _encode(self, value: Any) -> Any:
         kind = type(value)
         if kind in (type(None), bool, int, str) or (kind is float and math.isfinite(value)):
             return value
-        if isinstance(value, tuple | frozenset | float | enum.Enum | np.generic):
-            return dict([self._describe(value)])
-        if id(value) in self._seen:
-            first = self._seen[id(value)][1]
-            if "id" not in first:
-                first["id"] = self._shared = self._shared + 1
-            return {"ref": first["id"]}
-        encoded: dict[str, Any] = {}
-        self._seen[id(value)] = value, encoded
-        encoded.update([self._describe(value)])
-        return encoded
+        if isinstance(value, tuple | frozenset | float | enum.Enum | np.generic | Behaviour) or self._is_here(value):
+            return self._describe(value)
+        if slot := self._slots.get(id(value)):
+            return self._share(slot)
+        slot = self._slots[id(value)] = _Slot(value)
+        if self._depth >= DEEPEST and can_be_filled_later(kind):
+            self._put_off.append(slot)
+            return self._share(slot)
+        self._depth += 1
+        slot.content = self._describe(value)
+        self._depth -= 1
+        return slot
+
+    def _is_here(self, value: Any) -> bool:
+        return isinstance(value, Entity) and value.alive and value.world is self._engine.world
+
+    def _share(self, slot: _Slot) -> _Slot:
+        if slot.number is None:
+            slot.number = len(self._shared)
+            self._shared.append(slot)
+        return slot
 
     def _all(self, values: Iterable[Any]) -> list[Any]:
-        return [self.encode(each) for each in values]
+        return list(map(self._encode, values))
 
     def _pairs(self, mapping: Any) -> list[Any]:
-        pairs = []
-        for key, item in mapping.items():
-            try:
-                pairs.append([self.encode(key), self.encode(item)])
-            except NotData as error:
-                error.keys.append(key)
-                raise
-        return pairs
+        return [[self._encode(key), self._encode(item)] for key, item in mapping.items()]
 
-    def _describe(self, value: Any) -> tuple[str, Any]:
-        kind, world = type(value), self._world
-        if kind in (list, tuple, set, frozenset):
-            return kind.__name__, self._all(value)
-        for name, mapping in _MAPPINGS.items():
+    def _describe(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is list:
+            return self._all(value)
+        if kind is dict and all(type(key) is str and not key.startswith("$") for key in value):
+            return {key: self._encode(item) for key, item in value.items()}
+        described = self._container(kind, value) or self._of_the_world(value) or self._plain(kind, value)
+        if described is None:
+            raise NotData(value)
+        return described
+
+    def _container(self, kind: Any, value: Any) -> dict[str, Any] | None:
+        if kind is tuple or kind in SETS:
+            return {f"${SETS.get(kind, 'tuple')}": self._all(value)}
+        for tag, mapping in MAPPINGS.items():
             if kind is mapping:
-                return name, self._pairs(value)
-        match value:
-            case Status():
-                return "status", value.name
-            case enum.Enum():
-                return "enum", [
-                    kind.__name__,
-                    self.encode(value.value) if isinstance(value, enum.Flag) else value.name,
-                ]
-            case np.ndarray() | np.generic() if value.dtype.kind in "biufcU":
-                name = "array" if kind is np.ndarray else "scalar"
-                return name, [value.dtype.str, value.shape, base64.b64encode(value.tobytes()).decode()]
-            case float():
-                return "float", repr(value)
-            case bytes():
-                return "bytes", base64.b64encode(value).decode()
-            case range():
-                return "range", [value.start, value.stop, value.step]
-            case collections.deque():
-                return "deque", [value.maxlen, self._all(value)]
-            case collections.defaultdict() if value.default_factory in _DEFAULTS.values():
-                return "defaultdict", [value.default_factory.__name__, self._pairs(value)]  # pyright: ignore
-            case random.Random() if kind is random.Random:
-                return "random", self.encode(value.getstate())
-            case np.random.Generator() if value is world.rng:
-                return "world_rng", None
-            case np.random.Generator() if type(value.bit_generator) is np.random.PCG64:
-                return "generator", value.bit_generator.state
-            case Entity() if value.alive and value.world is world:
-                return "entity", value.id
-            case Entity():
-                member = [value.id, value.name, value.team, sorted(value.tags)]
-                return "departed", [member, snapshot.row_of(value), self._pairs(value.board)]
-            case Behaviour() if (tree := getattr(value, "_bt_tree", None)) and tree.agent.id in world._entities:
-                return "node", [tree.agent.id, tree.position_of(value)]
-            case Marker() if world.level and value in world.level.markers:
-                return "marker", world.level.markers.index(value)
-            case Level() if world.level and value._terrain is world.level._terrain:
-                return "level", [[name, each.shape.wkb_hex, each.blocks] for name, each in value.overlays.items()]
-            case BaseGeometry():
-                return "geometry", value.wkb_hex
-            case tuple() if hasattr(value, "_fields"):
-                return "record", [_OURS.get(kind, kind.__name__), self._pairs(value._asdict())]  # pyright: ignore
+                return {tag: self._pairs(value)}
+        if kind is collections.deque:
+            return {"$deque": [value.maxlen, self._all(value)]}
+        if kind is collections.defaultdict and value.default_factory in DEFAULTS.values():
+            return {"$defaultdict": [value.default_factory.__name__, self._pairs(value)]}
         if kind in _ITERATORS:
             _, (items,), *index = value.__reduce__()
-            return "iterator", [self.encode(items), index[0] if index and index[0] else 0]
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-            return "record", [
-                _OURS.get(kind, kind.__name__),
-                self._pairs(fields | getattr(value, "__dict__", {})),
-            ]
-        raise NotData(value, KEEP_DATA)
+            return {"$iterator": [self._encode(items), index[0] if index and index[0] else 0]}
+        return None
+
+    def _of_the_world(self, value: Any) -> dict[str, Any] | None:
+        roster = self._engine.roster
+        level = roster.space.level
+        match value:
+            case Entity() if self._is_here(value):
+                return {"$entity": value.id}
+            case Entity():
+                id, name, team, tags, is_agent = snapshot.member_of(value)
+                member = {"id": id, "name": name, "team": team, "tags": sorted(tags), "is_agent": is_agent}
+                member["body"] = self.body(snapshot.row_of(value, self._engine))
+                member["board"] = self._describe(dict(value.board.items()))
+                return {"$departed": member | {"attributes": self._describe(added_attributes(value))}}
+            case Behaviour() if (tree := tree_of(value)) and self._engine.thinking.trees.get(tree.agent.id) is tree:
+                return {"$node": [tree.agent.id, self._path_of(tree, value)]}
+            case np.random.Generator() if value is roster.rng:
+                return {"$world_rng": None}
+            case Marker() if level and value in level.markers:
+                return {"$marker": level.markers.index(value)}
+            case Level() if level and value.obstacles is level.obstacles and value.bounds == level.bounds:
+                return {"$level": [[name, each.shape.wkb_hex, each.blocks] for name, each in value.overlays.items()]}
+        return None
+
+    def _plain(self, kind: Any, value: Any) -> dict[str, Any] | None:
+        """Subclasses are refused, since what makes them differ would be lost."""
+        if value is ABSENT or value is Ellipsis:
+            return {"$absent" if value is ABSENT else "$ellipsis": None}
+        match value:
+            case Status():
+                return {"$status": value.name}
+            case enum.Enum():
+                return {"$enum": [kind.__name__, value.value if isinstance(value, enum.Flag) else value.name]}
+            case np.generic() if value.dtype.kind in ARRAY_KINDS:
+                return {"$scalar": _array(value)}
+            case np.ndarray() if kind is np.ndarray and value.dtype.kind in ARRAY_KINDS:
+                if (place := self._views.locate(value)) is None:
+                    return {"$array": _array(value)}
+                memory = self._share(self._slots.setdefault(id(place[0]), _Slot(place[0])))
+                memory.content = memory.content or {"$array": _array(place[0])}
+                return {"$view": [value.dtype.str, value.shape, memory, place[1], value.strides]}
+            case float() if kind is float:
+                return {"$float": repr(value)}
+            case bytes() if kind is bytes:
+                return {"$bytes": base64.b64encode(value).decode()}
+            case range():
+                return {"$range": [value.start, value.stop, value.step]}
+            case random.Random() if kind is random.Random:
+                return {"$random": self._encode(value.getstate())}
+            case np.random.Generator() if type(value.bit_generator) is np.random.PCG64:
+                return {"$generator": value.bit_generator.state}
+            case BaseGeometry():
+                return {"$geometry": value.wkb_hex}
+        return self._record(kind, value)
+
+    def _record(self, kind: Any, value: Any) -> dict[str, Any] | None:
+        if not (hasattr(kind, "__dataclass_fields__") or (issubclass(kind, tuple) and hasattr(kind, "_fields"))):
+            return None
+        fields = {name: getattr(value, attribute) for name, attribute in records.field_names(kind).items()}
+        if kind not in records.NAMES:
+            # Whatever else ours hold is worked out from their fields.
+            fields |= getattr(value, "__dict__", {})
+        encoded = {name: self._encode(item) for name, item in fields.items()}
+        return {"$record": [records.NAMES.get(kind, kind.__name__), encoded]}
 
 
-class Decoder:
-    def __init__(self, world: "World", level: Level | None, types: Iterable[type]) -> None:
-        self._world, self._level = world, level
-        self._types = {kind.__name__: kind for kind in types} | {name: kind for kind, name in _OURS.items()}
-        self._shared: dict[int, Any] = {}
-
-    def decode(self, encoded: Any) -> Any:
-        if not isinstance(encoded, dict):
-            return encoded
-        if "ref" in encoded:
-            return self._shared[encoded["ref"]]
-        (kind,) = encoded.keys() - {"id"}
-        # A container is registered before it is filled, since it may contain itself.
-        value, fill = self._make(kind, encoded[kind])
-        if "id" in encoded:
-            self._shared[encoded["id"]] = value
-        if fill:
-            fill()
-        return value
-
-    def _pairs(self, pairs: list[Any]) -> dict[Any, Any]:
-        return {self.decode(key): self.decode(item) for key, item in pairs}
-
-    def _make(self, kind: str, body: Any) -> tuple[Any, Callable[[], object] | None]:
-        value: Any
-        match kind:
-            case "list" | "deque":
-                value, items = ([], body) if kind == "list" else (collections.deque(maxlen=body[0]), body[1])
-                return value, lambda: value.extend([self.decode(each) for each in items])
-            case "dict" | "ordered" | "counter":
-                value = _MAPPINGS[kind]()
-                return value, lambda: value.update(self._pairs(body))
-            case "defaultdict":
-                value = collections.defaultdict(_DEFAULTS[body[0]])
-                return value, lambda: value.update(self._pairs(body[1]))
-            case "departed":
-                id, name, team, tags = body[0]
-                value = snapshot.departed(self._world, Member(id, name, team, frozenset(tags), None), body[1])
-                return value, lambda: value.board._restore(self._pairs(body[2]))
-            case "record" if not issubclass(cls := self._type(body[0]), tuple):
-                value = object.__new__(cls)
-                return value, lambda: [object.__setattr__(value, *field) for field in self._pairs(body[1]).items()]
-        return self._whole(kind, body), None
-
-    def _whole(self, kind: str, body: Any) -> Any:
-        world, level = self._world, self._level
-        match kind:
-            case "tuple" | "set" | "frozenset":
-                return {"tuple": tuple, "set": set, "frozenset": frozenset}[kind](map(self.decode, body))
-            case "record":
-                return self._type(body[0])(**self._pairs(body[1]))
-            case "status":
-                return Status[body]
-            case "enum":
-                cls = self._enum(*body)
-                return cls(body[1]) if issubclass(cls, enum.Flag) else cls[body[1]]
-            case "array" | "scalar" if np.dtype(body[0]).kind in "biufcU":
-                array = np.frombuffer(base64.b64decode(body[2]), body[0]).reshape(body[1]).copy()
-                return array if kind == "array" else array[()]
-            case "float":
-                return float(body)
-            case "bytes":
-                return base64.b64decode(body)
-            case "range":
-                return range(*body)
-            case "iterator":
-                iterator = iter(self.decode(body[0]))
-                iterator.__setstate__(body[1])
-                return iterator
-            case "random":
-                generator = random.Random()
-                generator.setstate(self.decode(body))
-                return generator
-            case "generator":
-                bits = np.random.PCG64()
-                bits.state = body
-                return np.random.Generator(bits)
-            case "world_rng":
-                return world.rng
-            case "entity":
-                return world._entities[body]
-            case "node":
-                return world._entities[body[0]]._tree.nodes[body[1]]  # pyright: ignore[reportAttributeAccessIssue]
-            case "geometry":
-                return shapely.from_wkb(body)
-            case "marker" if level:
-                return level.markers[body]
-            case "level" if level:
-                for name in level.overlays:
-                    level = level.without_obstacle(name)
-                for name, shape, blocks in body:
-                    level = level.with_obstacle(name, shapely.from_wkb(shape), blocks)
-                return level
-        raise ValueError(f'"{kind}" is no kind of value')
-
-    def _type(self, name: str) -> Any:
-        if name not in self._types:
-            raise OutwitError(f"It holds a {name}. Pass that class in types=[...].")
-        return self._types[name]
-
-    def _enum(self, name: str, member: Any) -> Any:
-        """Enums are only names and values, so one that the program has defined need not be passed in."""
-        if name not in self._types:
-            found = [each for each in set(_subclasses(enum.Enum)) if each.__name__ == name]
-            found = [each for each in found if issubclass(each, enum.Flag) or member in each.__members__]
-            if len(found) == 1:
-                return found[0]
-        return self._type(name)
-
-
-def _subclasses(cls: type) -> Iterator[Any]:
-    for subclass in cls.__subclasses__():
-        yield subclass
-        yield from _subclasses(subclass)
+def _array(array: Any) -> list[Any]:
+    return [array.dtype.str, array.shape, base64.b64encode(array.tobytes()).decode()]

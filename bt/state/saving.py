@@ -1,156 +1,141 @@
-"""Saved games: one JSON file with a version, the cast, the outline of each tree, and the state."""
+"""Writing a saved game. docs/saves.md describes the document."""
 
 import functools
 import hashlib
-import itertools
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-from shapely.errors import ShapelyError
-
-from ...common.errors import OutwitError, unknown
-from ...common.files import FilePath, read_versioned, write_whole
+from ...common.errors import OutwitError
+from ...common.files import FilePath, write_whole
 from ...eqs import Level
-from ..systems.base import System
+from ..core.entity import Actor, Entity
+from ..systems.engine import Engine
+from ..trees.attributes import attributes_of
 from ..trees.factories import name_of
-from ..trees.tree import Factory, Tree
+from ..trees.node_state import split
+from ..trees.ticking import INVALID
+from ..trees.tree import Factory, Tree, TreeState
 from . import snapshot
-from .encoding import Decoder, Encoder
-from .snapshot import Member, NotData
+from .encoding import Encoder, to_json
+from .outlines import Outline, outline_of
+from .snapshot import NotData, Snapshot
+from .views import Views
 
-if TYPE_CHECKING:
-    from ..world import World
+FORMAT = 2
 
-W = TypeVar("W", bound="World")
-
-FORMAT = 1
+_NAME_IT = "Name it in save(path, trees={name: factory}), and pass the same mapping to load."
 
 
-def save(world: "World", path: FilePath, trees: Mapping[str, Factory]) -> Path:
-    if world._leaving is not None or world._is_closed:
+def save(engine: Engine, path: FilePath, named: Mapping[str, Factory]) -> Path:
+    if engine.is_stepping or engine.is_closed:
         raise OutwitError("A world can be saved only between steps, and before it is closed.")
+    state, views = snapshot.take(engine), Views()
     try:
-        recipes = _Recipes(world, trees)
-        cast = [
-            [*each[:3], sorted(each.tags), each.factory and recipes.number(each)] for each in snapshot.cast_of(world)
-        ]
-        state = Encoder(world).encode(snapshot.get_state(world))
-    except NotData as error:
-        raise error.explained(world, "save") from None
-    file = {
-        "outwit_save": FORMAT,
-        "level": world.level and {"bounds": world.level.bounds, "walls": _fingerprint(world.level)},
-        "systems": [system.name for system in world._systems],
-        "stateful": [system.name for system in snapshot.stateful(world._systems)],
-        "teams": list(world._teams),
-        "trees": recipes.all,
-        "cast": cast,
-        "state": state,
-    }
-    return write_whole(path, json.dumps(file, separators=(",", ":"), allow_nan=False).encode())
+        text = to_json(_Writer(engine, named, views).document(state))
+        if views.found_more():
+            text = to_json(_Writer(engine, named, views).document(state))
+    except (NotData, RecursionError) as error:
+        raise snapshot.blame(engine, state, _Writer(engine, named, views).encoder.encode, "save", error) from None
+    return write_whole(path, text)
 
 
-class _Recipes:
-    """Each distinct factory, as its name, the arguments of a `functools.partial`, and the tree that it built."""
+def fingerprint(level: Level) -> str:
+    return hashlib.sha256(level.obstacles.wkb).hexdigest()[:16]
 
-    def __init__(self, world: "World", named: Mapping[str, Factory]) -> None:
-        self._world, self._names = world, {id(factory): name for name, factory in named.items()}
+
+class _Writer:
+    def __init__(self, engine: Engine, named: Mapping[str, Factory], views: Views) -> None:
+        self._engine, self._names = engine, {id(factory): name for name, factory in named.items()}
+        self.encoder = Encoder(engine, self._path_of, views)
+        self._factories: list[dict[str, Any]] = []
         self._functions: dict[str, Any] = {}
-        self._numbers: dict[int, int] = {}
-        self.all: list[dict[str, Any]] = []
+        self._recipes: dict[Any, tuple[int, Outline]] = {}
 
-    def number(self, member: Member) -> int:
-        if id(member.factory) not in self._numbers:
-            self._numbers[id(member.factory)] = len(self.all)
-            self.all.append(self._recipe(member.factory, self._world._entities[member.id]))
-        return self._numbers[id(member.factory)]
+    def document(self, state: Snapshot) -> dict[str, Any]:
+        settings, roster, encode = state.settings, self._engine.roster, self.encoder.encode
+        level, columns = settings.level, self.encoder.body(settings.bodies.T.tolist())
+        return {
+            "outwit_save": FORMAT,
+            "time": float(settings.time),
+            "steps": settings.steps,
+            "next_id": settings.next_id,
+            "on_error": settings.on_error,
+            "random": encode(settings.rng),
+            "level": level and {"bounds": level.bounds, "walls": fingerprint(level), "now": encode(level)},
+            "own": [name for name in ("sight", "navigator") if getattr(roster, f"own_{name}") is not None],
+            "board": encode(state.board),
+            "teams": [{"name": team, "board": encode(values)} for team, values in state.teams.items()],
+            "entities": [self._entity(entity, state) for entity in roster.entities.values()],
+            "bodies": {"id": settings.body_order, **columns},
+            "factories": self._factories,
+            "systems": [
+                {"name": name} | ({"state": encode(state.systems[name])} if name in state.systems else {})
+                for name in self._engine.systems
+            ],
+            "shared": self.encoder.shared(),
+        }
 
-    def _recipe(self, function: Any, agent: Any) -> dict[str, Any]:
-        remedy = "Name it in save(path, trees={name: factory}), and pass the same mapping to load."
-        arguments = None
+    def _entity(self, entity: Entity, state: Snapshot) -> dict[str, Any]:
+        entry: dict[str, Any] = {"id": entity.id, "name": entity.name, "team": entity.team, "tags": sorted(entity.tags)}
+        entry["board"] = self.encoder.encode(state.boards[entity.id])
+        entry["attributes"] = self.encoder.encode(state.attributes.get(entity.id, {}))
+        if isinstance(entity, Actor):
+            tree = self._engine.thinking.trees[entity.id]
+            nodes = self._nodes(tree, state.trees[entity.id])
+            entry |= {"factory": self._recipe(tree)[0], "enabled": bool(entity.enabled), "nodes": nodes}
+        return entry
+
+    def _nodes(self, tree: Tree, state: TreeState) -> dict[str, Any]:
+        """By path. What is as in a new tree is left out."""
+        for added in tree.members()[len(tree.nodes) :]:
+            self._path_of(tree, added)
+        outline, encode = self._recipe(tree)[1], self.encoder.encode
+        paths = [each.path for each in outline.entries]
+        nodes: list[dict[str, Any]] = [{} if each is INVALID else {"status": each.name} for each in state.statuses]
+        for position, current in state.current.items():
+            if current is not None:
+                nodes[position]["current"] = paths[current]
+        for position, children in state.children.items():
+            if children != outline.children[position]:
+                nodes[position]["children"] = [paths[child] for child in children]
+        for position, ticket in state.tickets.items():
+            nodes[position]["ticket"] = encode(ticket)
+        for key, value in state.values.items():
+            position, attribute = split(key)
+            name = attributes_of(type(tree.nodes[position])).name_in_saves(attribute)
+            nodes[position].setdefault("state", {})[name] = encode(value)
+        return {path: node for path, node in zip(paths, nodes, strict=True) if node}
+
+    def _path_of(self, tree: Tree, node: Any) -> str:
+        if node not in tree.nodes:
+            raise OutwitError(
+                f"{tree.agent!r} has the node {tree.path_to(node)}, which was added while it ran, so its factory "
+                "cannot rebuild it. Build the node in the factory and guard it with a condition, or use replace_tree."
+            )
+        return self._recipe(tree)[1].entries[tree.nodes.index(node)].path
+
+    def _recipe(self, tree: Tree) -> tuple[int, Outline]:
+        """The place of a tree's factory among those of the save, and the outline of what it built."""
+        key = id(tree.factory), tuple(tree.names), tuple(tree.sizes)
+        if key not in self._recipes:
+            outline, entry = outline_of(tree), {}
+            self._recipes[key] = len(self._factories), outline
+            self._factories.append(entry)
+            entry |= self._call(tree) | {"outline": [each._asdict() for each in outline.entries]}
+        return self._recipes[key]
+
+    def _call(self, tree: Tree) -> dict[str, Any]:
+        """A factory as its name and the arguments of a `functools.partial`."""
+        function, arguments = tree.factory, None
         if id(function) not in self._names and isinstance(function, functools.partial):
             try:
-                arguments = Encoder(self._world).encode((function.args, function.keywords))
+                arguments = self.encoder.encode([list(function.args), dict(function.keywords)])
             except NotData as error:
-                raise OutwitError(
-                    f"The factory of {agent!r} is given a {type(error.value).__name__}. {remedy}"
-                ) from None
+                kind = type(error.value).__name__
+                raise OutwitError(f"The factory of {tree.agent!r} is given a {kind}. {_NAME_IT}") from None
             function = function.func
         name = self._names.get(id(function), name_of(function))
         if name == "<lambda>" or self._functions.setdefault(name, function) != function:
-            raise OutwitError(f'The factory of {agent!r} has no name of its own: "{name}". {remedy}')
-        return {"name": name, "arguments": arguments, "outline": agent._tree.outline()}
-
-
-def load(
-    world: W,
-    path: FilePath,
-    trees: Iterable[Factory] | Mapping[str, Factory],
-    systems: Iterable[System],
-    types: Iterable[type],
-) -> W:
-    file = read_versioned(path, "outwit_save", FORMAT, "saved game")
-    trees = [trees] if callable(trees) else trees
-    factories: Any = dict(trees) if isinstance(trees, Mapping) else {name_of(each): each for each in trees}
-    try:
-        _load(world, file, factories, list(systems), list(types))
-    except OutwitError as error:
-        raise type(error)(f"{path} cannot be loaded. {error}") from None
-    except (LookupError, TypeError, ValueError, AttributeError, ShapelyError) as error:
-        raise OutwitError(
-            f"{path} is damaged, or does not fit this code ({error!r:.120}). Load another save."
-        ) from error
-    return world
-
-
-def _load(world: "World", file: Any, factories: dict[str, Any], systems: list[System], types: list[type]) -> None:
-    level = world.level
-    if (file["level"] and tuple(file["level"]["bounds"])) != (level and level.bounds):
-        saved = f"a level with bounds {file['level']['bounds']}" if file["level"] else "no level"
-        raise OutwitError(f"It was saved with {saved}. Pass the same one.")
-    for system in systems:
-        later = file["systems"][file["systems"].index(system.name) + 1 :] if system.name in file["systems"] else []
-        world.add_system(system, next((name for name in later if name in world.systems), None))
-    for name in set(file["stateful"]) - world.systems.keys():
-        raise OutwitError(f'It has the state of the system "{name}". Pass a new one in systems=[...].')
-
-    @functools.cache
-    def factory(number: int) -> Any:
-        recipe = file["trees"][number]
-        if recipe["name"] not in factories:
-            raise unknown("trees=", "factory", recipe["name"], factories)
-        if recipe["arguments"] is None:
-            return factories[recipe["name"]]
-        args, keywords = Decoder(world, level, types).decode(recipe["arguments"])
-        return functools.partial(factories[recipe["name"]], *args, **keywords)
-
-    def build(number: int, agent: Any) -> Tree:
-        tree = Tree(factory(number), agent)
-        _check_fit(tree, file["trees"][number])
-        return tree
-
-    cast = [Member(id, name, team, frozenset(tags), number) for id, name, team, tags, number in file["cast"]]
-    snapshot.populate(world, file["teams"], cast, build)
-    snapshot.set_state(world, lambda: Decoder(world, level, types).decode(file["state"]))
-    world._movement.check_routes(world)
-    world._sensing.prepare(world)
-    for agent in world.agents:
-        world._movement.admit(agent)
-    if level and file["level"]["walls"] != _fingerprint(level):
-        world._movement.level_changed(world)
-
-
-def _check_fit(tree: Tree, recipe: dict[str, Any]) -> None:
-    for position, (now, then) in enumerate(itertools.zip_longest(tree.outline(), recipe["outline"])):
-        if now != then:
-            place = f", at {tree.path_to(tree.nodes[position])}," if now else ""
-            raise OutwitError(
-                f'The tree "{recipe["name"]}" has changed{place} from {then or "nothing"} to {now or "nothing"}. '
-                "Load it with the code that saved it."
-            )
-
-
-def _fingerprint(level: Level) -> str:
-    return hashlib.sha256(level.obstacles.wkb).hexdigest()[:16]
+            raise OutwitError(f'The factory of {tree.agent!r} has no name of its own: "{name}". {_NAME_IT}')
+        return {"name": name, "arguments": arguments}

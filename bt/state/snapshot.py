@@ -1,22 +1,27 @@
-"""A world as plain data, and a world rebuilt from it. Forks copy that data; saves write it to a file."""
+"""A world as data, and a world rebuilt from it. Forks copy that data; saves write it to a file."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-import numpy as np
-
+from ...common.checks import Floats
 from ...common.errors import OutwitError
-from ..bodies import WIDTH, Bodies
-from ..entity import Agent, Entity
+from ...eqs import Level
+from ..core import board as boards
+from ..core.bodies import lone_body
+from ..core.entity import Actor, Entity, Footing, added_attributes, body_of
+from ..systems.engine import Engine
 from ..trees.factories import check_unchanged
 from ..trees.node_state import split
-from ..trees.tree import Tree
-
-if TYPE_CHECKING:
-    from ..world import World
-
+from ..trees.tree import TreeState
 
 KEEP_DATA = "Keep plain data there; or, if it is not state, list the node's real state in its `saved` attribute."
+
+
+class NotData(Exception):
+    """A value that cannot be copied or saved."""
+
+    def __init__(self, value: Any, remedy: str = KEEP_DATA) -> None:
+        self.value, self.remedy = value, remedy
 
 
 class Member(NamedTuple):
@@ -26,137 +31,169 @@ class Member(NamedTuple):
     name: str
     team: str | None
     tags: frozenset[str]
-    factory: Any
+    is_agent: bool
 
 
-class NotData(Exception):
-    """A value that cannot be copied or saved. Each container adds its key on the way out."""
+class Settings(NamedTuple):
+    """The part of a world's state that refers to nothing else."""
 
-    def __init__(self, value: Any, remedy: str) -> None:
-        self.value, self.remedy = value, remedy
-        self.keys: list[Any] = []
-
-    def explained(self, world: "World", verb: str) -> OutwitError:
-        match self.keys[::-1]:
-            case ["agents", id, "nodes", key, *_]:
-                position, name = split(key)
-                agent: Any = world._entities[id]
-                place = f'the attribute "{name}" of {agent._tree.path_to(agent._tree.nodes[position])} in {agent!r}'
-            case ["boards", id, key, *_]:
-                place = f'the key "{key}" of {world._entities[id]!r}'
-            case ["attributes", id, name, *_]:
-                place = f'the attribute "{name}" of {world._entities[id]!r}'
-            case ["teams", team, key, *_]:
-                place = f'the key "{key}" of team {team}'
-            case ["board", key, *_]:
-                place = f'the key "{key}" of the world'
-            case keys:
-                place = " / ".join(map(str, keys))
-        return OutwitError(f"Cannot {verb} the {type(self.value).__name__} in {place}. {self.remedy}")
+    time: float
+    steps: int
+    next_id: int
+    on_error: str
+    rng: Mapping[str, Any]
+    level: Level | None
+    body_order: list[int]
+    bodies: Floats
+    disabled: list[int]
 
 
-def cast_of(world: "World") -> list[Member]:
-    for agent in world.agents:
-        if agent._tree.variables:
-            check_unchanged(agent._tree.factory, agent._tree.variables, agent)
-    return [
-        Member(
-            each.id,
-            each.name,
-            each._team,
-            each._tags,
-            each._tree.factory if isinstance(each, Agent) else None,
-        )
-        for each in world._entities.values()
-    ]
+class Snapshot(NamedTuple):
+    settings: Settings
+    board: dict[str, Any]
+    teams: dict[str, dict[str, Any]]
+    boards: dict[int, dict[str, Any]]
+    attributes: dict[int, dict[str, Any]]
+    trees: dict[int, TreeState]
+    systems: dict[str, Any]
 
 
-def stateful(systems: Iterable[Any]) -> list[Any]:
-    return [system for system in systems if hasattr(system, "get_state")]
+def member_of(entity: Entity) -> Member:
+    return Member(entity.id, entity.name, entity.team, entity.tags, isinstance(entity, Actor))
 
 
-def get_state(world: "World") -> dict[str, Any]:
+def take(engine: Engine) -> Snapshot:
     """Live references, not copies."""
-    return {
-        "time": world.time,
-        "steps": world.steps,
-        "next_id": world._next_id,
-        "on_error": world.on_error,
-        "rng": world.rng.bit_generator.state,
-        "level": world.level,
-        "rows": tuple([entity.id for entity in world._bodies.owners]),
-        "bodies": world._bodies.rows,
-        "board": dict(world.board.items()),
-        "teams": {team: dict(board.items()) for team, board in world._teams.items()},
-        "boards": {id: dict(entity.board.items()) for id, entity in world._entities.items()},
-        "attributes": {id: extra for id, entity in world._entities.items() if (extra := entity._added_attributes())},
-        "agents": {agent.id: agent._get_state() for agent in world.agents},
-        "systems": {system.name: system.get_state() for system in stateful(world._systems)},
-    }
+    roster, trees = engine.roster, engine.thinking.trees
+    for tree in trees.values():
+        if tree.variables:
+            check_unchanged(tree.factory, tree.variables, tree.agent)
+    settings = Settings(
+        *(roster.clock.time, roster.clock.steps, roster.next_id, engine.thinking.on_error),
+        *(roster.rng.bit_generator.state, roster.space.level, roster.bodies.ids, roster.bodies.rows),
+        disabled=[agent.id for agent in roster.actors if not agent.enabled],
+    )
+    return Snapshot(
+        settings,
+        board=dict(roster.board.items()),
+        teams={team: dict(board.items()) for team, board in roster.teams.items()},
+        boards={id: dict(entity.board.items()) for id, entity in roster.entities.items()},
+        attributes={id: added for id, entity in roster.entities.items() if (added := added_attributes(entity))},
+        trees={agent.id: trees[agent.id].get_state() for agent in roster.actors},
+        systems={name: system.get_state() for name, system in stateful(engine).items()},
+    )
 
 
-def populate(world: "World", teams: Iterable[str], cast: list[Member], build: Callable[[Any, Agent], Tree]) -> None:
-    """Fill an empty world with entities and trees that have no state yet."""
+def stateful(engine: Engine) -> dict[str, Any]:
+    return {name: system for name, system in engine.systems.items() if hasattr(system, "get_state")}
+
+
+def populate(engine: Engine, teams: Iterable[str], cast: list[Member]) -> None:
+    """Fill an empty world with entities that have no state or trees yet."""
+    roster = engine.roster
     for team in teams:
-        world.team_board(team)
-    world._bodies.use(np.zeros((len(cast), WIDTH)))
-    for id, name, team, tags, factory in cast:
-        world._enter((Entity if factory is None else Agent)(world, id, name, team, tags))
-    factories = [member.factory for member in cast if member.factory is not None]
-    for agent, factory in zip(world.agents, factories, strict=True):
-        agent._tree = build(factory, agent)
-        agent.root = agent._tree.root
+        roster.team_board(team)
+    roster.bodies.reserve(len(cast))
+    for id, name, team, tags, is_agent in cast:
+        roster.enter(engine.agent_class if is_agent else Entity, engine.world, id, name, team, tags)
 
 
-def set_state(world: "World", fresh_state: Callable[[], dict[str, Any]]) -> None:
-    """Bring a populated world to a state. `fresh_state` must give a new copy each time."""
-    trees = [agent._tree for agent in world.agents]
-    if any(tree.needs_setup for tree in trees):
+def restore(
+    engine: Engine, fresh: Callable[[], Snapshot], children: Mapping[int, dict[int, list[int]]], is_fork: bool
+) -> None:
+    """Bring a world whose trees are built to a state.
+
+    Args:
+        fresh: Must give a new copy each time.
+        children: By agent, how the trees that were edited are arranged.
+    """
+    roster, trees = engine.roster, engine.thinking.trees
+    cast = {}
+    if children or any(tree.needs_setup for tree in trees.values()):
         # A node's setup may read the boards, and whatever it writes must not outlast the real state.
-        _set_surroundings(world, fresh_state())
-    cast = {entity: entity._tags for entity in world._entities.values()}
-    for tree in trees:
-        tree.set_up()
-    if list(world._entities.values()) != list(cast):
+        _set_surroundings(engine, fresh())
+        cast = {entity: entity.tags for entity in roster.entities.values()}
+    for id, tree in list(trees.items()):
+        tree.set_up(will_be_reused=is_fork)
+        if id in children:
+            tree.arrange(children[id])
+    if cast and list(roster.entities.values()) != list(cast):
         raise OutwitError("A node adds or removes entities in setup(), which forks and loads repeat. Do it in a tick.")
     for entity, tags in cast.items():
-        if entity._tags != tags:
-            entity.tags = tags
-    state = fresh_state()
-    _set_surroundings(world, state)
-    for id, attributes in state["attributes"].items():
-        vars(world._entities[id]).update(attributes)
-    for agent in world.agents:
-        agent._set_state(state["agents"][agent.id])
-    for system in stateful(world._systems):
-        if system.name in state["systems"]:
-            system.set_state(state["systems"][system.name])
+        entity.tags = tags
+
+    state = fresh()
+    _set_surroundings(engine, state)
+    for id, attributes in state.attributes.items():
+        vars(roster.entities[id]).update(attributes)
+    for id, tree in trees.items():
+        tree.set_state(state.trees[id])
+    for name, system in stateful(engine).items():
+        if name in state.systems:
+            system.set_state(state.systems[name])
+    tickets = [(node, ticket) for tree in trees.values() for node, ticket in tree.tickets.items()]
+    engine.queue.resume({ticket: node._asking() for node, ticket in tickets if hasattr(node, "_asking")})
 
 
-def _set_surroundings(world: "World", state: dict[str, Any]) -> None:
-    world.time, world.steps, world._next_id = state["time"], state["steps"], state["next_id"]
-    world.on_error, world._level, world.rng.bit_generator.state = (
-        state["on_error"],
-        state["level"],
-        state["rng"],
-    )
-    world._bodies = Bodies(state["bodies"])
-    for id in state["rows"]:
-        world._bodies.attach(world._entities[id])
-    world.board._restore(state["board"])
-    for team, values in state["teams"].items():
-        world._teams[team]._restore(values)
-    for id, values in state["boards"].items():
-        world._entities[id].board._restore(values)
+def _set_surroundings(engine: Engine, state: Snapshot) -> None:
+    roster, settings = engine.roster, state.settings
+    roster.clock.time, roster.clock.steps, roster.next_id = settings.time, settings.steps, settings.next_id
+    engine.thinking.on_error, roster.rng.bit_generator.state = settings.on_error, settings.rng
+    roster.space = roster.space_with(settings.level)
+    roster.bodies.restore(settings.body_order, settings.bodies)
+    engine.thinking.read_columns()
+    for agent in roster.actors:
+        agent.enabled = True
+    for id in settings.disabled:
+        engine.thinking.trees[id].agent.enabled = False
+    boards.restore(roster.board, state.board)
+    for team, values in state.teams.items():
+        boards.restore(roster.teams[team], values)
+    for id, values in state.boards.items():
+        boards.restore(roster.entities[id].board, values)
 
 
-def departed(world: "World", member: Member, row: Any) -> Entity:
+def departed(engine: Engine, member: Member, row: Iterable[float]) -> Entity:
     """A stand-in for a despawned entity that some state still refers to."""
-    entity = Entity(world, member.id, member.name, member.team, member.tags)
-    Bodies(np.array(row, dtype=np.float64).reshape(1, WIDTH)).attach(entity)
-    entity.alive = False
-    return entity
+    kind, body = engine.agent_class if member.is_agent else Entity, lone_body(row)
+    footing = Footing(body, engine.roster.teams.get(member.team or "", engine.roster.board))
+    return kind(engine.world, member.id, member.name, member.team, member.tags, footing)
 
 
-def row_of(entity: Entity) -> list[float]:
-    return entity._bodies.flat[entity._at : entity._at + WIDTH].tolist()
+def row_of(entity: Entity, engine: Engine) -> list[float]:
+    body = body_of(entity)
+    return body.flat[body.at : body.at + len(engine.roster.bodies.columns)].tolist()
+
+
+def blame(
+    engine: Engine, state: Snapshot, attempt: Callable[[Any], object], verb: str, cause: Exception
+) -> OutwitError:
+    """Find the place in a world's state at which `attempt` fails. Searching afterwards costs a healthy fork nothing."""
+    place = "the world"
+    for where, value in _places(engine, state):
+        try:
+            attempt(value)
+        except (NotData, RecursionError) as error:
+            place, cause = where, error
+            break
+    if isinstance(cause, NotData):
+        return OutwitError(f"Cannot {verb} the {type(cause.value).__name__} in {place}. {cause.remedy}")
+    return OutwitError(f"Cannot {verb} {place}, which is nested too deeply. Link it up with lists or dataclasses.")
+
+
+def _places(engine: Engine, state: Snapshot) -> Iterator[tuple[str, Any]]:
+    entities = engine.roster.entities
+    owners = [("the world", state.board), *((f"team {team}", values) for team, values in state.teams.items())]
+    for owner, values in (*owners, *((repr(entities[id]), values) for id, values in state.boards.items())):
+        yield from ((f'the key "{key}" of {owner}', (key, value)) for key, value in values.items())
+    for id, values in state.attributes.items():
+        yield from ((f'the attribute "{name}" of {entities[id]!r}', value) for name, value in values.items())
+    for id, tree_state in state.trees.items():
+        tree = engine.thinking.trees[id]
+        members = tree.members()
+        for key, value in tree_state.values.items():
+            position, name = split(key)
+            yield f'the attribute "{name}" of {tree.path_to(members[position])} in {tree.agent!r}', value
+        for position, ticket in tree_state.tickets.items():
+            yield f"the answer that awaits {tree.path_to(members[position])} in {tree.agent!r}", ticket
+    yield from ((f'the state of the system "{name}"', value) for name, value in state.systems.items())

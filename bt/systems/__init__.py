@@ -1,1 +1,1 @@
-"""The stages of a step. Each owns its state."""
+"""The stages of a step. Each owns its state, and works on the roster."""

@@ -2,44 +2,44 @@
 
 import heapq
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-import numpy as np
+from ..core.clock import TOLERANCE
+from ..core.entity import Actor, Entity
+from ..core.roster import Roster
+from .senses import Event, reaction_time
+from .sensing import Sensing
 
-from ..bodies import HEARING, X, Y
-from ..clock import TOLERANCE
-from ..entity import Agent
-from ..perception import Event
 
-if TYPE_CHECKING:
-    from ..world import World
+class Delivery(NamedTuple):
+    due: float
+    number: int
+    """Keeps those that are due together in the order that they were sent."""
+    agent: Actor
+    event: Event
 
 
 class Events:
     name = "events"
 
-    def __init__(self) -> None:
-        self._under_way: list[tuple[float, int, Agent, Event]] = []
+    def __init__(self, roster: Roster, sensing: Sensing) -> None:
+        self._roster, self._sensing = roster, sensing
+        self._under_way: list[Delivery] = []
         self._sent = 0
 
-    def send(self, event: Event, agents: Iterable[Any]) -> None:
+    def send(self, event: Event, agents: Iterable[Entity]) -> None:
         for agent in agents:
-            if isinstance(agent, Agent) and agent.alive:
+            if isinstance(agent, Actor) and agent.alive:
                 self._sent += 1
-                heapq.heappush(self._under_way, (event.time + agent.senses._delay(agent), self._sent, agent, event))
+                delay = reaction_time(self._sensing.perceptions[agent.id].senses, self._roster.rng)
+                heapq.heappush(self._under_way, Delivery(event.time + delay, self._sent, agent, event))
 
-    def sound(self, world: "World", event: Event, radius: float) -> None:
-        rows, source = world._bodies.rows, event.source
-        distances = np.hypot(rows[:, X] - event.position[0], rows[:, Y] - event.position[1])
-        in_earshot = np.flatnonzero((rows[:, HEARING] > 0) & (distances <= radius * rows[:, HEARING]))
-        hearers: list[Any] = [world._bodies.owners[row] for row in in_earshot]
-        self.send(event, (a for a in hearers if source is None or (a is not source and a.senses._minds(a, source))))
-
-    def step(self, world: "World", dt: float) -> None:
-        while self._under_way and self._under_way[0][0] <= world.time + TOLERANCE:
+    def step(self, world: Any, dt: float) -> None:
+        now = self._roster.clock.time
+        while self._under_way and self._under_way[0].due <= now + TOLERANCE:
             _, _, agent, event = heapq.heappop(self._under_way)
             if agent.alive:
-                agent._perception.receive(event, world.time)
+                self._sensing.perceptions[agent.id].receive(event, now)
 
     def get_state(self) -> dict[str, Any]:
         return {"under_way": self._under_way, "sent": self._sent}

@@ -2,227 +2,204 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...common.checks import Point, as_point, finite
-from ...eqs import Level
-from ...eqs.level.kernels.sight import line_is_clear
-from ..bodies import ADRIFT, CLOSEST, END, NEXT, PACE, STALLED, TURNS, VX, VY, WIDTH, WITHIN, X
-from ..entity import Agent, Entity
+from ...common.checks import Point, finite
+from ...eqs.space.approach import approach
+from ..core.bodies import COLUMNS, PLACED, Body
+from ..core.entity import Actor, Entity
+from ..core.roster import Roster
+from ..core.tickets import Ticket
 from . import steering
+from .orders import Order
+from .queue import WorkQueue
+from .routes import Routes
+from .steering import ADRIFT, CLOSEST, DRIVER, END, NEXT, PACE, STALLED, TURNS, VX, VY, WITHIN
+from .walking import Walking, compile_kernel
 
-if TYPE_CHECKING:
-    from ..world import World
-
-_REPLANS_PER_STEP = 24
 # A goal that has moved by less than this share of its distance is not worth a new path yet.
 _DRIFT = 0.1
 
 
-@dataclass(eq=False)
-class Order:
-    """One move. Only its holder can cancel it, so an old branch that stops late cannot halt a new one."""
-
-    agent: Agent
-    goal: Point
-    status: Literal["moving", "arrived", "no path", "stuck", "cancelled"] = "moving"
-    _planned_for: Point | None = None
-
-    def retarget(self, goal: Any) -> None:
-        """Head for a goal that has moved."""
-        self.goal = as_point(goal, "A goal")
-        if self.status == "moving" and self._planned_for:
-            distance = math.dist(self.agent.position, self.goal) - self.agent._bodies.flat[self.agent._at + WITHIN]
-            if math.dist(self.goal, self._planned_for) > _DRIFT * distance:
-                self.agent.world._movement.replan(self)
-
-    def cancel(self) -> None:
-        if self.status == "moving":
-            _end(self, "cancelled")
-
-    @property
-    def waypoints(self) -> list[Point]:
-        """The rest of the path."""
-        flat, at = self.agent._bodies.flat, self.agent._at
-        rows = self.agent.world._movement._routes[int(flat[at + NEXT]) : int(flat[at + END]), :2].tolist()
-        return list(map(tuple, rows)) if self.status == "moving" else []
+@dataclass(slots=True, eq=False)
+class _Trip:
+    order: Order
+    body: Body
+    planned_for: Point
 
 
-def _end(order: Order, status: Any) -> None:
-    order.status, order.agent.order = status, None
-    flat, at = order.agent._bodies.flat, order.agent._at
-    flat[at + NEXT] = flat[at + END] = flat[at + VX] = flat[at + VY] = 0
+class Replan(NamedTuple):
+    """A move that keeps to its old route until it has its turn for a new one."""
+
+    ticket: Ticket | None
+    """None until the next step asks for one."""
+    afresh: bool
+    """Whether it gets new patience. One that was merely jostled keeps counting."""
 
 
-def walking_radius(agent: Entity) -> float:
-    """A body without a radius gets a tiny one, or rounding would put it inside the walls that it runs along."""
-    return max(agent.radius, _least_radius(agent.world.level))
+class Move(NamedTuple):
+    """A move under way, as forks and saves keep it."""
 
-
-def _least_radius(level: Level | None) -> float:
-    return 1e-9 if level is None else 1e3 * level._terrain.slack
+    order: Order
+    planned_for: Point
+    waypoints: list[Point]
 
 
 class Movement:
     name = "move"
 
-    def __init__(self) -> None:
-        self.hosted = True
-        """False in a fork, which moves every agent itself."""
-        self._routes = np.empty((64, 3))
-        self._used = 0
-        self._out_of_date: list[Order] = []
-        self._has_bodies = False
-        self._scratch, self._news = np.empty((0, 2)), np.empty((0, 2), np.int32)
+    def __init__(self, roster: Roster, queue: WorkQueue) -> None:
+        first = roster.bodies.add_columns(*steering.COLUMNS)
+        assert first == len(COLUMNS), "The kernel is compiled for columns that come right after the common ones."
+        self._roster, self._queue = roster, queue
+        self.routes, self.walking = Routes(roster.bodies), Walking(roster)
+        self._trips: dict[int, _Trip] = {}
+        self._replans: dict[Order, Replan] = {}
+        self._radii: set[float] = set()
 
-    def admit(self, agent: Agent) -> None:
-        """Do now whatever the agent's first move would otherwise wait for."""
-        world = agent.world
-        if world.level is not None:
-            world.level.prepare(walking_radius(agent))
-        self._has_bodies |= agent.radius > 0
-        if not steering.move_all.signatures:  # pyright: ignore[reportFunctionMemberAccess]
-            self._move(world, world._bodies.rows[:0], 0.0)
+    def admit(self, agent: Actor, is_moved_by_host: bool) -> None:
+        body = self._roster.bodies.of[agent.id]
+        body.flat[body.at + DRIVER] = steering.HOST if is_moved_by_host else steering.WORLD
+        self._prepare(agent.radius)
 
-    def start(self, agent: Agent, goal: Point, within: float, speed: float | None, turn: bool) -> Order:
+    def order_of(self, agent: Entity) -> Order | None:
+        trip = self._trips.get(agent.id)
+        return trip and trip.order
+
+    def start(self, agent: Actor, goal: Point, within: float, speed: float | None, turn: bool) -> Order:
         within, pace = finite(within, "within", 0), -1.0 if speed is None else finite(speed, "speed", 0)
-        route = _route(agent, goal, within) if agent.alive else None
+        route = self._route(agent, goal, within) if agent.alive else None
         if route is None:
             return Order(agent, goal, "no path")
-        if agent.order:
-            agent.order.cancel()
-        order = agent.order = Order(agent, goal)
-        flat, at = agent._bodies.flat, agent._at
+        self.forget(agent)
+        body = self._roster.bodies.of[agent.id]
+        trip = self._trips[agent.id] = _Trip(Order(agent, goal), body, goal)
+        flat, at = body.flat, body.at
         flat[at + WITHIN], flat[at + PACE], flat[at + TURNS] = within, pace, bool(turn)
-        self._follow(order, route, afresh=True)
-        return order
+        self._follow(trip, route, afresh=True)
+        return trip.order
 
-    def replan(self, order: Order, afresh: bool = True) -> None:
-        """`afresh` gives the agent new patience; one that was merely jostled keeps counting."""
-        agent = order.agent
-        route = _route(agent, order.goal, agent._bodies.flat[agent._at + WITHIN])
-        if route is None:
-            _end(order, "no path")
-        else:
-            self._follow(order, route, afresh)
+    def goal_moved(self, order: Order) -> None:
+        trip = self._trips[order.agent.id]
+        distance = math.dist(order.agent.position, order.goal) - trip.body.flat[trip.body.at + WITHIN]
+        if math.dist(order.goal, trip.planned_for) > _DRIFT * distance:
+            self._ask_to_replan(order, afresh=True)
 
-    def level_changed(self, world: "World") -> None:
+    def waypoints(self, order: Order) -> list[Point]:
+        return self.routes.ahead_of(self._trips[order.agent.id].body)
+
+    def end(self, order: Order, status: Any) -> None:
+        order.status, body = status, self._trips.pop(order.agent.id).body
+        flat, at = body.flat, body.at
+        flat[at + NEXT] = flat[at + END] = flat[at + VX] = flat[at + VY] = 0
+        if self._replans and (replan := self._replans.pop(order, None)) and replan.ticket:
+            replan.ticket.cancel()
+
+    def space_changed(self) -> None:
         """Replanning is spread over the next steps. Meanwhile walls still stop everyone."""
-        self._out_of_date = []
-        for agent in world.agents:
-            self.admit(agent)
-            if agent.order:
-                agent._bodies.flat[agent._at + ADRIFT] = steering.OUT_OF_DATE
-                self._out_of_date.append(agent.order)
+        self._radii = set()
+        for agent in self._roster.actors:
+            self._prepare(agent.radius)
+            if trip := self._trips.get(agent.id):
+                trip.body.flat[trip.body.at + ADRIFT] = steering.OUT_OF_DATE
+                self._replans.setdefault(trip.order, Replan(None, afresh=True))
 
-    def step(self, world: "World", dt: float) -> None:
-        if self._out_of_date:
-            batch, self._out_of_date = (
-                self._out_of_date[:_REPLANS_PER_STEP],
-                self._out_of_date[_REPLANS_PER_STEP:],
-            )
-            for order in batch:
-                if order.status == "moving":
-                    self.replan(order)
-        if not (self._used or self._has_bodies):
+    def step(self, world: Any, dt: float) -> None:
+        if self._replans:
+            self._take_turns()
+        if not (self._trips or any(self._radii)):
             return
-        for row, outcome in self._move(world, world._bodies.rows, dt):
-            order = world._bodies.owners[row].order  # pyright: ignore[reportAttributeAccessIssue]
+        for row, outcome in self.walking.step(self.routes.rows, dt):
+            trip = self._trips[self._roster.bodies.ids[row]]
             if outcome == steering.STUCK:
-                _end(order, "stuck")
-            elif outcome == steering.LOST or order.goal != order._planned_for:
-                self.replan(order, afresh=outcome != steering.LOST)
+                self.end(trip.order, "stuck")
+            elif outcome == steering.LOST or trip.order.goal != trip.planned_for:
+                self._ask_to_replan(trip.order, afresh=outcome != steering.LOST)
+                if trip.order in self._replans:
+                    trip.body.flat[trip.body.at + VX] = trip.body.flat[trip.body.at + VY] = 0
             else:
-                _end(order, "arrived")
+                self.end(trip.order, "arrived")
 
     def forget(self, entity: Entity) -> None:
-        if isinstance(entity, Agent) and entity.order:
-            entity.order.cancel()
+        if trip := self._trips.get(entity.id):
+            self.end(trip.order, "cancelled")
 
-    def _move(self, world: "World", rows: Any, dt: float) -> list[list[int]]:
-        if len(self._news) < len(rows):
-            self._scratch, self._news = np.empty((2 * len(rows), 2)), np.empty((2 * len(rows), 2), np.int32)
-        walls = steering.edges_of(world.level, "movement")
-        by_x, least = rows[:, X].argsort(kind="stable"), _least_radius(world.level)
-        count = steering.move_all(rows, by_x, self._routes, *walls, dt, least, self.hosted, self._scratch, self._news)
-        return self._news[:count].tolist() if count else []
-
-    def _follow(self, order: Order, route: list[Point], afresh: bool) -> None:
-        agent = order.agent
-        flat, at = agent._bodies.flat, agent._at
-        rows, left = [(*route[-1], 0.0)], 0.0
-        for k in range(len(route) - 2, -1, -1):
-            left += math.dist(route[k], route[k + 1])
-            rows.append((*route[k], left))
-        order._planned_for = order.goal
-        if left <= flat[at + WITHIN] * (1 + 1e-9):
-            _end(order, "arrived")
-            return
-        count = len(rows) - 1
-        if self._used + count > len(self._routes):
-            self._compact(agent.world, count)
-        self._routes[self._used : self._used + count] = rows[-2::-1]
-        flat[at + NEXT], flat[at + END], flat[at + ADRIFT] = self._used, self._used + count, 0
-        self._used += count
-        if afresh:
-            flat[at + CLOSEST], flat[at + STALLED] = left, 0
-
-    def _compact(self, world: "World", extra: int) -> None:
-        """Drop the waypoints that no one will visit any more, and leave room for as many again."""
-        rows = world._bodies.rows
-        counts = (rows[:, END] - rows[:, NEXT]).astype(np.int64)
-        starts = np.cumsum(counts) - counts
-        self._used = int(counts.sum())
-        kept = self._routes[np.repeat(rows[:, NEXT].astype(np.int64) - starts, counts) + np.arange(self._used)]
-        self._routes = np.concatenate([kept, np.empty((self._used + extra + 256, 3))])
-        rows[:, NEXT], rows[:, END] = starts, starts + counts
-
-    def check_routes(self, world: "World") -> None:
-        """The kernel trusts the table, so one that came from a file is checked first."""
-        rows, routes = world._bodies.rows, self._routes
-        if not (
-            rows.shape == (len(world._entities), WIDTH)
-            and routes.shape[1:] == (3,)
-            and rows.dtype == routes.dtype == np.float64
-            and np.isfinite(rows).all()
-            and np.isfinite(routes).all()
-            and ((rows[:, NEXT] >= 0) & (rows[:, NEXT] <= rows[:, END]) & (rows[:, END] <= len(routes))).all()
-        ):
-            raise ValueError("the bodies and their routes do not agree")
+    def close(self) -> None:
+        for trip in self._trips.values():
+            trip.order.status = "cancelled"
+        self._trips, self._replans = {}, {}
 
     def get_state(self) -> dict[str, Any]:
-        return {
-            "routes": self._routes[: self._used],
-            "out_of_date": self._out_of_date,
-            "has_bodies": self._has_bodies,
-        }
+        trips = [trip for trip in self._trips.values() if trip.order.agent.alive]
+        moves = [Move(trip.order, trip.planned_for, self.routes.ahead_of(trip.body)) for trip in trips]
+        return {"moves": moves, "replans": [each for each in self._replans.items() if each[0].agent.alive]}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self._routes, self._out_of_date, self._has_bodies = (
-            state["routes"],
-            state["out_of_date"],
-            state["has_bodies"],
-        )
-        self._used = len(self._routes)
+        rows = self._roster.bodies.rows
+        rows[:, NEXT] = rows[:, END] = 0
+        self._trips, self._replans = {}, dict(state["replans"])
+        for order, planned_for, waypoints in state["moves"]:
+            body = self._roster.bodies.of[order.agent.id]
+            self._trips[order.agent.id] = _Trip(order, body, planned_for)
+            self.routes.lay(body, waypoints)
+        for agent in self._roster.actors:
+            self._prepare(agent.radius)
 
+    def check(self) -> None:
+        """The kernel trusts its arrays, so those that came from a file are checked first."""
+        waypoints = [point for trip in self._trips.values() for point in self.routes.ahead_of(trip.body)]
+        if not (np.isfinite(self._roster.bodies.rows).all() and np.isfinite(waypoints).all()):
+            raise ValueError("a body or its route has a number that is not finite")
 
-def _route(agent: Agent, goal: Point, within: float) -> list[Point] | None:
-    """The points from the agent to the goal, or to beside it if the goal is too near a wall to stand on."""
-    start, level = agent.position, agent.world.level
-    if level is None:
-        return [start, goal]
-    finder = level._pathfinder(walking_radius(agent))
-    if path := finder.path(start, goal):
-        return list(path.points)
-    entry, end = finder.nearest(start), finder.nearest(goal)
-    if entry is None or end is None or math.dist(end, goal) > within + 1.5 * finder.radius:
-        return None
-    # An agent that a closing door caught may walk out of it, but no one may cross a wall to find room.
-    for point, beside in ((start, entry), (goal, end)):
-        for walls in level._layers(level._solid):
-            if line_is_clear(walls.edges, *point, *point) and not line_is_clear(walls.edges, *point, *beside):
-                return None
-    path = finder.path(entry, end)
-    return path and [start, *path.points]
+    def _prepare(self, radius: float) -> None:
+        """Do now whatever the first move of such a body would otherwise wait for."""
+        if radius not in self._radii:
+            compile_kernel(len(self._roster.bodies.columns))
+            if (navigator := self._roster.space.navigator) is not None:
+                navigator.prepare(self._roster.walker(radius))
+            self._radii.add(radius)
+
+    def _take_turns(self) -> None:
+        for order, (ticket, afresh) in list(self._replans.items()):
+            if ticket is None or ticket.status == "cancelled":
+                del self._replans[order]
+                self._ask_to_replan(order, afresh)
+            elif ticket.status == "served":
+                del self._replans[order]
+                self._replan(order, afresh)
+
+    def _ask_to_replan(self, order: Order, afresh: bool) -> None:
+        waiting = self._replans.pop(order, None)
+        ticket = (waiting and waiting.ticket) or self._queue.turn_to_route(order.agent)
+        afresh = afresh or bool(waiting and waiting.afresh)
+        if ticket is None:
+            self._replan(order, afresh)
+        else:
+            self._replans[order] = Replan(ticket, afresh)
+
+    def _replan(self, order: Order, afresh: bool) -> None:
+        trip = self._trips[order.agent.id]
+        route = self._route(order.agent, order.goal, trip.body.flat[trip.body.at + WITHIN])
+        if route is None:
+            self.end(order, "no path")
+        else:
+            self._follow(trip, route, afresh)
+
+    def _route(self, agent: Actor, goal: Point, within: float) -> list[Point] | None:
+        navigator = self._roster.space.navigator
+        if navigator is None:
+            return [agent.position, goal]
+        return approach(navigator, agent.position, goal, self._roster.walker(agent.radius), within)
+
+    def _follow(self, trip: _Trip, route: list[Point], afresh: bool) -> None:
+        flat, at = trip.body.flat, trip.body.at
+        trip.planned_for, waypoints = trip.order.goal, route[1:] or route
+        left = self.routes.lay(trip.body, waypoints) + math.dist(route[0], waypoints[0])
+        if left <= flat[at + WITHIN] * (1 + 1e-9):
+            self.end(trip.order, "arrived")
+            return
+        flat[at + ADRIFT] = flat[at + PLACED] = 0
+        if afresh:
+            flat[at + CLOSEST], flat[at + STALLED] = left, 0

@@ -1,117 +1,116 @@
-"""Agents look around just before they think."""
+"""Agents look around just before they think, and hear what is near."""
 
-import math
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...common.checks import Floats, Ints
+from ...common.checks import Ints
 from ...common.errors import OutwitError
-from ...common.jit import kernel
-from ...eqs.level.kernels.predicates import norm
-from ..bodies import HEADING, HEARING, NO_TEAM, TEAM, WIDTH, X, Y
-from ..entity import Agent, Entity
-from ..perception import Senses, cone_cosine
-from .steering import Layers, clear_of_walls, edges_of
-from .thinking import due_agents
-
-if TYPE_CHECKING:
-    from ..world import World
+from ..core.bodies import Column, X, Y
+from ..core.entity import Actor, Entity
+from ..core.roster import Roster
+from . import looking
+from .perception import Perception, Sensed
+from .senses import Event, Senses, cone_cosine, minds
+from .thinking import Thinking
 
 
 class Sensing:
     name = "sense"
 
-    def __init__(self) -> None:
+    def __init__(self, roster: Roster, thinking: Thinking) -> None:
+        self._roster, self._thinking = roster, thinking
+        self._hearing = roster.bodies.add_columns(Column("hearing", is_saved=False))
+        self.perceptions: dict[int, Perception] = {}
         self._lookers: dict[int, tuple[float, ...]] = {}
-        self._room = 256
+        self._found, self._lines = np.empty(0, np.int32), np.empty((2, 0, 2))
 
-    def equip(self, agent: Agent, senses: Senses) -> None:
+    def admit(self, agent: Actor) -> Perception:
+        """The agent keeps hold of its perception, so that it can still be asked once it has left."""
+        perception = Perception(agent, self._roster)
+        if agent.alive:
+            self.perceptions[agent.id] = perception
+        return perception
+
+    def equip(self, perception: Perception, senses: Senses) -> None:
         if not isinstance(senses, Senses):
             raise OutwitError(f"senses must be bt.Senses(...), not {senses!r:.80}.")
-        agent._perception.senses = senses
-        agent._bodies.flat[agent._at + HEARING] = senses.hearing
-        if senses.scans and agent.alive:
+        perception.senses, agent = senses, perception.agent
+        if not agent.alive:
+            return
+        body = self._roster.bodies.of[agent.id]
+        body.flat[body.at + self._hearing] = senses.hearing
+        if senses.scans:
             allies, enemies = (senses.notices in ("all", side) for side in ("allies", "enemies"))
             self._lookers[agent.id] = (float(senses.sight), cone_cosine(senses), float(allies), float(enemies))
-            self.prepare(agent.world)
+            looking.compile_kernels()
         elif self._lookers.pop(agent.id, None):
-            agent._perception.scan(agent, [], [])
+            perception.scan([], [])
 
-    def prepare(self, world: "World") -> None:
-        """Compile the kernel before a frame needs it."""
-        if self._lookers and not _look.signatures:  # pyright: ignore[reportFunctionMemberAccess]
-            self._see(world, [])
+    def hearers(self, noise: Event, radius: float) -> list[Actor]:
+        bodies, source = self._roster.bodies, noise.source
+        rows, hearing = bodies.rows, bodies.rows[:, self._hearing]
+        distances = np.hypot(rows[:, X] - noise.position[0], rows[:, Y] - noise.position[1])
+        near = [
+            self.perceptions[bodies.ids[row]] for row in np.flatnonzero((hearing > 0) & (distances <= radius * hearing))
+        ]
+        if source is not None:
+            near = [each for each in near if each.agent is not source and minds(each.senses, each.agent, source)]
+        return [each.agent for each in near]
 
-    def step(self, world: "World", dt: float) -> None:
+    def step(self, world: Any, dt: float) -> None:
         if not self._lookers:
             return
-        now, owners = world.time, world._bodies.owners
-        due = [agent for agent in due_agents(world) if agent.id in self._lookers and agent.enabled]
-        rows, ends = self._see(world, due)
-        seen, table = [owners[row] for row in rows.tolist()], world._bodies.rows
-        traces = list(
-            zip(
-                zip(table[rows, X].tolist(), table[rows, Y].tolist(), strict=True),
-                repeat(now),
-                repeat("sighting"),
-            )
-        )
-        for agent, first, last in zip(due, ends, ends[1:], strict=False):
-            if first < last or agent._perception.scanned:
-                agent._perception.scan(agent, seen[first:last], traces[first:last])
-
-    def _see(self, world: "World", agents: list[Agent]) -> tuple[Ints, list[int]]:
-        rows, walls = world._bodies.rows, edges_of(world.level, "sight")
-        eyes = np.array([(agent._at // WIDTH, *self._lookers[agent.id]) for agent in agents]).reshape(-1, 5)
-        by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(agents) + 1, np.int32)
-        while not _look(rows, by_x, eyes, *walls, found := np.empty(self._room, np.int32), ends):
-            self._room *= 4
-        return found[: ends[-1]], ends.tolist()
+        due = [agent.id for agent in self._thinking.due() if agent.id in self._lookers and agent.enabled]
+        if not due:
+            return
+        found, ends = self._see(due)
+        seen, traces = [], []
+        if len(found):
+            roster, rows, ids = self._roster, self._roster.bodies.rows, self._roster.bodies.ids
+            seen = list(map(roster.entities.__getitem__, map(ids.__getitem__, found.tolist())))
+            places = zip(rows[found, X].tolist(), rows[found, Y].tolist(), strict=True)
+            traces = list(zip(places, repeat(roster.clock.time), repeat("sighting")))
+        for perception, first, last in zip(map(self.perceptions.__getitem__, due), ends, ends[1:], strict=False):
+            if first < last or perception.scanned:
+                perception.scan(seen[first:last], traces[first:last])
 
     def forget(self, entity: Entity) -> None:
         self._lookers.pop(entity.id, None)
+        self.perceptions.pop(entity.id, None)
 
-    def get_state(self) -> dict[int, tuple[float, ...]]:
-        return self._lookers
+    def close(self) -> None:
+        for perception in self.perceptions.values():
+            perception.clear()
+        self.perceptions = {}
 
-    def set_state(self, state: dict[int, tuple[float, ...]]) -> None:
-        self._lookers = state
+    def get_state(self) -> dict[str, Any]:
+        return {"agents": [each.get_state() for each in self.perceptions.values() if not each.is_as_new]}
 
+    def set_state(self, state: dict[str, Any]) -> None:
+        sensed: dict[int, Sensed] = {each.agent.id: each for each in state["agents"]}
+        for id, perception in self.perceptions.items():
+            perception.set_state(sensed.get(id))
+            self.equip(perception, perception.senses)
 
-@kernel
-def _look(rows: Floats, by_x: Any, eyes: Floats, walls: Layers, layers: int, found: Ints, ends: Ints) -> bool:
-    """List the rows in view of each eye, nearest first. False if out of room.
-
-    An eye is (row, range, cone cosine, whether it notices allies, whether it notices enemies).
-    """
-    count = 0
-    for k in range(len(eyes)):
-        me, reach = rows[int(eyes[k, 0])], eyes[k, 1]
-        x, y, ahead_x, ahead_y = me[X], me[Y], math.cos(me[HEADING]), math.sin(me[HEADING])
-        low, high = 0, len(rows)
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if rows[by_x[middle], X] - x < -reach else (low, middle)
-        for place in range(low, len(rows)):
-            other = by_x[place]
-            dx, dy = rows[other, X] - x, rows[other, Y] - y
-            if dx > reach:
-                break
-            allied = me[TEAM] != NO_TEAM and me[TEAM] == rows[other, TEAM]
-            if abs(dy) > reach or other == eyes[k, 0] or not eyes[k, 3 if allied else 4]:
-                continue
-            distance = norm(dx, dy)
-            in_cone = distance <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]
-            if in_cone and clear_of_walls(walls, layers, x, y, rows[other, X], rows[other, Y]):
-                if count == len(found):
-                    return False
-                slot = count
-                while slot > ends[k] and norm(rows[found[slot - 1], X] - x, rows[found[slot - 1], Y] - y) > distance:
-                    found[slot] = found[slot - 1]
-                    slot -= 1
-                found[slot] = other
-                count += 1
-        ends[k + 1] = count
-    return True
+    def _see(self, ids: list[int]) -> tuple[Ints, list[int]]:
+        """The rows that these agents see, and where those of each agent end."""
+        bodies, sight = self._roster.bodies, self._roster.space.sight
+        rows, of, width = bodies.rows, bodies.of, len(bodies.columns)
+        eyes = np.array([(of[id].at // width, *self._lookers[id]) for id in ids])
+        by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(ids) + 1, np.int32)
+        while not looking.list_in_cones(rows, by_x, eyes, self._found, self._lines, ends):
+            room = 4 * len(self._found) + 256
+            self._found, self._lines = np.empty(room, np.int32), np.empty((2, room, 2))
+        if count := ends.item(-1):
+            starts, targets = self._lines[0, :count], self._lines[1, :count]
+            clear = (
+                np.ones(count, np.bool_) if sight is None else np.asarray(sight.clear_lines(starts, targets), np.bool_)
+            )
+            if clear.shape != (count,):
+                raise OutwitError(
+                    f"{type(sight).__name__} must give one answer for each of {count} lines, not {clear.shape}."
+                )
+            looking.keep_nearest_first(rows, eyes, clear, self._found, ends)
+        return self._found[: ends[-1]], ends.tolist()

@@ -9,36 +9,28 @@ time since that last fell.
 """
 
 import math
-from typing import Any, Literal, TypeAlias
-
-import numpy as np
+from typing import Any
 
 from ...common.checks import Floats, Ints, Point
 from ...common.jit import kernel, step
-from ...eqs import Level
+from ...eqs.level.kernels.contact import Layers, clear_of_walls, slide
 from ...eqs.level.kernels.predicates import norm
-from ...eqs.level.kernels.sight import Edges, line_is_clear, nearest_wall
-from ..bodies import (
-    ADRIFT,
-    CLOSEST,
-    DRIVER,
-    END,
-    HEADING,
-    HOST,
-    NEXT,
-    NOBODY,
-    PACE,
-    RADIUS,
-    SPEED,
-    STALLED,
-    TURNS,
-    VX,
-    VY,
-    WITHIN,
-    WORLD,
-    X,
-    Y,
+from ..core import bodies
+from ..core.bodies import HEADING, PLACED, RADIUS, Column, X, Y
+
+COLUMNS = (
+    *map(Column, ("speed", "velocity_x", "velocity_y", "moved_by", "pace", "within", "turns", "adrift")),
+    *map(Column, ("least_left", "stalled_for")),
+    *(Column("next_waypoint", is_saved=False), Column("end_of_route", is_saved=False)),
 )
+SPEED, VX, VY, DRIVER, PACE, WITHIN, TURNS, ADRIFT, CLOSEST, STALLED, NEXT, END = range(
+    len(bodies.COLUMNS), len(bodies.COLUMNS) + len(COLUMNS)
+)
+NOBODY, WORLD, HOST = range(3)
+"""In DRIVER: who moves the entity along its paths."""
+
+UNKNOWN_WALLS = -1
+"""For `layers`: there are walls that only a game's own navigator knows of, so no corner may be cut."""
 
 GOING, ARRIVED, STUCK, LOST = range(4)
 
@@ -48,53 +40,6 @@ OUT_OF_DATE = 2
 PATIENCE = 2.0
 """Seconds without progress after which a move fails."""
 _SEPARATION_PASSES = 3
-
-Layers: TypeAlias = tuple[Edges, Edges]
-_NO_EDGES: Edges = (np.zeros(5), np.zeros(1, np.int32), np.zeros((0, 7)), np.zeros(0, np.bool_))
-
-
-def edges_of(level: Level | None, blocking: Literal["sight", "movement"]) -> tuple[Layers, int]:
-    """A level's fixed walls and its overlays, and how many of the two count."""
-    if level is None:
-        return (_NO_EDGES, _NO_EDGES), 0
-    layers = level._layers(level._opaque if blocking == "sight" else level._solid)
-    return (layers[0].edges, layers[-1].edges), len(layers)
-
-
-@step
-def clear_of_walls(walls: Layers, layers: int, ax: float, ay: float, bx: float, by: float) -> bool:
-    clear = True
-    for layer in range(layers):
-        clear = clear and line_is_clear(walls[layer], ax, ay, bx, by)
-    return clear
-
-
-@step
-def _push_out(walls: Layers, layers: int, x: float, y: float, radius: float) -> tuple[float, float, bool]:
-    """Move a circle out of the walls that it overlaps. False if it does not fit there."""
-    for _ in range(4):
-        fits = True
-        for layer in range(layers):
-            distance, wx, wy = nearest_wall(walls[layer], x, y, radius)
-            if distance == 0:
-                return x, y, False
-            if distance < radius * (1 - 1e-9):
-                x, y, fits = wx + (x - wx) * radius / distance, wy + (y - wy) * radius / distance, False
-        if fits:
-            return x, y, True
-    return x, y, False
-
-
-@step
-def _slide(walls: Layers, layers: int, x: float, y: float, dx: float, dy: float, radius: float) -> Point:
-    """Where a circle ends up that tries to move by (dx, dy), in hops too short to pass through a gap."""
-    hops = int(min(2 * norm(dx, dy) / radius, 16.0)) + 1 if layers else 1
-    for _ in range(hops):
-        nx, ny, fits = _push_out(walls, layers, x + dx / hops, y + dy / hops, radius)
-        if not (fits and clear_of_walls(walls, layers, x, y, nx, ny)):
-            break
-        x, y = nx, ny
-    return x, y
 
 
 @step
@@ -182,7 +127,7 @@ def _walk(body: Floats, routes: Floats, walls: Layers, layers: int, distance: fl
         share = distance / leg if distance * (1 + 1e-9) < leg else 1.0
         x, y = (routes[at, 0], routes[at, 1]) if share == 1 else (body[X] + dx * share, body[Y] + dy * share)
         if body[ADRIFT]:
-            sx, sy = _slide(walls, layers, body[X], body[Y], dx * share, dy * share, radius)
+            sx, sy = slide(walls, layers, body[X], body[Y], dx * share, dy * share, radius)
             if norm(sx - x, sy - y) > 1e-7 * radius:
                 x, y, share = sx, sy, 0.0
         body[X], body[Y] = x, y
@@ -211,7 +156,9 @@ def _advance(
     body = rows[i]
     radius, stride = max(body[RADIUS], least), _pace(body) * dt
     if body[ADRIFT] or host:
-        _skip_waypoints(body, routes, walls, layers, 3 * radius + stride)
+        _skip_waypoints(
+            body, routes, walls, layers, max(radius, stride) if layers == UNKNOWN_WALLS else 3 * radius + stride
+        )
     at = int(body[NEXT])
     if body[ADRIFT] and not clear_of_walls(walls, layers, body[X], body[Y], routes[at, 0], routes[at, 1]):
         return _watch_progress(body, routes, dt) or LOST
@@ -223,7 +170,7 @@ def _advance(
         body[VX], body[VY] = ux * pace, uy * pace
         if not host:
             sidestep = min(pace * dt, 2 * (radius + rows[blocker, RADIUS]))
-            body[X], body[Y] = _slide(walls, layers, body[X], body[Y], ux * sidestep, uy * sidestep, radius)
+            body[X], body[Y] = slide(walls, layers, body[X], body[Y], ux * sidestep, uy * sidestep, radius)
             body[ADRIFT] = max(body[ADRIFT], 1.0)
     elif not host:
         _walk(body, routes, walls, layers, min(stride, to_go), radius)
@@ -274,7 +221,7 @@ def _separate(rows: Floats, by_x: Any, walls: Layers, layers: int, reach: float,
     for i in range(len(rows)):
         if push[i, 0] or push[i, 1]:
             body, share = rows[i], min(rows[i, RADIUS] / norm(push[i, 0], push[i, 1]), 1.0)
-            body[X], body[Y] = _slide(
+            body[X], body[Y] = slide(
                 walls, layers, body[X], body[Y], push[i, 0] * share, push[i, 1] * share, body[RADIUS]
             )
             body[ADRIFT], pushed = max(body[ADRIFT], 1.0), True
@@ -298,6 +245,7 @@ def move_all(
     """
     widest = longest = 0.0
     for i in range(len(rows)):
+        rows[i, ADRIFT], rows[i, PLACED] = max(rows[i, ADRIFT], rows[i, PLACED]), 0.0
         widest = max(widest, rows[i, RADIUS])
         if rows[i, NEXT] < rows[i, END]:
             longest = max(longest, _pace(rows[i]) * dt)

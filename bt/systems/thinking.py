@@ -2,34 +2,46 @@
 
 import contextlib
 import logging
+import math
 import traceback
 import warnings
-from collections.abc import Sequence
-from operator import attrgetter
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import py_trees
 from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard
 
-from ..bodies import DRIVER, DUE, NOBODY
-from ..clock import TOLERANCE, next_beat
-from ..entity import Agent
-from ..trees.running import INVALID
-
-if TYPE_CHECKING:
-    from ..world import World
+from ...common.text import printable
+from ..core.bodies import Body, Column
+from ..core.clock import TOLERANCE, next_beat
+from ..core.entity import Actor, Entity
+from ..core.roster import Roster
+from ..trees.shims.clients import has_more_clients_than
+from ..trees.ticking import INVALID, halt
+from ..trees.tree import Tree
 
 _A_CROWD = 32
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+def _spell_out_controls(record: logging.LogRecord) -> bool:
+    """A traceback may quote a name, and a handler would write it to the terminal as it is."""
+    if record.exc_info and not record.exc_text:
+        text = "".join(traceback.format_exception(record.exc_info[1]))
+        record.exc_text = "\n".join(map(printable, text.rstrip("\n").split("\n")))
+    return True
+
 
 _log = logging.getLogger("outwit")
+_log.addFilter(_spell_out_controls)
 
 
 class NodeError(RuntimeError):
     """A node raised an exception, which is this one's `__cause__`."""
 
-    def __init__(self, message: str, agent: Agent | None = None, path: str = "") -> None:
+    def __init__(self, message: str, agent: Any = None, path: str = "") -> None:
         super().__init__(message)
         self.agent = agent
         self.path = path
@@ -41,68 +53,117 @@ class NodeError(RuntimeError):
 
 
 class Thinking:
+    """`stop_acting` ends an agent's moves, queries and claims."""
+
     name = "think"
 
-    def step(self, world: "World", dt: float) -> None:
+    def __init__(self, roster: Roster, stop_acting: Callable[[Entity], None]) -> None:
+        self._roster, self._stop_acting = roster, stop_acting
+        first = roster.bodies.add_columns(
+            Column("next_think"), Column("think_period"), Column("thinks", is_saved=False)
+        )
+        self._next, self._period, self._thinks = range(first, first + 3)
+        self.trees: dict[int, Tree] = {}
+        self.on_error = "raise"
+        self.errors: list[NodeError] = []
+        self._periodic: dict[int, Body] = {}
+
+    def admit(self, agent: Actor, period: float) -> None:
+        body = self._roster.bodies.of[agent.id]
+        flat, at = body.flat, body.at
+        # Multiples of the golden ratio stay evenly spread however many there are.
+        flat[at + self._next] = self._roster.clock.time + period * (agent.id * _GOLDEN % 1)
+        flat[at + self._period], flat[at + self._thinks] = period, 1
+        if period:
+            self._periodic[agent.id] = body
+
+    def install(self, tree: Tree) -> None:
+        self.trees[tree.agent.id], tree.agent.root = tree, tree.root
+
+    def due(self) -> Sequence[Actor]:
+        """Those whose turn it is to think, in the order that they were spawned."""
+        roster, periodic = self._roster, self._periodic
+        if not periodic:
+            return roster.actors
+        now, column = roster.clock.time + TOLERANCE, self._next
+        if len(roster.actors) < _A_CROWD:
+            resting = [id for id, body in periodic.items() if body.flat[body.at + column] > now]
+            return [agent for agent in roster.actors if agent.id not in resting]
+        rows, ids, entities = roster.bodies.rows, roster.bodies.ids, roster.entities
+        due = np.flatnonzero((rows[:, column] <= now) & (rows[:, self._thinks] != 0)).tolist()
+        return [entities[id] for id in sorted([ids[row] for row in due])]  # pyright: ignore[reportReturnType]
+
+    def step(self, world: Any, dt: float) -> None:
         logged = py_trees.logging.level == py_trees.logging.Level.DEBUG
-        clients = len(Blackboard.clients)
-        for agent in due_agents(world):
+        clients, periodic, now = len(Blackboard.clients), self._periodic, self._roster.clock.time
+        for agent in self.due():
             if agent.enabled:
-                if agent._period:
-                    flat, at = agent._bodies.flat, agent._at + DUE
-                    flat[at] = next_beat(flat[at], agent._period, world.time)
+                if periodic and (body := periodic.get(agent.id)):
+                    flat, at = body.flat, body.at + self._next
+                    flat[at] = next_beat(flat[at], flat[body.at + self._period], now)
                 try:
                     if logged or agent.visitors:
-                        _tick_with_visitors(agent)
+                        self._tick_with_visitors(agent)
                     else:
                         agent.root._bt_run()  # pyright: ignore[reportAttributeAccessIssue]
                 except Exception as error:
-                    report(agent, error)
-        if len(Blackboard.clients) > clients:
+                    self.report(self.trees[agent.id], error)
+        if has_more_clients_than(clients):
             warnings.warn(
                 "A node made a blackboard Client during a tick, and all agents share its keys. "
                 "Use self.attach_blackboard_client(), or make it in __init__.",
-                stacklevel=3,
+                stacklevel=4,
             )
 
+    def end(self, tree: Tree) -> None:
+        """Stop whatever runs in a tree, and shut its nodes down."""
+        try:
+            try:
+                if tree.root.status is not INVALID:
+                    halt(tree.root)
+            finally:
+                tree.shut_down()
+        except Exception as error:
+            self.report(tree, error)
 
-def due_agents(world: "World") -> Sequence[Agent]:
-    """Those whose turn it is to think, in the order that they were spawned."""
-    now, agents = world.time + TOLERANCE, world.agents
-    if len(agents) < _A_CROWD:
-        flat = world._bodies.flat
-        return [agent for agent in agents if flat[agent._at + DUE] <= now]
-    rows, owners = world._bodies.rows, world._bodies.owners
-    due = np.flatnonzero((rows[:, DUE] <= now) & (rows[:, DRIVER] != NOBODY)).tolist()
-    return agents if len(due) == len(agents) else sorted([owners[row] for row in due], key=attrgetter("id"))  # pyright: ignore
+    def report(self, tree: Tree, cause: Exception) -> None:
+        """Raise a node's exception with its place in the tree, or disable the agent, as the world prefers."""
+        agent, path = tree.agent, tree.path_to(_culprit(tree.root, cause))
+        error = NodeError(printable(f"{agent!r} failed in {path}: {type(cause).__name__}: {cause}"), agent, path)
+        error.__cause__ = cause
+        if self.on_error == "raise":
+            raise error
+        agent.enabled = False
+        self.errors.append(error)
+        _log.error("%s. The agent is disabled.", error, exc_info=cause)
+        # The tree is already known to be broken, and its first error is the one that matters.
+        with contextlib.suppress(Exception):
+            tree.root.stop(INVALID)
+        self._stop_acting(agent)
+
+    def forget(self, entity: Entity) -> None:
+        self.trees.pop(entity.id, None)
+        self._periodic.pop(entity.id, None)
+
+    def read_columns(self) -> None:
+        """After the table has been restored."""
+        self._periodic = {}
+        for agent in self._roster.actors:
+            body = self._roster.bodies.of[agent.id]
+            body.flat[body.at + self._thinks] = 1
+            if body.flat[body.at + self._period]:
+                self._periodic[agent.id] = body
+
+    def _tick_with_visitors(self, agent: Actor) -> None:
+        self.trees[agent.id].take_assignments()
+        tree = py_trees.trees.BehaviourTree(agent.root)
+        tree.visitors = agent.visitors
+        tree.tick()
 
 
-def _tick_with_visitors(agent: Agent) -> None:
-    tree = py_trees.trees.BehaviourTree(agent.root)
-    tree.visitors = agent.visitors
-    tree.tick()
-
-
-def report(agent: Agent, cause: Exception) -> None:
-    """Raise a node's exception with its place in the tree, or disable the agent, as the world prefers."""
-    path = agent._tree.path_to(_culprit(agent, cause))
-    error = NodeError(f"{agent!r} failed in {path}: {type(cause).__name__}: {cause}", agent, path)
-    error.__cause__ = cause
-    if agent.world.on_error == "raise":
-        raise error
-    agent.enabled = False
-    agent.world.errors.append(error)
-    _log.error("%s. The agent is disabled.", error, exc_info=cause)
-    # The tree is already known to be broken, and its first error is the one that matters.
-    with contextlib.suppress(Exception):
-        agent.root.stop(INVALID)
-    agent.world._release(agent)
-
-
-def _culprit(agent: Agent, error: Exception) -> Behaviour:
+def _culprit(root: Behaviour, error: Exception) -> Behaviour:
     """The deepest node on the traceback. Reading it afterwards costs a healthy tick nothing."""
-    own = set(map(id, agent.root.iterate()))
-    culprit = agent.root
+    own, culprit = set(map(id, root.iterate())), root
     for frame, _ in traceback.walk_tb(error.__traceback__):
         for name in ("self", "node"):
             if id(frame.f_locals.get(name)) in own:

@@ -1,1 +1,1 @@
-"""Running py_trees trees: the direct-call path, adoption by an agent, and their state."""
+"""Running py_trees trees: binding their nodes to an agent, ticking them, and their state."""

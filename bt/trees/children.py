@@ -1,11 +1,15 @@
 """A list that tells its tree when it is edited."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any, Protocol
 
-from ..board import Board
+from ..core.board import Board
 
-if TYPE_CHECKING:
-    from .tree import Tree
+
+class Editable(Protocol):
+    def take_edit(self, added: Iterable[Any], board: Board) -> None: ...
+
+    def take_assignment(self, composite: Any) -> "Children": ...
 
 
 def _notifying(method: Any) -> Any:
@@ -13,9 +17,9 @@ def _notifying(method: Any) -> Any:
         before = list(children)
         result = method(children, *args, **kwargs)
         if tree := getattr(children, "tree", None):
-            tree.edited, children.quiet = True, False
+            children.quiet = False
             try:
-                tree.graft([each for each in children if each not in before], children.board)
+                tree.take_edit([each for each in children if each not in before], children.board)
             except Exception:
                 list.__setitem__(children, slice(None), before)
                 raise
@@ -25,15 +29,31 @@ def _notifying(method: Any) -> Any:
 
 
 class Children(list[Any]):
-    """A composite's children. Whoever is added, by whatever route, joins the agent."""
+    """A composite's children, with what its ticks need to know. Whoever is added, by any route, joins the agent."""
 
-    __slots__ = ("board", "quiet", "tree")
-    tree: "Tree"
+    __slots__ = ("board", "hooked", "quiet", "tree")
+    tree: Editable
     board: Board
+    hooked: bool
+    """Whether the composite has an `initialise`, `terminate` or `stop` of its own, which must then be called."""
     quiet: bool
-    """Whether stopping any of them does no more than set its status."""
+    """Whether stopping any of the children does no more than set its status."""
 
     append, insert, extend = map(_notifying, (list.append, list.insert, list.extend))
     remove, pop, clear = map(_notifying, (list.remove, list.pop, list.clear))
     sort, reverse = map(_notifying, (list.sort, list.reverse))
     __setitem__, __delitem__, __iadd__ = map(_notifying, (list.__setitem__, list.__delitem__, list.__iadd__))
+
+
+def tree_of(node: Any) -> Any:
+    """None until the node has joined an agent."""
+    return getattr(node, "_bt_tree", None)
+
+
+def children_of(composite: Any) -> Children:
+    """py_trees lets a composite assign a plain list to its `children`, which the tree must then take in."""
+    children = composite.children
+    if type(children) is Children and hasattr(children, "tree"):
+        return children
+    tree = tree_of(composite)
+    return children if tree is None else tree.take_assignment(composite)

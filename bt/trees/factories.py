@@ -30,6 +30,7 @@ def loose_variables(factory: Any) -> dict[str, Any]:
 
 @functools.lru_cache(maxsize=256)
 def _global_names(code: CodeType) -> list[str]:
+    # inspect.getclosurevars would take the attribute in `foe.goal` for a global called `goal`, before Python 3.12.
     return [each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"]
 
 

@@ -1,134 +1,50 @@
-"""Telling a node's state, which is data, from what its factory gave it, which is code."""
+"""Reading and writing the attributes that are the state of a tree's nodes."""
 
-import dataclasses
+import contextlib
 import enum
 import functools
-import logging
-import os
-import re
-import types
-from typing import Any
+from typing import Any, NamedTuple
 
-import py_trees
 from py_trees.behaviour import Behaviour
-from py_trees.blackboard import Client
-from shapely.geometry.base import BaseGeometry
 
-from ...eqs import Level, Query
-from ...eqs.part import Part
-from ...models import Model
-from ..board import Board
-from .stock import UUID
-
-# Attributes that py_trees or the tree look after, on any node and on ours.
-_STRUCTURE = frozenset(
-    {
-        *("id", "name", "qualified_name", "status", "iterator", "logger", "blackbox_level", "blackboards"),
-        *("parent", "children", "current_child", "decorated", "attach_blackboard_client", "tick"),
-        *("_bt_run", "_bt_halt", "_bt_hooked", "_bt_tree", "_visited", "_bt_board"),
-    }
-)
-_BOUND = _STRUCTURE | {"agent", "world", "board"}
-
-_ABSENT = object()
-_ATOMS = frozenset({type(None), bool, int, float})
-_CODE: Any = (
-    Behaviour,
-    Client,
-    Board,
-    Query,
-    Part,
-    Level,
-    Model,
-    BaseGeometry,
-    types.ModuleType,
-    logging.Logger,
-    os.PathLike,
-    re.Pattern,
-)
+from .attributes import attributes_of
+from .given import can_change_unseen, contents_of, have_changed, is_code
 
 
-class NodeStates:
-    """The attributes that are the state of a tree's nodes, each under a key such as "3.ammo"."""
-
-    def __init__(self, nodes: list[Any]) -> None:
-        self._nodes = nodes
-        self._code: dict[str, Any] = {}
-        self._contents: dict[str, list[Any]] = {}
-        self._fields: dict[str, tuple[Any, str]] = {}
-        self._scanned: list[dict[str, Any]] = []
-        self._sizes: list[int] | None = None
-
-    def find_code(self) -> list[str]:
-        """The keys of the attributes that are code, while the tree is new."""
-        return [key for key, (node, name) in self._current_fields().items() if _is_code(getattr(node, name, None))]
-
-    def note_code(self, keys: list[str]) -> None:
-        for key in keys:
-            position, name = split(key)
-            if _is_code(value := getattr(self._nodes[position], name, None)):
-                self._code[key] = value
-                if type(value) in (list, set, dict):
-                    self._contents[key] = _items(value)
-
-    def get(self) -> dict[str, Any]:
-        values = {key: getattr(node, name, _ABSENT) for key, (node, name) in self._current_fields().items()}
-        if id(_ABSENT) in map(id, values.values()):
-            # It may have given way to another attribute, which would leave the count as it was.
-            self._sizes = None
-            fields = self._current_fields().items()
-            values = {key: getattr(node, name) for key, (node, name) in fields if hasattr(node, name)}
-        edited = self.edited_code()
-        for key, code in self._code.items():
-            if key in values and values[key] is code and key not in edited:
-                del values[key]
-        return values
-
-    def edited_code(self) -> list[str]:
-        """Lists of markers, say, that looked like settings but have since been changed in place."""
-        return [
-            key
-            for key, before in self._contents.items()
-            if list(map(id, _items(self._code[key]))) != list(map(id, before))
-        ]
-
-    def set(self, values: dict[str, Any]) -> None:
-        nodes = self._nodes
-        for key, value in values.items():
-            position, name = split(key)
-            setattr(nodes[position], name, value)
-
-    def forget_all_but(self, values: dict[str, Any]) -> None:
-        """Undo what a reused tree picked up in its last world."""
-        fields = self._current_fields()
-        for key in fields.keys() - values.keys() - self._code.keys():
-            vars(fields[key][0]).pop(fields[key][1], None)
-            self._sizes = None
-        self.set(self._code)
-
-    def _current_fields(self) -> dict[str, tuple[Any, str]]:
-        """Nodes seldom gain attributes, so they are searched again only when a count has changed."""
-        if list(map(len, self._scanned)) != self._sizes:
-            self._fields, self._scanned = {}, []
-            for position, node in enumerate(self._nodes):
-                names = _declared(type(node))
-                if names is None:
-                    self._scanned.append(vars(node))
-                    skipped = _BOUND if hasattr(type(node), "_bt_run") else _STRUCTURE
-                    names = [name for name in vars(node) if name not in skipped]
-                for name in names:
-                    self._fields[_key(position, name)] = node, name
-            self._sizes = list(map(len, self._scanned))
-        return self._fields
+class Absent(enum.Enum):
+    ABSENT = "absent"
 
 
-def _items(container: Any) -> list[Any]:
-    return [*container, *container.values()] if type(container) is dict else list(container)
+ABSENT = Absent.ABSENT
+"""Stands for an attribute that a node does not have."""
+
+Field = tuple[str, int, str]
+"""A key such as "3.ammo", and the position and the attribute that it names."""
+
+
+class Fields(NamedTuple):
+    """The attributes of a tree as it is built."""
+
+    state: list[Field]
+    code: list[Field]
+    settings: list[Field]
+    """Code and settings count as state only once they have changed."""
+
+
+def find_fields(nodes: list[Any]) -> Fields:
+    fields = Fields([], [], [])
+    for position, node in enumerate(nodes):
+        attributes, names = attributes_of(type(node)), _state_names(node)
+        for name in names:
+            (fields.code if is_code(getattr(node, name, None)) else fields.state).append(field(position, name))
+        settings = (name for name in attributes.settings if name not in names and name in vars(node))
+        fields.settings.extend(field(position, name) for name in settings)
+    return fields
 
 
 @functools.lru_cache(maxsize=4096)
-def _key(position: int, name: str) -> str:
-    return f"{position}.{name}"
+def field(position: int, name: str) -> Field:
+    return f"{position}.{name}", position, name
 
 
 @functools.lru_cache(maxsize=4096)
@@ -137,26 +53,111 @@ def split(key: str) -> tuple[int, str]:
     return int(position), name
 
 
-@functools.cache
-def _declared(cls: type) -> tuple[str, ...] | None:
-    """The attributes that a class lists in `saved`, with those of its bases; None if it lists none itself."""
-    if "saved" not in vars(cls):
-        return None
-    return tuple(dict.fromkeys(name for base in cls.__mro__ for name in vars(base).get("saved", ())))
+class NodeStates:
+    """Make it when the nodes have been built and set up."""
+
+    def __init__(self, nodes: list[Any], fields: Fields) -> None:
+        self._nodes, self._built, self._given_fields = nodes, fields.state, fields.settings
+        if fields.code:
+            # Another tree from the same factory may have data where the first had code.
+            code = [each for each in fields.code if is_code(getattr(nodes[each[1]], each[2], None))]
+            self._given_fields = self._given_fields + code
+            self._built = self._built + [each for each in fields.code if each not in code]
+        self._given = [getattr(nodes[position], name, ABSENT) for _, position, name in self._given_fields]
+        self._contents = {i: found for i, value in enumerate(self._given) if (found := contents_of(value)) is not None}
+        self._fields: dict[str, tuple[Any, str]] = {}
+        self._scanned: list[dict[str, Any]] = []
+        self._sizes: list[int] | None = None
+        self._unlisted: list[Any] | None = None
+
+    def get(self) -> dict[str, Any]:
+        values = {key: getattr(node, name, ABSENT) for key, (node, name) in self._current_fields().items()}
+        if id(ABSENT) in map(id, values.values()):
+            # It may have given way to another attribute, which would leave the count as it was.
+            self._sizes = None
+            values = {key: getattr(node, name, ABSENT) for key, (node, name) in self._current_fields().items()}
+        nodes = self._nodes
+        for (key, position, name), given in zip(self._given_fields, self._given, strict=True):
+            if (value := getattr(nodes[position], name, ABSENT)) is not given:
+                values[key] = value
+        for i in self._changed_inside() if self._contents else ():
+            values.setdefault(self._given_fields[i][0], self._given[i])
+        return values
+
+    def forget_all_but(self, values: dict[str, Any]) -> None:
+        """Undo what a reused tree picked up in its last world."""
+        fields, nodes = self._current_fields(), self._nodes
+        for key in fields.keys() - values.keys():
+            vars(fields[key][0]).pop(fields[key][1], None)
+            self._sizes = None
+        for (_, position, name), given in zip(self._given_fields, self._given, strict=True):
+            if getattr(nodes[position], name, ABSENT) is not given:
+                put(nodes[position], name, given)
+
+    def watch_unlisted(self) -> None:
+        """Note what a game's own classes keep beside their listed state. The tree is reused only if that is as new."""
+        self._unlisted = contents_of(self._unlisted_values())
+
+    @property
+    def can_be_reset(self) -> bool:
+        if self._contents and self._changed_inside():
+            return False
+        if self._unlisted is not None and len(self._unlisted) == 1:
+            return True
+        now, before = (contents_of(self._unlisted_values()) or [])[1:], (self._unlisted or [])[1:]
+        return list(map(id, now)) == list(map(id, before)) and not any(map(can_change_unseen, now))
+
+    def _changed_inside(self) -> list[int]:
+        return [i for i, contents in self._contents.items() if have_changed(self._given[i], contents)]
+
+    def _unlisted_values(self) -> list[Any]:
+        """Each such node, and then those of its attributes."""
+        found = []
+        for node in self._nodes:
+            attributes = attributes_of(type(node))
+            if attributes.listed is not None and not attributes.is_built_in:
+                skipped = attributes.looked_after.union(attributes.listed)
+                found += [node, *(value for name, value in vars(node).items() if name not in skipped)]
+        return found
+
+    def _current_fields(self) -> dict[str, tuple[Any, str]]:
+        """Nodes seldom gain attributes, so they are searched again only when a count has changed."""
+        if list(map(len, self._scanned)) != self._sizes:
+            self._fields = {key: (self._nodes[position], name) for key, position, name in self._built}
+            self._scanned, given = [], {key for key, _, _ in self._given_fields}
+            for position, node in enumerate(self._nodes):
+                attributes = attributes_of(type(node))
+                if attributes.listed is None:
+                    self._scanned.append(vars(node))
+                    for name in vars(node):
+                        if name not in attributes.looked_after and (key := field(position, name)[0]) not in given:
+                            self._fields[key] = node, name
+            self._sizes = list(map(len, self._scanned))
+        return self._fields
 
 
-def _is_code(value: Any) -> bool:
-    """Whether a value is a setting that calling the factory again will bring back as it is."""
-    kind: Any = type(value)
-    if kind is str:
-        # py_trees' idioms keep random keys, which match only the clients that were built with them.
-        return bool(UUID.search(value))
-    if kind in _ATOMS or issubclass(kind, enum.Enum):
-        return False
-    if kind in (tuple, frozenset):
-        return any(map(_is_code, value))
-    if kind in (list, set, dict):
-        return bool(value) and all(map(_is_code, value.values() if kind is dict else value))
-    if kind.__module__.partition(".")[0] == py_trees.__name__ or issubclass(kind, _CODE) or callable(value):
-        return True
-    return dataclasses.is_dataclass(value) and kind.__dataclass_params__.frozen
+def state_of_added(node: Any, position: int) -> dict[str, Any]:
+    """A node that no factory builds has no settings to fall back on, so a fork needs all that can change."""
+    attributes = attributes_of(type(node))
+    values = {name: getattr(node, name, ABSENT) for name in attributes.listed or ()}
+    for name, value in vars(node).items():
+        is_state = attributes.listed is None and not is_code(value)
+        may_change = isinstance(value, Behaviour) or contents_of(value) is not None
+        if name not in attributes.looked_after and (is_state or may_change):
+            values[name] = value
+    return {field(position, name)[0]: value for name, value in values.items()}
+
+
+def put(node: Any, name: str, value: Any) -> None:
+    if value is ABSENT:
+        with contextlib.suppress(AttributeError):
+            delattr(node, name)
+    else:
+        setattr(node, name, value)
+
+
+def _state_names(node: Any) -> list[str]:
+    attributes = attributes_of(type(node))
+    if attributes.listed is not None:
+        return list(attributes.listed)
+    return [name for name in vars(node) if name not in attributes.looked_after]

@@ -2,6 +2,6 @@
 
 from .level import Level
 from .parts import Marker, Overlay
-from .paths import Path
+from .space import Space
 
-__all__ = ["Level", "Marker", "Overlay", "Path"]
+__all__ = ["Level", "Marker", "Overlay", "Space"]

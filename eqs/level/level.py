@@ -1,7 +1,6 @@
 """The level: where the walls are, who sees whom, and the way from here to there."""
 
 import copy
-import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
@@ -10,16 +9,15 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...common.checks import Bools, Floats, Point, as_point, as_points, finite, number, one_of
+from ...common.checks import Floats, Point, as_point, as_points, finite, number, one_of
 from ...common.errors import OutwitError, unknown
 from ...common.files import FilePath
-from . import loaders
-from .kernels import sight
+from ..space import Navigator, Path, Sight
+from . import geometry, loaders, overrides
 from .parts import Blocks, Marker, Overlay, Source
-from .paths import Path, Pathfinder
+from .paths import Pathfinder
 from .shapes import MAX_COORDINATE, solid
-from .terrain import PreparedOverlay, Terrain
-from .walls import Walls
+from .terrain import PreparedOverlay
 
 
 class Level:
@@ -35,13 +33,9 @@ class Level:
         obstacles: Iterable[BaseGeometry] | BaseGeometry = (),
         markers: Iterable[Marker] = (),
     ) -> None:
-        self._terrain = Terrain(_checked_bounds(bounds), solid(obstacles))
+        self._geometry = geometry.build(_checked_bounds(bounds), solid(obstacles), {})
         self._markers = tuple(markers)
         self._source: Source | None = None
-        self._overlays: dict[str, PreparedOverlay] = {}
-        self._opaque = self._solid = self._terrain.walls
-        self._pathfinders: dict[float, Pathfinder] = {}
-        _compile_kernels()
 
     @classmethod
     def load(
@@ -84,12 +78,12 @@ class Level:
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
-        return self._terrain.bounds
+        return self._geometry.terrain.bounds
 
     @property
     def obstacles(self) -> BaseGeometry:
         """The union of the fixed walls, not clipped to the bounds."""
-        return self._terrain.obstacles
+        return self._geometry.terrain.obstacles
 
     @property
     def markers(self) -> tuple[Marker, ...]:
@@ -108,7 +102,21 @@ class Level:
     @property
     def overlays(self) -> Mapping[str, Overlay]:
         """The obstacles added by `with_obstacle`, oldest first."""
-        return {name: prepared.overlay for name, prepared in self._overlays.items()}
+        return {name: prepared.overlay for name, prepared in self._geometry.overlays.items()}
+
+    @property
+    def sight(self) -> Sight:
+        """What a world or a query asks. It obeys a subclass's `sees`."""
+        return self._geometry.sight if type(self).sees is Level.sees else overrides.SubclassSight(self)
+
+    @property
+    def navigator(self) -> Navigator:
+        """What a world or a query asks. It obeys a subclass's `path`, `path_lengths` and `clearance`."""
+        plain, cls = self._geometry.navigator, type(self)
+        if cls is Level:
+            return plain
+        overridden = [name for name in overrides.WALKING if getattr(cls, name) is not getattr(Level, name)]
+        return overrides.SubclassNavigator(self, plain, overridden) if overridden else plain
 
     def find_markers(self, label: str) -> list[Marker]:
         """The markers with this name, tag or layer. It is an error if there are none."""
@@ -121,7 +129,7 @@ class Level:
     def sees(self, a: Any, b: Any) -> Any:
         """Whether nothing hides b from a. Either may be an (n, 2) array, which gives an array of bools."""
         if type(a) is tuple is type(b) and len(a) == 2 == len(b) and type(a[0]) is float is type(b[0]):
-            return self._sees_one(as_point(a), as_point(b))
+            return self._geometry.sight.clear_line(as_point(a), as_point(b))
         a, b = as_points(a), as_points(b)
         if b.ndim == 1:
             a, b = b, a
@@ -132,7 +140,7 @@ class Level:
                 raise OutwitError(
                     f"Points of shapes {a.shape} and {b.shape} do not pair up. Give one point or as many."
                 ) from None
-        clear = self._sees_many(a.reshape(-1, 2), b.reshape(-1, 2))
+        clear = self._geometry.sight.clear_lines(a.reshape(-1, 2), b.reshape(-1, 2))
         return bool(clear[0]) if b.ndim == 1 else clear.reshape(b.shape[:-1])
 
     def path(self, a: Any, b: Any, radius: float = 0) -> Path | None:
@@ -147,12 +155,12 @@ class Level:
     def clearance(self, points: Any) -> Any:
         """The distance from a point, or each of an array, to whatever blocks movement. Zero inside it."""
         points = as_points(points)
-        room = self._clearance(points.reshape(-1, 2))
+        room = self._geometry.navigator.clearance(points.reshape(-1, 2))
         return float(room[0]) if points.ndim == 1 else room.reshape(points.shape[:-1])
 
     def nearest_open(self, point: Any, radius: float = 0) -> Point | None:
         """The nearest place where a body of this radius fits, or None if it fits nowhere."""
-        return self._pathfinder(radius).nearest(as_point(point))
+        return self._pathfinder(radius).nearest(as_point(point), math.inf)
 
     def prepare(self, radius: float = 0) -> None:
         """Build the mesh for a radius now, and not at its first path. `World.spawn` does this for you."""
@@ -166,14 +174,15 @@ class Level:
         overlay = Overlay(solid([shape]), one_of(blocks, "blocks", ("both", "sight", "movement")))
         if overlay.shape.is_empty:
             raise OutwitError(f'The obstacle "{name}" has no area. Give it a polygon.')
-        kept = {key: each for key, each in self._overlays.items() if key != name}
-        return self._with_overlays({**kept, name: PreparedOverlay(overlay, self._terrain)})
+        kept = {key: each for key, each in self._geometry.overlays.items() if key != name}
+        return self._with_overlays({**kept, name: PreparedOverlay(overlay, self._geometry.terrain)})
 
     def without_obstacle(self, name: str) -> Self:
         """This level less an obstacle that `with_obstacle` added."""
-        if name not in self._overlays:
-            raise unknown("The level", "obstacle", name, self._overlays)
-        return self._with_overlays({key: each for key, each in self._overlays.items() if key != name})
+        overlays = self._geometry.overlays
+        if name not in overlays:
+            raise unknown("The level", "obstacle", name, overlays)
+        return self._with_overlays({key: each for key, each in overlays.items() if key != name})
 
     def __repr__(self) -> str:
         walls = shapely.get_num_geometries(self.obstacles)
@@ -182,58 +191,12 @@ class Level:
     def __deepcopy__(self, memo: Any) -> Self:
         return self
 
-    # The rest is for the engine's own folders, which pass input that is already checked.
-
-    def _sees_one(self, a: Point, b: Point) -> bool:
-        fixed = self._terrain.walls
-        return sight.line_is_clear(fixed.edges, *a, *b) and (
-            self._opaque is fixed or sight.line_is_clear(self._opaque.edges, *a, *b)
-        )
-
-    def _sees_many(self, a: Floats, b: Floats) -> Bools:
-        clear = np.empty(len(b), np.bool_)
-        clear.fill(True)
-        for walls in self._layers(self._opaque):
-            sight.keep_clear_lines(walls.edges, a, b, clear, np.empty(sight.SECTOR_TABLE, np.int32))
-        return clear
-
-    def _clearance(self, points: Floats, limit: float = math.inf) -> Floats:
-        room = np.full(len(points), limit)
-        for walls in self._layers(self._solid):
-            sight.lower_to_clearance(walls.edges, points, room)
-        return room
-
-    def _layers(self, overlaid: Walls) -> tuple[Walls, ...]:
-        fixed = self._terrain.walls
-        return (fixed,) if overlaid is fixed else (fixed, overlaid)
-
-    @property
-    def _solid_edges(self) -> tuple[sight.Edges, sight.Edges]:
-        return self._terrain.walls.edges, self._solid.edges
-
     def _pathfinder(self, radius: float) -> Pathfinder:
-        found = self._pathfinders.get(radius)
-        if found is None:
-            radius, terrain = finite(radius, "radius", 0), self._terrain
-            mesh = terrain.mesh(radius).without(each.cutter(radius) for each in self._blocking("movement"))
-            found = Pathfinder(mesh, self._solid_edges, radius, terrain.slack, terrain.workspace)
-            self._pathfinders[radius] = found
-        return found
-
-    def _blocking(self, what: Blocks) -> list[PreparedOverlay]:
-        return [each for each in self._overlays.values() if each.overlay.blocks in ("both", what)]
+        return self._geometry.navigator.pathfinder(finite(radius, "radius", 0))
 
     def _with_overlays(self, overlays: dict[str, PreparedOverlay]) -> Self:
         changed = copy.copy(self)
-        changed._overlays = overlays
-        opaque, impassable = changed._blocking("sight"), changed._blocking("movement")
-        if opaque != self._blocking("sight"):
-            changed._opaque = self._terrain.walls_around(opaque)
-        if impassable != self._blocking("movement"):
-            changed._solid = changed._opaque if impassable == opaque else self._terrain.walls_around(impassable)
-            changed._pathfinders = {}
-            for radius in self._pathfinders:
-                changed.prepare(radius)
+        changed._geometry = geometry.Geometry(self._geometry.terrain, overlays, earlier=self._geometry)
         return changed
 
 
@@ -247,17 +210,3 @@ def _checked_bounds(bounds: Sequence[float]) -> tuple[float, float, float, float
     raise OutwitError(
         f"bounds must be (x0, y0, x1, y1) with x0 < x1 and y0 < y1, all within {MAX_COORDINATE:g}, not {bounds!r:.80}."
     )
-
-
-@functools.cache
-def _compile_kernels() -> None:
-    """Run each kernel once, so that no frame waits for the compiler."""
-    terrain = Terrain((0.0, 0.0, 1.0, 1.0), shapely.MultiPolygon())
-    edges, points = terrain.walls.edges, np.zeros((1, 2))
-    sight.line_is_clear(edges, 0.0, 0.0, 1.0, 1.0)
-    sight.keep_clear_lines(edges, points, points, np.ones(1, np.bool_), np.empty(sight.SECTOR_TABLE, np.int32))
-    sight.lower_to_clearance(edges, points, np.ones(1))
-    pathfinder = Pathfinder(terrain.mesh(0.0).arrays, (edges, edges), 0.0, terrain.slack, terrain.workspace)
-    pathfinder.path((0.0, 0.0), (1.0, 1.0))
-    pathfinder.samples((0.0, 0.0), points, 1)
-    pathfinder.nearest((0.0, 0.0))

@@ -7,20 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...common.checks import Bools, Floats, Point
+from ..space import Path
 from .kernels import frontier, halfedges, polyanya, tracing
 from .kernels.frontier import LENGTH, X, Y
-from .kernels.sight import Edges, line_is_clear
+from .kernels.sight import Edges
 
 _MOST_TRIANGLES_AT_A_POINT = 256
-
-
-@dataclass(frozen=True, slots=True)
-class Path:
-    """A shortest way between two points."""
-
-    points: tuple[Point, ...]
-    """The start, each corner on the way, and the goal."""
-    length: float
 
 
 class Workspace(threading.local):
@@ -70,15 +62,8 @@ class Pathfinder:
         tracing.sample_paths(self.mesh[0], search, visits, goals, spots)
         return goals[:, LENGTH].copy(), spots
 
-    def foothold(self, point: Point) -> Point:
-        """Where to measure from: the point, or the nearest place with room if it is only too close to a wall."""
-        found = halfedges.closest_point(self.mesh, point[0], point[1], 1.5 * self.radius)
-        if math.isnan(found[0]) or found == (point[0], point[1]):
-            return point
-        return found if all(line_is_clear(edges, *point, *found) for edges in self.walls) else point
-
-    def nearest(self, point: Point) -> Point | None:
-        found = halfedges.closest_point(self.mesh, *point, math.inf)
+    def nearest(self, point: Point, reach: float) -> Point | None:
+        found = halfedges.closest_point(self.mesh, point[0], point[1], reach)
         return None if math.isnan(found[0]) else found
 
     def _search_many(self, a: Point, targets: Floats, limit: float) -> Floats:
@@ -105,7 +90,7 @@ class Pathfinder:
         points = list(map(tuple, buffer[count - 1 :: -1].tolist()))
         # An end that was moved onto the mesh is joined by a short leg, unless the move was mere rounding.
         if points[0] != a:
-            points[: math.dist(points[0], a) <= self.slack] = [a]
+            points = [a, *(points[1:] if math.dist(points[0], a) <= self.slack else points)]
         if points[-1] != b:
-            points[len(points) - (math.dist(points[-1], b) <= self.slack) :] = [b]
-        return Path(tuple(points), length)
+            points = [*(points[:-1] if math.dist(points[-1], b) <= self.slack else points), b]
+        return Path(tuple(points), length, length)

@@ -41,7 +41,7 @@ def test_saves_loaded_in_a_new_process_continue_as_unbroken_runs(tmp_path):
         play(world, 5 + 11 * seed)
         paths.append(world.save(tmp_path / f"{seed}.json"))
         futures.append(play(world, 80))
-    assert any(re.search('"slices",[1-9]', path.read_text()) for path in paths), (
+    assert any(re.search('"slices":[1-9]', path.read_text()) for path in paths), (
         "some save should hold a half-done query"
     )
     command = [sys.executable, busy_world.__file__, *paths]
@@ -118,7 +118,6 @@ def test_shared_and_circular_data_and_generators_stay_as_they_were(tmp_path):
         (lambda agent: agent.board.update(lock=[threading.Lock()]), 'key "lock" of keeper#0'),
         (lambda agent: agent.world.board.update(lock=threading.Lock()), 'key "lock" of the world'),
         (lambda agent: setattr(agent.root.children[0], "kept", threading.Lock()), '"kept" of root / keeper'),
-        (lambda agent: agent.root.add_child(Count("extra")), "root / extra, which was added"),
     ],
 )
 def test_what_cannot_be_saved_or_forked_is_named_and_nothing_is_lost(spoil, named, tmp_path):
@@ -186,29 +185,6 @@ def test_a_fork_drops_the_hosts_observers():
     assert heard == []
 
 
-@pytest.mark.parametrize(
-    ("children", "message"),
-    [
-        (lambda: [bt.Wait(1), Count()], None),
-        (lambda: [Count(), bt.Wait(5)], 'at root / count, from Wait "Wait # s" to Count'),
-        (lambda: [bt.Wait(5), Count(), Count()], "at root, from .* 2 children to .* 3 children"),
-    ],
-)
-def test_a_save_survives_tuning_but_not_a_different_tree(children, message, tmp_path):
-    def old():
-        return bt.Sequence("root", True, [bt.Wait(5), Count()])
-
-    world = bt.World()
-    world.spawn(old)
-    world.step(0.1)
-    path, trees = world.save(tmp_path / "s.json"), {"old": lambda: bt.Sequence("root", True, children())}
-    if message is None:
-        assert bt.World.load(path, None, trees).agents[0].root.tip().name == "Wait 1 s"
-    else:
-        with pytest.raises(OutwitError, match=message):
-            bt.World.load(path, None, trees)
-
-
 def test_what_a_load_lacks_is_named(tmp_path):
     world = busy_world.make(0)
     play(world, 40)
@@ -240,7 +216,7 @@ def test_a_lambda_factory_must_be_named(tmp_path):
     ("damage", "message"),
     [
         (lambda text: text[:-40], "cut short"),
-        (lambda text: text.replace('"outwit_save":1', '"outwit_save":2'), "Upgrade Outwit"),
+        (lambda text: text.replace('"outwit_save":2', '"outwit_save":3'), "Upgrade Outwit"),
         (lambda text: text.replace('"bodies"', '"corpses"'), "damaged"),
         (lambda text: "[]", "not a saved game"),
     ],

@@ -8,7 +8,8 @@ from slow_geometry import pillar_field
 
 from outwit import bt, eqs, models
 from outwit.common import OutwitError
-from outwit.eqs import features
+from outwit.eqs.parts.measures import features
+from outwit.eqs.parts.part import settings_of
 from outwit.scenes import hide_and_seek
 
 LINE = eqs.Points([(0, 0), (1, 0), (2, 0), (4, 0)])
@@ -75,10 +76,10 @@ def test_a_candidate_with_no_path_for_a_feature_is_dropped(tmp_path):
 )
 def test_a_measure_comes_back_from_a_file_as_it_was(measure):
     back = features.from_json(features.to_json(measure, unit=32), unit=32)
-    assert (type(back), back.name, dict(back._settings())) == (
+    assert (type(back), back.name, settings_of(back)) == (
         type(measure),
         measure.name,
-        dict(measure._settings()),
+        settings_of(measure),
     )
 
 

@@ -7,6 +7,7 @@ import pytest
 import shapely
 
 from outwit import bt, eqs, scenes, tools
+from outwit.bt.trees.children import tree_of
 from outwit.scenes import hide_and_seek
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -77,7 +78,7 @@ def test_scrub_select_and_click_show_the_numbers_of_explain(show, tmp_path):
     with bt.Recorder(game.world, tmp_path / "game"):
         for _ in range(150):
             game.step()
-            statuses = [node.status.name[0] for node in game.enemy._tree.nodes]
+            statuses = [node.status.name[0] for node in tree_of(game.enemy.root).nodes]
             moments.append((game.enemy.results.get("goal"), statuses, game.enemy.board["goal"], game.player.position))
     page, (result, statuses, goal, player_at) = show(tmp_path / "game"), moments[129]
     page.select_option("#agent", label=f"enemy #{game.enemy.id}")

@@ -1,19 +1,20 @@
 """Answering an attack: block the blow, and fight or flee."""
 
+from typing import ClassVar
+
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from .... import eqs
 from ....common.checks import finite, positive
-from ...clock import TOLERANCE
-from ...entity import Entity
-from ...nodes.decorators import Decorator
-from ...trees.running import FAILURE, INVALID, RUNNING, SUCCESS
+from ... import Decorator, Entity
 from .fighters import can_catch, odds
 from .intent import Planner
 from .news import knows
 from .personality import personality_of, resent, roll
 from .steps import Command, checked_command
+
+_ROUNDING = 1e-7
 
 
 class FightOrFlee(Planner):
@@ -29,7 +30,12 @@ class FightOrFlee(Planner):
         commit: As in `Plans`.
     """
 
-    saved = ("_attackers", "_nerve", "_is_undecided", "_is_cornered")
+    saved: ClassVar = {
+        "defence.attackers": "_attackers",
+        "defence.nerve": "_nerve",
+        "defence.is_undecided": "_is_undecided",
+        "defence.is_cornered": "_is_cornered",
+    }
 
     def __init__(
         self, fight: Behaviour, flee: Behaviour, *, calm: float = 3.0, commit: float = 0.5, name: str = "Fight or flee"
@@ -46,30 +52,32 @@ class FightOrFlee(Planner):
         if self._is_undecided and self._attackers and self._may_change():
             self._decide()
         if self._since is None:
-            return FAILURE
+            return Status.FAILURE
         fleeing = self.current_child is self.children[1]
         if fleeing:
             self.board["threats"] = list(self._attackers)
-        status = SUCCESS if fleeing and not self._attackers else self.run(self.current_child)
-        if fleeing and status is FAILURE:
+        status = Status.SUCCESS if fleeing and not self._attackers else self.run(self.current_child)
+        if fleeing and status is Status.FAILURE:
             self._is_cornered = self._is_undecided = True
-        return RUNNING if status is RUNNING else FAILURE
+        return Status.RUNNING if status is Status.RUNNING else Status.FAILURE
 
     def terminate(self, new_status: Status) -> None:
         super().terminate(new_status)
-        if new_status is INVALID and self.status is RUNNING:
+        if new_status is Status.INVALID and self.status is Status.RUNNING:
             self._attackers = {}
 
     def _take_in_blows(self) -> None:
         agent = self.agent
         if self._attackers:
             current = self._attackers.items()
-            self._attackers = {who: end for who, end in current if knows(agent, who) and not self._reached(end)}
+            self._attackers = {
+                who: end for who, end in current if knows(agent, who) and not self.world.has_reached(end)
+            }
         for event in agent.take_events("damage"):
             if event.source is None or event.source is agent:
                 continue
             resent(agent, event.source, event.data / agent.board["max_health"])
-            if knows(agent, event.source) and not self._reached(event.time + self.calm):
+            if knows(agent, event.source) and not self.world.has_reached(event.time + self.calm):
                 if not self._attackers:
                     self._nerve, self._is_cornered = self.world.rng.random(), False
                 self._attackers[event.source], self._is_undecided = event.time + self.calm, True
@@ -107,7 +115,7 @@ class Block(Decorator):
         guard: `guard(agent, True)` raises the guard, and `guard(agent, False)` lowers it.
     """
 
-    saved = ("_hold_until",)
+    saved: ClassVar = {"block.hold_until": "_hold_until"}
 
     def __init__(self, guard: Command, child: Behaviour, name: str = "Block") -> None:
         super().__init__(name, child)
@@ -116,7 +124,7 @@ class Block(Decorator):
 
     def update(self) -> Status:
         # A blow may land late in the step whose time it names, so the guard stays up until a later one.
-        now = self.world.time - TOLERANCE
+        now = self.world.time - _ROUNDING
         for swing in self.agent.take_events("swing"):
             lands_at = finite(swing.data, 'The data of a "swing" event, which is when the blow lands,')
             if lands_at >= now and roll(self.agent, "wariness") and self.board.get("plan") != "flee":
@@ -125,7 +133,7 @@ class Block(Decorator):
         if self._hold_until is not None and self._hold_until < now:
             self._lower()
         status = self.run(self.decorated)
-        return status if self._hold_until is None else RUNNING
+        return status if self._hold_until is None else Status.RUNNING
 
     def terminate(self, new_status: Status) -> None:
         if self._hold_until is not None:

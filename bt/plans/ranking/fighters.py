@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...bodies import SPEED
-from ...entity import Entity
+from ... import Agent, Entity
 
 # A key of the same name on the world's board, such as the speed of the game, says nothing of a fighter.
 _own = dict.get
@@ -11,7 +10,7 @@ _own = dict.get
 
 def speed_of(entity: Entity) -> float:
     """A `speed` on the board comes first: a player has no other, and an agent may be held still for a moment."""
-    return _own(entity.board, "speed", entity._bodies.flat[entity._at + SPEED])
+    return _own(entity.board, "speed", entity.speed if isinstance(entity, Agent) else 0.0)
 
 
 def can_catch(hunter: Entity, prey: Entity) -> bool:

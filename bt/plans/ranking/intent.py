@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from typing import ClassVar
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from ....common.checks import finite
-from ...entity import Entity
-from ...nodes.composites import _Chooser
-from ...trees.running import INVALID
+from ... import Composite, Entity
 
 
-class Planner(_Chooser):
+class Planner(Composite):
     """A node whose children are plans, one running at a time. All of an agent's planners share one pace of change."""
 
-    saved = ("_since",)
+    saved: ClassVar = {"planner.since": "_since"}
 
     def __init__(self, name: str, children: Sequence[Behaviour], commit: float) -> None:
         super().__init__(name, children)
@@ -27,7 +26,7 @@ class Planner(_Chooser):
         self._drop()
 
     def _may_change(self) -> bool:
-        return self._reached(self.agent.board.get("planned_at", -math.inf) + self.commit)
+        return self.world.has_reached(self.agent.board.get("planned_at", -math.inf) + self.commit)
 
     def _owns_the_board(self) -> bool:
         return self._since is not None and self.agent.board.get("planned_at") == self._since
@@ -38,8 +37,8 @@ class Planner(_Chooser):
         self.agent.board.update(plan=plan, target=target, planned_at=self._since)
 
     def _drop(self) -> None:
-        if self.current_child is not None and self.current_child.status is not INVALID:
-            self.current_child.stop(INVALID)
+        if self.current_child is not None and self.current_child.status is not Status.INVALID:
+            self.current_child.stop(Status.INVALID)
         # py_trees starts the new branch before it stops the old one, so only the plan's owner may clear it.
         if self._owns_the_board():
             self.agent.board.update(plan=None, target=None)

@@ -1,11 +1,11 @@
 """Spotting the moment for a move that hits several at once."""
 
+import itertools
 import math
 
 from .... import eqs
 from ....common.checks import number, positive, whole
-from ...entity import Entity
-from ...nodes.base import Condition
+from ... import Condition, Entity
 from .news import Tags, as_tags, nearby
 from .result import label
 
@@ -21,10 +21,10 @@ class _Opening(Condition):
         self.length, self.least = positive(length, f"The range of {name}"), whole(least, f"The least of {name}", 1)
 
     def holds(self) -> bool:
-        agent, level = self.agent, self.world.level
+        agent, sight = self.agent, self.world.sight
         near = nearby(agent, self.tags, self.length)
-        if len(near) >= self.least and level is not None:
-            near = [each for each in near if level.sees(agent.position, each.position)]
+        if len(near) >= self.least and sight is not None:
+            near = list(itertools.compress(near, sight.clear_from(agent.position, self.world.positions_of(near))))
         if len(near) < self.least:
             return False
         offsets = [complex(*each.position) - complex(*agent.position) for each in near]

@@ -7,9 +7,7 @@ from py_trees.common import Status
 
 from ....common.checks import Point
 from ....common.errors import OutwitError
-from ...entity import Agent, Entity
-from ...nodes.base import Node
-from ...trees.running import SUCCESS
+from ... import Agent, Entity, Node
 
 Tags = str | Iterable[str]
 
@@ -31,7 +29,7 @@ def announce(entity: Entity, agents: Iterable[Agent], by: Entity | None = None) 
     entity.world.notify(others, NEWS, entity.position, entity)
     for agent in others:
         if "known" in agent.board:
-            agent.board["unheard"][entity] = entity.world.time + agent.senses._delays[1]
+            agent.board["unheard"][entity] = entity.world.time + agent.senses.longest_reaction
     if by is not None:
         learn(by, entity)
 
@@ -107,10 +105,10 @@ class KeepUp(Node):
                 learn(agent, event.source)
         # The senses hold only so many events, for so long. What they have dropped is heard at the slowest reaction.
         if unheard := agent.board["unheard"]:
-            for entity in [each for each, due in unheard.items() if self._reached(due)]:
+            for entity in [each for each, due in unheard.items() if self.world.has_reached(due)]:
                 learn(agent, entity)
                 del unheard[entity]
         if self.by_sight:
             for entity in agent.visible:
                 learn(agent, entity)
-        return SUCCESS
+        return Status.SUCCESS

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .... import eqs
 from ....common.checks import number, positive
 from ....common.errors import OutwitError, unknown
-from ...entity import Agent, Entity
+from ... import Agent, Entity
 from .news import as_tags
 
 STATS = ("aggression", "courage", "greed", "wariness", "spite")

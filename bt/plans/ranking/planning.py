@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from ....common.checks import finite, number, positive
 from ....common.errors import OutwitError, unknown
-from ...entity import Entity
-from ...trees.running import FAILURE, RUNNING
+from ... import Entity
 from .intent import Planner
 from .news import knows
 from .personality import checked_stat, roll
-from .ranker import Ranker
-from .result import Ranking
+from .ranker import Ranker, work_of
+from .result import Ranking, keep
 from .steps import Approach, Collect
 
 
@@ -34,7 +33,13 @@ class Plans(Planner):
         retry_after: Seconds for which the target of a failed plan is left alone.
     """
 
-    saved = ("_ranked_at", "_handicap", "_off_limits", "_failed", "_found_nothing")
+    saved: ClassVar = {
+        "plans.ranked_at": "_ranked_at",
+        "plans.handicap": "_handicap",
+        "plans.off_limits": "_off_limits",
+        "plans.failed": "_failed",
+        "plans.found_nothing": "_found_nothing",
+    }
 
     def __init__(
         self,
@@ -76,31 +81,33 @@ class Plans(Planner):
             self._drop()
         if self._since is not None:
             self._reconsider()
-        if self._since is not None and self._follow() is RUNNING:
-            return RUNNING
+        if self._since is not None and self._follow() is Status.RUNNING:
+            return Status.RUNNING
         if not self._may_change():
-            return RUNNING
+            return Status.RUNNING
         if self._found_nothing and not self._is_due():
-            return FAILURE
+            return Status.FAILURE
+        if not self._may_rank():
+            return Status.RUNNING
         self._off_limits = [tag for tag, stat in self.rolls.items() if not roll(self.agent, stat)]
         self._found_nothing = not self._take_up(self._rank())
         if self._found_nothing:
-            return FAILURE
+            return Status.FAILURE
         self._follow()
-        return RUNNING
+        return Status.RUNNING
 
     def _follow(self) -> Status:
-        target, overdue = self.agent.board["target"], self._reached((self._since or 0.0) + self.give_up)
-        status = FAILURE if overdue else self.run(self.current_child)
-        if status is FAILURE and knows(self.agent, target):
+        target, overdue = self.agent.board["target"], self.world.has_reached((self._since or 0.0) + self.give_up)
+        status = Status.FAILURE if overdue else self.run(self.current_child)
+        if status is Status.FAILURE and knows(self.agent, target):
             self._failed[target] = self.world.time + self.retry_after
-        if status is not RUNNING:
+        if status is not Status.RUNNING:
             self._drop()
         return status
 
     def _is_due(self) -> bool:
         has_news = self.agent.board.get("heard_at", -math.inf) > self._ranked_at
-        return self._reached(self._ranked_at + (min(self.commit, self.review) if has_news else self.review))
+        return self.world.has_reached(self._ranked_at + (min(self.commit, self.review) if has_news else self.review))
 
     def _reconsider(self) -> None:
         target, tag = self.agent.board["target"], self.agent.board["plan"]
@@ -112,7 +119,7 @@ class Plans(Planner):
         if tag not in self.agent.board.get("known", {}).get(target, target.tags):
             self._drop()
             return
-        if not (self._is_due() and self._may_change()):
+        if not (self._is_due() and self._may_change() and self._may_rank()):
             return
         ranking = self._rank()
         score = ranking.score_of(target)
@@ -121,11 +128,14 @@ class Plans(Planner):
         elif ranking.top_score > score * self._handicap * (1 + self.margin) and ranking.best is not target:
             self._take_up(ranking)
         else:
-            ranking._keep(target, "was kept, since nothing is clearly better")
+            keep(ranking, target, "was kept, since nothing is clearly better")
+
+    def _may_rank(self) -> bool:
+        return self.has_turn(work_of(self.ranker, self.agent), may_succeed=False)
 
     def _rank(self) -> Ranking:
         self._ranked_at = self.world.time
-        self._failed = {target: until for target, until in self._failed.items() if not self._reached(until)}
+        self._failed = {target: until for target, until in self._failed.items() if not self.world.has_reached(until)}
         ranking = self.ranker.rank(self.agent, self._is_allowed if self._failed or self._off_limits else None)
         self.agent.decisions[self.ranker.name] = ranking
         return ranking

@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from py_trees.common import Status
 
 from .... import eqs
-from ....common.checks import Floats, finite, number, positive, whole
+from ....common.checks import Floats, as_point, finite, number, positive, whole
 from ....common.errors import OutwitError, unknown
-from ...entity import Agent, Entity
-from ...nodes.base import Node
-from ...systems.movement import walking_radius
-from ...trees.running import SUCCESS
+from ... import Agent, Entity, Node
 from .fighters import foe_of, odds, speed_of
 from .news import Tags, as_tags, knows, nearby
 from .steps import Command, checked_command
@@ -133,7 +130,7 @@ class UsePowerUps(Node):
 
     def update(self) -> Status:
         if not self.board["power_ups"]:
-            return SUCCESS
+            return Status.SUCCESS
         options = []
         for kind in sorted(map(_checked, self.board["power_ups"]), key=KINDS.index):
             fact, objection = self.timing._judge(self.agent, kind)
@@ -143,7 +140,7 @@ class UsePowerUps(Node):
         self.agent.decisions["power-ups"] = eqs.Decision("power-ups", tuple(options), chosen, reason)
         if chosen is not None:
             self.use(self.agent, options[chosen].label)
-        return SUCCESS
+        return Status.SUCCESS
 
 
 def _checked(kind: str) -> str:
@@ -157,6 +154,6 @@ def _fitness(me: Entity) -> float:
 
 
 def _seconds_home(me: Entity) -> float:
-    home, level = me.board["home"], me.world.level
-    path = level and level.path(me.position, getattr(home, "position", home), walking_radius(me))
+    home, navigator = me.board["home"], me.world.navigator
+    path = navigator and navigator.path(me.position, as_point(getattr(home, "position", home)), me.world.walker_of(me))
     return (path.length if path else me.distance_to(home)) / (speed_of(me) or 1.0)

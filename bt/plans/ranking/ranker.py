@@ -1,5 +1,6 @@
 """Pools of targets, ranked by (reward - risk) / (distance + difficulty)."""
 
+import functools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
@@ -10,18 +11,17 @@ import numpy as np
 from .... import eqs
 from ....common.checks import Floats, Point, finite, number, positive
 from ....common.errors import OutwitError
-from ...entity import Entity
-from ...nodes.queries import BoardScope
-from ...systems.movement import walking_radius
+from ... import Entity
 from .fighters import speed_of
-from .pickers import Greedy
+from .news import known_with
+from .pickers import Greedy, bar, lean
 from .result import Ranking
-from .sheet import TERMS, Sheet, candidates, check_terms
-from .targets import Targets, Term, checked_term, evaluate, pool_of
-from .way import Way
+from .sheet import TERMS, Sheet, check_terms, places_of
+from .targets import Formula, Targets, checked_term, evaluate, pool_of
 
 # Up to this many targets, one search for all costs less than working out which can be skipped.
 _FEW = 48
+_WORK, _WORK_PER_TARGET = 2000, 5
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ class Pool:
 
     tag: str
     _: KW_ONLY
-    reward: Term
+    reward: Formula
     """What there is to gain, in any unit that all the pools share."""
-    risk: Term = 0.0
+    risk: Formula = 0.0
     """What may be lost, in the same unit."""
-    difficulty: Term = 0.0
+    difficulty: Formula = 0.0
     """Seconds of work after arriving."""
-    where: Term = 1.0
+    where: Formula = 1.0
     """Targets for which this is false are ruled out."""
     standoff: float = 0.0
     """For targets that are obstacles: how far short of their middle a path ends, in the level's units."""
@@ -68,7 +68,7 @@ class Ranker:
         self,
         *pools: Pool,
         picker: Greedy | None = None,
-        distance: eqs.Measure | Term | None = None,
+        distance: eqs.Measure | Formula | None = None,
         reach: float = math.inf,
         tests: Iterable[eqs.Measure] = (),
         least_effort: float = 0.01,
@@ -79,17 +79,17 @@ class Ranker:
             raise OutwitError(f"picker= takes ranking.Greedy() or ranking.Varied(), not {picker!r:.80}.")
         self._least_effort = positive(least_effort, "least_effort")
         self._by_path = distance is None
-        self._distance: Term | None = None
+        self._distance: Formula | None = None
         """The term that gives the distance, if the query does not."""
         tests, limit = list(tests), None if number(reach, "reach", 0) == math.inf else reach
-        if any(getattr(test, "_preference", None) for test in tests):
+        if any(isinstance(test, eqs.Measure) and test.is_scored for test in tests):
             raise OutwitError("The tests of a ranker only filter. Put a preference into a pool's reward or risk.")
-        measure = distance if isinstance(distance, eqs.Measure) else Way("self")
+        measure = distance if isinstance(distance, eqs.Measure) else eqs.WalkingDistance("self")
         if not (distance is None or isinstance(distance, eqs.Measure)):
             self._distance = checked_term(distance, "distance=")
         if self._distance is None or limit is not None:
             tests.append(measure.within(0, limit))
-        self._query = eqs.Query(eqs.Points(candidates), *tests, name=name)
+        self._query = eqs.Query(eqs.Points(()), *tests, name=name)
 
     def rank(self, me: Entity, only: Callable[[Entity], Any] | None = None) -> Ranking:
         """Rank the targets that `me` knows of, or `only` those that pass a test, and pick one."""
@@ -97,10 +97,10 @@ class Ranker:
             raise OutwitError(f"A ranker ranks for an agent or entity of a world, not for {me!r:.80}.")
         sheet = self._survey(me, only)
         if self._by_path and len(sheet.entities) > _FEW:
-            sheet.measure_contenders(me.position, self.picker._bar)
+            sheet.measure_contenders(_least_lengths(me, sheet.points), functools.partial(bar, self.picker))
         else:
             sheet.measure()
-        return Ranking(self.name, sheet, self.picker, self.picker._luck(me))
+        return Ranking(self.name, sheet, self.picker, me.world.rng.random() if self.picker.is_random else 0.0)
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
@@ -120,12 +120,19 @@ class Ranker:
                 points[rows] = short_of(targets.points, me.position, pool.standoff) if pool.standoff else targets.points
                 self._appraise(me, pool, targets, terms[:, rows])
         check_terms(terms, entities, tags)
-        situation = self._query._ask(me.world.level, BoardScope(me, me.board), walking_radius(me), me.world.rng)
+        places, answer = places_of(entities, points, self._query.tests), me.world.freeze_query(self._query, me)
         pace = (speed_of(me) or 1.0) if self._distance is None else None
-        return Sheet(entities, tags, points, terms, self._query, situation, pace, self._least_effort)
+        return Sheet(entities, tags, terms, places, answer, pace, self._least_effort)
 
     def _appraise(self, me: Entity, pool: Pool, targets: Targets, out: Floats) -> None:
-        terms = (pool.reward, pool.risk, self._distance or 0.0, pool.difficulty, self.picker._lean, pool.where)
+        terms = (
+            pool.reward,
+            pool.risk,
+            self._distance or 0.0,
+            pool.difficulty,
+            functools.partial(lean, self.picker),
+            pool.where,
+        )
         for row, term in enumerate(terms):
             values = evaluate(term, me, targets)
             try:
@@ -135,6 +142,19 @@ class Ranker:
                     f'The {TERMS[row]} of the pool "{pool.tag}" must give one number, or one for each of its '
                     f"{len(targets)} targets, not {values!r:.80}."
                 ) from None
+
+
+def work_of(ranker: Ranker, me: Entity) -> int:
+    """About what one ranking takes, in units of the world's query budget."""
+    return _WORK + _WORK_PER_TARGET * sum(len(known_with(me, pool.tag)) for pool in ranker.pools)
+
+
+def _least_lengths(me: Entity, points: Floats) -> Floats:
+    """A way is measured from where the asker has room, which is within two radii of where it stands."""
+    world, walker = me.world, me.world.walker_of(me)
+    if world.navigator is None:
+        return np.hypot(*(points - me.position).T)
+    return np.maximum(world.navigator.least_lengths(me.position, points, walker) - 2 * walker.radius, 0)
 
 
 def short_of(points: Floats, start: Point, gap: float) -> Floats:

@@ -6,9 +6,11 @@ import math
 import numpy as np
 
 from .... import eqs
-from ...entity import Entity
-from .pickers import Greedy
+from ... import Entity
+from .pickers import Greedy, bar
 from .sheet import BIAS, DISTANCE, TERMS, WANTED, Sheet
+
+_BEST = eqs.Best()
 
 
 class Ranking:
@@ -18,31 +20,31 @@ class Ranking:
         self._name, self._sheet = name, sheet
         self.top_score = float(sheet.scores.max(initial=-math.inf))
         """The highest score, which a `Varied` picker may have passed over."""
-        self._row, self._reason = None, "there were no targets" if not sheet.entities else "every target was ruled out"
+        sheet.reason = "there were no targets" if not sheet.entities else "every target was ruled out"
         if self.top_score > -math.inf:
-            good = (sheet.scores >= picker._bar(self.top_score)).nonzero()[0]
-            pick = picker._pick if self.top_score > 0 and len(good) > 1 else eqs.Best()
-            self._row, self._reason = int(good[pick._choose(sheet.scores[good], luck)[0]]), pick._reason
+            may_draw = picker.is_random and self.top_score > 0
+            pick = picker if may_draw and (sheet.scores >= bar(picker, self.top_score)).sum() > 1 else _BEST
+            sheet.picked, sheet.reason = int(pick.choose(sheet.scores, luck)[0]), pick.reason
 
     def __bool__(self) -> bool:
-        return self._row is not None
+        return self._sheet.picked is not None
 
     @property
     def best(self) -> Entity | None:
         """The pick."""
-        return None if self._row is None else self._sheet.entities[self._row]
+        return None if self._sheet.picked is None else self._sheet.entities[self._sheet.picked]
 
     @property
     def tag(self) -> str | None:
         """The pool that the pick came from."""
-        return None if self._row is None else self._sheet.tags[self._row]
+        return None if self._sheet.picked is None else self._sheet.tags[self._sheet.picked]
 
     @functools.cached_property
     def ranked(self) -> list[Entity]:
         """Every target that was not ruled out, from the highest score down."""
         self._sheet.measure()
         scores, entities = self._sheet.scores, self._sheet.entities
-        return [entities[row] for row in eqs.All()._choose(scores, 0.0)[: np.isfinite(scores).sum()].tolist()]
+        return [entities[row] for row in eqs.All().choose(scores, 0.0)[: np.isfinite(scores).sum()].tolist()]
 
     def score_of(self, target: Entity | None) -> float:
         """Minus infinity if it was ruled out, or was not among the targets."""
@@ -62,15 +64,17 @@ class Ranking:
             shown = tuple(map(eqs.Term, TERMS[: BIAS + 1], terms))
             score = None if row in objections else float(sheet.scores[row])
             options.append(eqs.Option(label(entity, sheet.tags[row]), score, shown, (x, y), objections.get(row, "")))
-        reason = self._reason if self._row is None else f"{options[self._row].label} {self._reason}"
-        return eqs.Decision(self._name, tuple(options), self._row, reason)
+        reason = sheet.reason if self._sheet.picked is None else f"{options[self._sheet.picked].label} {sheet.reason}"
+        return eqs.Decision(self._name, tuple(options), self._sheet.picked, reason)
 
     def __repr__(self) -> str:
         return f"<Ranking of {self._name}: best {self.best} of {len(self._sheet.entities)}>"
 
-    def _keep(self, target: Entity, reason: str) -> None:
-        """Make the pick one that the asker already had."""
-        self._row, self._reason = self._sheet.entities.index(target), reason
+
+def keep(ranking: Ranking, target: Entity, reason: str) -> None:
+    """Make the pick one that the asker already had."""
+    sheet = ranking._sheet
+    sheet.picked, sheet.reason = sheet.entities.index(target), reason
 
 
 def label(entity: Entity, tag: str) -> str:

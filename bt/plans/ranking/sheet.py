@@ -2,30 +2,22 @@
 
 import math
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from .... import eqs
-from ....common.checks import Floats, Point
+from ....common.checks import Floats
 from ....common.errors import OutwitError
-from ....eqs import arithmetic
-from ....eqs.contexts import Facts, Situation
-from ....eqs.evaluation import Run
-from ...entity import Entity
+from ... import Entity
 
 TERMS = ("reward", "risk", "distance", "difficulty", "bias", "where")
 REWARD, RISK, DISTANCE, DIFFICULTY, BIAS, WANTED = range(len(TERMS))
 
 _ROUNDING = 1e-9
 _BATCH_GROWTH = 32
-_NO_ONE = eqs.Context.of(None)
 _ABOUT_PLACES = (eqs.PathLength, eqs.Distance, eqs.LineOfSight, eqs.Reachable)
-
-
-def candidates(asker: Any) -> eqs.Context:
-    """Stands for the targets in a ranker's query. Each run puts those that it measures in its place."""
-    return _NO_ONE
 
 
 def merit(gain: Floats, effort: Floats) -> Floats:
@@ -53,6 +45,7 @@ class Sheet:
     """A frozen copy of what the asker knew. A target is measured, by the query, when its score is first needed.
 
     Args:
+        answer: Runs the query on some of the `places`.
         pace: What the query's last test is divided by to give the distance; None if `terms` holds it already.
     """
 
@@ -60,35 +53,28 @@ class Sheet:
         self,
         entities: list[Entity],
         tags: list[str],
-        points: Floats,
         terms: Floats,
-        query: eqs.Query,
-        situation: Situation,
+        places: eqs.Context,
+        answer: Callable[[eqs.Context], eqs.Result],
         pace: float | None,
         least_effort: float,
     ) -> None:
-        self.entities, self.tags, self.points, self.terms = entities, tags, points, terms
+        self.entities, self.tags, self.points, self.terms = entities, tags, places.points, terms
         self.scores = np.full(len(entities), -math.inf)
         """Minus infinity for a target that is ruled out or not yet measured."""
         self.waiting = (terms[WANTED] != 0) & (terms[DISTANCE] < math.inf)
         """Which targets are still to be measured."""
-        self._query, self._situation, self._pace, self._least_effort = query, situation, pace, least_effort
+        self.picked: int | None = None
+        self.reason = ""
+        self._places, self._answer, self._pace, self._least_effort = places, answer, pace, least_effort
         net = terms[REWARD] - terms[RISK]
         self._gain = merit(net, 1 / terms[BIAS])
-        self._places = self._freeze()
         self._results: list[tuple[Any, eqs.Result]] = []
 
-    def measure_contenders(self, start: Point, bar: Callable[[float], float]) -> None:
-        """Measure only the targets that could reach the bar which the best score sets.
-
-        No path is shorter than a straight line, so that gives the most that each can hope to score.
-        """
-        if level := self._situation.maybe_level:
-            start = level._pathfinder(self._situation.radius).foothold(start)
-        arithmetic.distances(np.array([start]), self.points, gaps := np.empty((1, len(self.points))))
-        hopes = np.where(
-            self.waiting, self._score(slice(None), gaps[0] * ((1 - _ROUNDING) / (self._pace or 1.0))), -math.inf
-        )
+    def measure_contenders(self, least_lengths: Floats, bar: Callable[[float], float]) -> None:
+        """Measure only the targets that, with ways this short, could reach the bar which the best score sets."""
+        best_cases = self._score(slice(None), least_lengths * ((1 - _ROUNDING) / (self._pace or 1.0)))
+        hopes = np.where(self.waiting, best_cases, -math.inf)
         rows, batch = np.array([hopes.argmax()]), 1
         while len(rows):
             self.measure(rows)
@@ -101,15 +87,13 @@ class Sheet:
         rows = self.waiting.nonzero()[0] if rows is None else rows[self.waiting[rows]]
         if not len(rows):
             return
-        contexts = {**self._situation.contexts, candidates: self._places.take(rows)}
-        result = Run(self._query, self._situation._replace(contexts=contexts)).finish()
+        result = self._answer(self._places.take(rows))
         self._results.append((rows, result))
         self.waiting[rows] = False
         if self._pace is not None:
-            reading = result._readings[-1]
-            self.terms[DISTANCE, rows] = math.inf
-            self.terms[DISTANCE, rows[reading.measured]] = reading.values / self._pace
-        passed = rows[result._alive]
+            lengths = result.values(-1)
+            self.terms[DISTANCE, rows] = np.where(np.isnan(lengths), math.inf, lengths / self._pace)
+        passed = rows[result.indices]
         self.scores[passed] = self._score(passed, self.terms[DISTANCE, passed])
 
     def objections(self) -> dict[int, str]:
@@ -124,10 +108,16 @@ class Sheet:
     def _score(self, rows: Any, distances: Floats) -> Floats:
         return merit(self._gain[rows], np.maximum(distances + self.terms[DIFFICULTY, rows], self._least_effort))
 
-    def _freeze(self) -> eqs.Context:
-        """Most tests need only the points, and copying more about each target would cost more than they do."""
-        if all(isinstance(test, _ABOUT_PLACES) for test in self._query.tests):
-            return eqs.Context(self.points, np.full(len(self.points), math.nan))
-        facts = [Facts(each.tags, each.properties) for each in self.entities if self._query._reads_facts]
-        headings = np.array([each.heading for each in self.entities])
-        return eqs.Context(self.points, headings, tuple(self.entities), tuple(facts))
+
+def places_of(entities: list[Entity], points: Floats, tests: Sequence[eqs.Measure]) -> eqs.Context:
+    """Most tests need only the points, and copying more about each target would cost more than they do."""
+    if all(isinstance(test, _ABOUT_PLACES) for test in tests):
+        return eqs.Context(points, np.full(len(points), math.nan))
+    headings, facts = np.array([each.heading for each in entities]), ()
+    if any(test.reads_facts for test in tests):
+        # One that has gone, unknown to the asker, is still a target.
+        copies = [
+            SimpleNamespace(position=each.position, tags=each.tags, properties=each.properties) for each in entities
+        ]
+        facts = eqs.Context.of(copies, with_facts=True).facts
+    return eqs.Context(points, headings, tuple(entities), facts)

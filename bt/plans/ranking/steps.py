@@ -3,22 +3,18 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from py_trees.common import Status
 
 from ....common.checks import finite, number, positive
 from ....common.errors import OutwitError
-from ...entity import Agent, Entity
-from ...nodes.base import Node
-from ...nodes.composites import Selector, Sequence
-from ...nodes.moving import _Mover
-from ...trees.running import FAILURE, RUNNING, SUCCESS
+from ... import Agent, Entity, Mover, Node, Selector, Sequence
 from .fighters import speed_of
 from .news import knows, learn, nearby
 from .personality import roll
-from .ranker import Ranker, short_of
+from .ranker import Ranker, short_of, work_of
 
 Command: TypeAlias = Callable[[Agent, Any], object]
 """Your game's way for an agent to do something to, or with, something else."""
@@ -85,28 +81,28 @@ def attack(
     return Sequence("attack", memory=True, children=[on_the_way, fight, PickUpDrops(looting)])
 
 
-class Approach(_Mover):
+class Approach(Mover):
     saved = ()
 
     def __init__(self, reach: float, standoff: float, name: str = "Approach") -> None:
-        super().__init__(name, None)
+        super().__init__(name)
         self.reach, self.standoff = reach, standoff
 
     def update(self) -> Status:
         target = self.board["target"]
         if not knows(self.agent, target):
-            return FAILURE
-        return SUCCESS if self.agent.distance_to(target) <= _ENGAGED * self.reach else self._close_in(target)
+            return Status.FAILURE
+        return Status.SUCCESS if self.agent.distance_to(target) <= _ENGAGED * self.reach else self._close_in(target)
 
     def _close_in(self, target: Entity) -> Status:
         if not self.standoff:
-            return self._head_for(target.position, _CLOSE * self.reach)
+            return self.head_for(target.position, _CLOSE * self.reach)
         x, y = short_of(np.array([target.position]), self.agent.position, self.standoff)[0].tolist()
-        return self._head_for((x, y), _CLOSE * (self.reach - self.standoff))
+        return self.head_for((x, y), _CLOSE * (self.reach - self.standoff))
 
 
 class Strike(Approach):
-    saved = ("_give_up_at",)
+    saved: ClassVar = {"strike.give_up_at": "_give_up_at"}
 
     def __init__(self, strike: Command, reach: float, standoff: float, patience: float) -> None:
         super().__init__(reach, standoff, "Strike")
@@ -120,26 +116,26 @@ class Strike(Approach):
     def update(self) -> Status:
         agent, target = self.agent, self.board["target"]
         if not knows(agent, target):
-            return SUCCESS
+            return Status.SUCCESS
         gap = agent.distance_to(target)
         if gap <= self.reach:
             self._give_up_at = self.world.time + self.patience
             if not target.alive:
                 learn(agent, target)
-                return SUCCESS
+                return Status.SUCCESS
             self.strike(agent, target)
-        elif self._reached(self._give_up_at):
-            return FAILURE
-        if gap > _CLOSE * self.reach and self._close_in(target) is FAILURE and gap > self.reach:
-            return FAILURE
-        return RUNNING
+        elif self.world.has_reached(self._give_up_at):
+            return Status.FAILURE
+        if gap > _CLOSE * self.reach and self._close_in(target) is Status.FAILURE and gap > self.reach:
+            return Status.FAILURE
+        return Status.RUNNING
 
 
-class Collect(_Mover):
+class Collect(Mover):
     saved = ()
 
     def __init__(self, looting: Looting, name: str = "Collect") -> None:
-        super().__init__(name, None)
+        super().__init__(name)
         self.looting = looting
 
     def update(self) -> Status:
@@ -149,18 +145,18 @@ class Collect(_Mover):
         """Success is standing where the piece was, with the piece gone."""
         agent, looting = self.agent, self.looting
         if agent.distance_to(piece) > looting.reach:
-            walked = self._head_for(piece.position, 0.0) if knows(agent, piece) else FAILURE
-            return RUNNING if walked is RUNNING else FAILURE
+            walked = self.head_for(piece.position, 0.0) if knows(agent, piece) else Status.FAILURE
+            return Status.RUNNING if walked is Status.RUNNING else Status.FAILURE
         if looting.take and piece.alive:
             looting.take(agent, piece)
         learn(agent, piece)
-        return FAILURE if knows(agent, piece) else SUCCESS
+        return Status.FAILURE if knows(agent, piece) else Status.SUCCESS
 
 
 class _Gather(Collect):
     """Collects one piece after another, and tries none twice."""
 
-    saved = ("_piece", "_tried")
+    saved: ClassVar = {"gather.piece": "_piece", "gather.tried": "_tried"}
 
     def __init__(self, looting: Looting, name: str) -> None:
         super().__init__(looting, name)
@@ -179,13 +175,15 @@ class _Gather(Collect):
         """Whether it is busy."""
         while True:
             if self._piece is not None:
-                if self._fetch(self._piece) is RUNNING:
+                if self._fetch(self._piece) is Status.RUNNING:
                     return True
                 self._tried.append(self._piece)
-                self.terminate(SUCCESS)
+                self.terminate(Status.SUCCESS)
             pieces = self._on_offer()
             if not pieces:
                 return False
+            if not self.has_turn(work_of(self.looting.ranker, self.agent), may_succeed=False):
+                return True
             ranking = self.looting.ranker.rank(self.agent, pieces.__contains__)
             self.agent.decisions[self.looting.ranker.name] = ranking
             if ranking.top_score <= 0:
@@ -197,14 +195,14 @@ class _Gather(Collect):
 class Detour(_Gather):
     """Runs while there is loot on the way, and otherwise fails, so that the plan goes on."""
 
-    saved = ("_tempting",)
+    saved: ClassVar = {"detour.tempting": "_tempting"}
 
     def __init__(self, looting: Looting) -> None:
         super().__init__(looting, "Loot on the way")
         self._tempting: list[Entity] = []
 
     def update(self) -> Status:
-        return RUNNING if self.looting.detour and self._gather() else FAILURE
+        return Status.RUNNING if self.looting.detour and self._gather() else Status.FAILURE
 
     def _on_offer(self) -> list[Entity]:
         agent, target = self.agent, self.board["target"]
@@ -222,7 +220,7 @@ class Detour(_Gather):
 class PickUpDrops(_Gather):
     """Waits as long as news of the drops can take, and picks them up."""
 
-    saved = ("_fell_at", "_wait_until")
+    saved: ClassVar = {"drops.fell_at": "_fell_at", "drops.wait_until": "_wait_until"}
 
     def __init__(self, looting: Looting) -> None:
         super().__init__(looting, "Pick up drops")
@@ -230,10 +228,10 @@ class PickUpDrops(_Gather):
 
     def initialise(self) -> None:
         self._fell_at, self._tried = self.board["target"].position, []
-        self._wait_until = self.world.time + self.agent.senses._delays[1]
+        self._wait_until = self.world.time + self.agent.senses.longest_reaction
 
     def update(self) -> Status:
-        return RUNNING if self._gather() or not self._reached(self._wait_until) else SUCCESS
+        return Status.RUNNING if self._gather() or not self.world.has_reached(self._wait_until) else Status.SUCCESS
 
     def _on_offer(self) -> list[Entity]:
         near = nearby(self.agent, self._tags, self.looting.scatter, self._fell_at)

@@ -1,6 +1,7 @@
 """A pool's members as columns of numbers, and the terms that are worked out from them."""
 
 import functools
+import inspect
 import numbers
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -9,11 +10,10 @@ import numpy as np
 
 from ....common.checks import Floats, finite
 from ....common.errors import OutwitError
-from ...bodies import X, Y
-from ...entity import Entity
+from ... import Entity
 from .news import known_with
 
-Term: TypeAlias = float | str | Callable[[Any, "Targets"], Any]
+Formula: TypeAlias = float | str | Callable[[Any, "Targets"], Any]
 """A number, a key of each target's board, or `function(me, targets)` giving a number or one for each target."""
 
 
@@ -47,13 +47,7 @@ class Targets:
     @functools.cached_property
     def points(self) -> Floats:
         """(n, 2) positions."""
-        if "known" in self._me.board:
-            # Those that have gone, unknown to the asker, are no longer in the world's table.
-            return np.array([entity.position for entity in self.entities]).reshape(-1, 2)
-        starts = np.fromiter([entity._at for entity in self.entities], np.int64, len(self.entities))
-        table, points = self._me.world._bodies.rows.reshape(-1), np.empty((len(starts), 2))
-        points[:, 0], points[:, 1] = table.take(starts + X), table.take(starts + Y)
-        return points
+        return self._me.world.positions_of(self.entities)
 
     def others(self, tag: str) -> "Targets":
         """All that the asker knows of with any tag, such as those who might guard these."""
@@ -67,14 +61,24 @@ def pool_of(me: Entity, tag: str, pools: dict[str, Targets]) -> Targets:
     return pools[tag]
 
 
-def checked_term(term: Term, what: str) -> Term:
+def checked_term(term: Formula, what: str) -> Formula:
     if isinstance(term, numbers.Real):
         return finite(term, what)
-    if isinstance(term, str) or callable(term):
+    if isinstance(term, str) or (callable(term) and _takes_two(term)):
         return term
     raise OutwitError(f"{what} must be a number, a board key or a function (me, targets), not {term!r:.80}.")
 
 
-def evaluate(term: Term, me: Entity, targets: Targets) -> Any:
+def _takes_two(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind(None, None)
+    except TypeError:
+        return False
+    except ValueError:  # a built-in function may have no signature to read
+        pass
+    return True
+
+
+def evaluate(term: Formula, me: Entity, targets: Targets) -> Any:
     """One number, or one for each target."""
     return term(me, targets) if callable(term) else targets[term] if isinstance(term, str) else term

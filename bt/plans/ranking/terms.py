@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ....common.checks import Floats, finite, number, positive, whole
-from ...entity import Entity
+from ... import Entity
 from .fighters import might, speed_of
 from .news import Tags, as_tags
-from .targets import Targets, Term, checked_term, evaluate
+from .targets import Formula, Targets, checked_term, evaluate
 
 _id_of = attrgetter("id")
 
@@ -24,7 +24,7 @@ class Danger:
     makes a weak opponent nearly free and a strong one nearly fatal.
     """
 
-    stake: Term
+    stake: Formula
     """What a defeat would cost, in the units of reward."""
     guards: Tags = ()
     """Those who may join in."""
@@ -76,7 +76,7 @@ class Culling:
 class Contested:
     """A reward that someone else may reach first. It counts for less wherever a rival is nearer than the asker."""
 
-    reward: Term
+    reward: Formula
     rivals: str
     """Their tag."""
     chance: float = 0.4

@@ -5,11 +5,8 @@ import functools
 from .... import eqs
 from ....common.checks import finite, positive, whole
 from ....common.errors import OutwitError
-from ...entity import Entity
-from ...nodes.base import Condition
-from ...nodes.queries import RunQuery
+from ... import Condition, Entity, RunQuery
 from .news import Tags, as_tags, known_with, nearby
-from .way import Way
 
 
 class ChooseVictim(RunQuery):
@@ -25,11 +22,10 @@ class ChooseVictim(RunQuery):
         weights = [(key, finite(weight, f"The weight of {key}", 0)) for key, weight in keys.items()]
         super().__init__(_query(tag, finite(nearness, "The weight of nearness", 0), tuple(weights)), into="target")
 
-    def _receive(self, result: eqs.Result) -> None:
-        super()._receive(result)
-        self.agent.decisions["victim"] = result
-        if not result:
-            self.board[self.into] = None
+    def take_answer(self, picks: list[Entity]) -> None:
+        self.board[self.into] = picks[0] if picks else None
+        if self.into in self.agent.results:
+            self.agent.decisions["victim"] = self.agent.results[self.into]
 
 
 @functools.lru_cache(maxsize=64)
@@ -40,7 +36,7 @@ def _query(tag: str, nearness: float, weights: tuple[tuple[str, float], ...]) ->
     tests = [eqs.Property(key).prefer_high(weight) for key, weight in weights if weight]
     if not (tests or nearness):
         raise OutwitError("ChooseVictim has nothing to go by. Give nearness, or a board key, a weight above zero.")
-    way = Way("self").named("nearness")
+    way = eqs.WalkingDistance("self").named("nearness")
     return eqs.Query(
         eqs.Points(victims), way.prefer_low(nearness) if nearness else way.within(0), *tests, name="victim"
     )

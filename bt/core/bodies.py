@@ -1,0 +1,96 @@
+"""The numbers behind every entity, in one table, so that a whole crowd moves and looks in one kernel call."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...common.checks import Floats
+
+
+class Column(NamedTuple):
+    name: str
+    """Its name in saves, which never changes."""
+    is_saved: bool = True
+    """If not, whoever owns it works it out again."""
+
+
+COLUMNS = (*map(Column, ("x", "y", "heading", "radius", "placed")), Column("team", is_saved=False))
+"""Those of every world. Each system adds its own, which are zero for a new body."""
+X, Y, HEADING, RADIUS, PLACED, TEAM = range(len(COLUMNS))
+"""PLACED is set when the game writes a position, and cleared once movement has taken that in."""
+NO_TEAM = -1
+
+
+class Body:
+    """Where one entity's numbers are: column c is `flat[at + c]`.
+
+    Reading one number through a memoryview is several times faster than through numpy.
+    """
+
+    __slots__ = ("at", "flat")
+
+    def __init__(self, flat: Any, at: int = 0) -> None:
+        self.flat, self.at = flat, at
+
+
+def lone_body(row: Iterable[float]) -> Body:
+    """One that is in no table."""
+    return Body(np.array(row, np.float64).data)
+
+
+class Bodies:
+    """One row per entity, with no gaps: the last row moves into the place of one that leaves."""
+
+    def __init__(self) -> None:
+        self.columns = list(COLUMNS)
+        self.ids: list[int] = []
+        """The entity of each row."""
+        self.of: dict[int, Body] = {}
+        self._use(np.zeros((0, len(COLUMNS))))
+
+    @property
+    def rows(self) -> Floats:
+        return self._table[: len(self.ids)]
+
+    def add_columns(self, *columns: Column) -> int:
+        """Returns the index of the first. A system calls it before there are any bodies."""
+        self.columns += columns
+        self._use(np.zeros((0, len(self.columns))))
+        return len(self.columns) - len(columns)
+
+    def row_of(self, id: int) -> int:
+        return self.of[id].at // len(self.columns)
+
+    def reserve(self, count: int) -> None:
+        """Make room for this many more."""
+        self._use(np.concatenate([self._table, np.zeros((count, len(self.columns)))]))
+
+    def attach(self, id: int) -> Body:
+        if len(self.ids) == len(self._table):
+            self.reserve(len(self._table) + 8)
+        body = self.of[id] = Body(self._flat, len(self.ids) * len(self.columns))
+        self.ids.append(id)
+        return body
+
+    def detach(self, id: int) -> None:
+        """The body keeps a copy of its row, so that its entity can still be asked where it was."""
+        row, last, body = self.row_of(id), len(self.ids) - 1, self.of.pop(id)
+        if row != last:
+            self.of[self.ids[last]].at = body.at
+        body.flat, body.at = self._table[row].copy().data, 0
+        self._table[row], self.ids[row] = self._table[last], self.ids[last]
+        self._table[last] = 0
+        self.ids.pop()
+
+    def restore(self, ids: Iterable[int], rows: Floats) -> None:
+        """Put the same bodies in this order, with these numbers. The order settles ties, so it is state."""
+        self.ids, width = list(ids), len(self.columns)
+        self._table[: len(self.ids)] = rows
+        for row, id in enumerate(self.ids):
+            self.of[id].at = row * width
+
+    def _use(self, table: Floats) -> None:
+        self._table, self._flat = table, table.reshape(-1).data
+        for body in self.of.values():
+            body.flat = self._flat

@@ -1,0 +1,100 @@
+"""What all systems share: who is in the world, where and when they are, and the dice."""
+
+import functools
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from ...common.checks import Floats
+from ...eqs import Level, Navigator, Sight, Walker
+from ...eqs.level import Space
+from .board import Board
+from .bodies import NO_TEAM, TEAM, Bodies, X, Y
+from .clock import Clock
+from .entity import Actor, Entity, Footing
+from .tags import TagIndex
+
+_walker = functools.lru_cache(maxsize=256)(Walker)
+_id_of, _start_of = attrgetter("id"), attrgetter("at")
+
+
+class Roster:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.clock, self.rng = Clock(), rng
+        self.board = Board()
+        self.teams: dict[str, Board] = {}
+        self.bodies, self.tags = Bodies(), TagIndex()
+        self.entities: dict[int, Entity] = {}
+        self.next_id = 0
+        self.space = Space()
+        self.own_sight: Sight | None = None
+        self.own_navigator: Navigator | None = None
+        """The game's own, which take the place of any level's."""
+        self._actors: tuple[Any, ...] | None = ()
+
+    @property
+    def actors(self) -> tuple[Any, ...]:
+        """In the order that they were spawned."""
+        if self._actors is None:
+            self._actors = tuple([each for each in self.entities.values() if isinstance(each, Actor)])
+        return self._actors
+
+    def team_board(self, team: str) -> Board:
+        if team not in self.teams:
+            self.teams[team] = Board(self.board)
+        return self.teams[team]
+
+    def parent_board(self, team: str | None) -> Board:
+        return self.board if team is None else self.team_board(team)
+
+    def space_with(self, level: Level | None) -> Space:
+        return Space.of(level, self.own_sight, self.own_navigator)
+
+    @property
+    def least_radius(self) -> float:
+        return (self.space.navigator or Navigator).least_radius
+
+    def walker(self, radius: float) -> Walker:
+        return _walker(max(radius, self.least_radius))
+
+    def positions_of(self, entities: Sequence[Entity]) -> Floats:
+        try:
+            starts = np.fromiter(map(_start_of, map(self.bodies.of.__getitem__, map(_id_of, entities))), np.intp)
+        except KeyError:  # one that has left is no longer in the table
+            return np.array([entity.position for entity in entities])
+        table, points = self.bodies.rows.reshape(-1), np.empty((len(starts), 2))
+        points[:, 0], points[:, 1] = table.take(starts + X), table.take(starts + Y)
+        return points
+
+    def enter(self, kind: type[Entity], world: Any, id: int, name: str, team: str | None, tags: frozenset[str]) -> Any:
+        """Make an entity, whose id is higher than any so far."""
+        board, body = self.parent_board(team), self.bodies.attach(id)
+        body.flat[body.at + TEAM] = self.team_number(team)
+        entity = self.entities[id] = kind(world, id, name, team, tags, Footing(body, board, self.tags))
+        self.tags.add_newest(entity, tags)
+        self._actors = None
+        return entity
+
+    def team_number(self, team: str | None) -> int:
+        return NO_TEAM if team is None else list(self.teams).index(team)
+
+    def remove(self, entity: Entity) -> None:
+        entity.alive = False
+        if isinstance(entity, Actor):
+            entity.enabled, self._actors = False, None
+        del self.entities[entity.id]
+        self.bodies.detach(entity.id)
+        self.tags.change(entity, entity.tags, frozenset())
+        if self.board.get(entity.name) is entity:
+            self.board[entity.name] = None
+
+    def clear(self) -> None:
+        """Break the circles of references, so that a closed world is freed at once."""
+        for entity in self.entities.values():
+            entity.alive = False
+            dict.clear(entity.board)
+        dict.clear(self.board)
+        self.entities, self._actors = {}, ()
+        self.tags.clear()

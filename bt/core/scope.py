@@ -1,0 +1,40 @@
+"""What the names in an entity's queries stand for."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...eqs import Param
+from ...eqs.parts.contexts import NO_DEFAULT
+from ...eqs.parts.scope import Scope
+from .board import Board
+from .entity import Entity
+
+
+def counterpart(world: Any, value: Any) -> Any:
+    """A world's own entity, if the value is one that a tree's code brought along from another world."""
+    return world.entities.get(value.id) if isinstance(value, Entity) and value.world is not world else value
+
+
+class BoardScope(Scope):
+    """Looks a query's contexts and parameters up on an entity's boards."""
+
+    def __init__(self, entity: Entity, board: Board) -> None:
+        self._entity, self._board = entity, board
+
+    def value(self, name: str) -> Any:
+        return self._entity if name == "self" else self._board[name]
+
+    def param(self, param: Param) -> Any:
+        return self._board[param.name] if param.default is NO_DEFAULT else self._board.get(param.name, param.default)
+
+    def given(self, value: Any) -> Any:
+        world = self._entity.world
+        if type(value) is tuple:
+            return [found for each in value if (found := counterpart(world, each)) is not None]
+        return counterpart(world, value)
+
+    def asker(self) -> Any:
+        return self._entity
+
+    def tagged(self, tag: str) -> Iterable[Any]:
+        return self._entity.world.tagged(tag)

@@ -1,0 +1,87 @@
+"""Selectors that order their children by chance or by utility."""
+
+from collections import abc
+from typing import ClassVar
+
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+
+from ...common.chance import weighted_shuffle
+from ...common.checks import finite, positive
+from ...eqs import Decision, Option, Term
+from ..trees.ticking import FAILURE, RUNNING
+from .base import Node
+from .composites import Composite
+
+
+class WeightedSelector(Composite):
+    """A selector with memory that draws its order each time it starts. Heavier children tend to come first."""
+
+    saved: ClassVar = {"selector.untried": "_untried"}
+
+    def __init__(self, name: str, options: abc.Iterable[tuple[Behaviour, float]]) -> None:
+        pairs = list(options)
+        super().__init__(name, [child for child, _ in pairs])
+        self._weights = {child: positive(weight, f"The weight of {child.name}") for child, weight in pairs}
+        self._untried: list[Behaviour] = []
+
+    def initialise(self) -> None:
+        self._untried = weighted_shuffle(self.children, lambda child: self._weights.get(child, 1.0), self.world.rng)
+
+    def update(self) -> Status:
+        untried = [child for child in self._untried if child in self.children]
+        status = self.try_in_order(untried)
+        self._untried = untried[untried.index(self.current_child) :] if status is RUNNING else []  # pyright: ignore
+        return status
+
+
+class ShuffledSelector(WeightedSelector):
+    """A selector with memory that shuffles its children each time it starts."""
+
+    saved = ()
+
+    def __init__(self, name: str, children: abc.Sequence[Behaviour]) -> None:
+        super().__init__(name, ((child, 1.0) for child in children))
+
+
+class UtilitySelector(Composite):
+    """Ticks the child with the highest utility, and the next best if that one fails.
+
+    Each utility is a function of this node, read on every tick. The running child keeps its place until
+    another beats it by more than `margin`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        options: abc.Iterable[tuple[Behaviour, abc.Callable[[Node], float]]],
+        margin: float = 0.0,
+    ) -> None:
+        self._utilities = dict(options)
+        super().__init__(name, list(self._utilities))
+        self.margin = finite(margin, "margin", 0)
+        self._scores: dict[Behaviour, float] = {}
+
+    def update(self) -> Status:
+        """A child that was added later has no utility, and counts as zero."""
+        self._scores = scores = {
+            child: finite(utility(self), f"The utility of {child.name}")
+            if (utility := self._utilities.get(child))
+            else 0.0
+            for child in self.children
+        }
+        holder = self.current_child if self.status is RUNNING else None
+        ranked = sorted(scores, key=lambda c: (-scores[c] - self.margin * (c is holder), c is not holder))
+        return self.try_in_order(ranked)
+
+    def explain(self) -> Decision:
+        """The utilities of the last tick."""
+        children = list(self._scores)
+        options = tuple(Option(c.name, score, (Term("utility", score, score),)) for c, score in self._scores.items())
+        if self.current_child not in children or self.status is FAILURE:
+            return Decision(self.name, options, None, "no child could run")
+        chosen = self.current_child
+        assert chosen is not None
+        best = self._scores[chosen] == max(self._scores.values())
+        reason = "has the highest utility" if best else "is within the margin, or the better ones failed"
+        return Decision(self.name, options, children.index(chosen), f"{chosen.name} {reason}")

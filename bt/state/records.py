@@ -1,0 +1,46 @@
+"""The engine's own classes that a save may hold, by the names that they have there.
+
+Those names and the names of their fields are part of the format, so a change needs an upgrade.
+"""
+
+import dataclasses
+from typing import Any
+
+from ... import eqs
+from ...eqs.parts.contexts import Facts, Given
+from ...eqs.parts.measures.base import Filter, Preference
+from ..core.tickets import Ticket
+from ..systems.asking import WaitingQuery
+from ..systems.claims import Claim
+from ..systems.events import Delivery
+from ..systems.movement import Move, Replan
+from ..systems.orders import Order
+from ..systems.perception import Sensed
+from ..systems.queue import WaitingTurn
+from ..systems.senses import Event, Memory, Senses
+
+_INTERNAL: dict[str, Any] = {
+    "Claim": Claim,
+    "Delivery": Delivery,
+    "Facts": Facts,
+    "Filter": Filter,
+    "Given": Given,
+    "Move": Move,
+    "Preference": Preference,
+    "Replan": Replan,
+    "Sensed": Sensed,
+    "Ticket": Ticket,
+    "WaitingQuery": WaitingQuery,
+    "WaitingTurn": WaitingTurn,
+}
+_PUBLIC = [Event, Memory, Order, Senses, eqs.Context]
+_PUBLIC += [kind for name in eqs.__all__ if dataclasses.is_dataclass(kind := getattr(eqs, name))]
+
+RECORDS = {f"outwit.{name}": kind for name, kind in (_INTERNAL | {each.__name__: each for each in _PUBLIC}).items()}
+NAMES = {kind: name for name, kind in RECORDS.items()}
+
+
+def field_names(kind: Any) -> dict[str, str]:
+    """The attribute behind each of a dataclass's or a named tuple's fields. Ours are saved without underscores."""
+    names = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else kind._fields
+    return {name.lstrip("_") if kind in NAMES else name: name for name in names}

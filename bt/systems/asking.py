@@ -1,0 +1,84 @@
+"""A query in the work queue."""
+
+import functools
+from typing import Any, NamedTuple
+
+from ...eqs import Context, Level, Query, Walker
+from ...eqs.running.evaluation import Run
+from ...eqs.running.query import blueprint_of
+from ...eqs.running.question import Question
+from ..core.entity import Actor
+from ..core.roster import Roster
+from ..core.tickets import Ticket
+from .claims import Claim, Claims
+from .lanes import Job
+
+
+class Request(NamedTuple):
+    """What is to become of a query's result."""
+
+    into: str
+    """Its key in `agent.results`."""
+    held: Any
+    margin: float
+    claim: Claim | None
+
+
+class WaitingQuery(NamedTuple):
+    """A half-done run is not data. It follows from what was asked, so it is kept as that and a count of slices."""
+
+    agent: Actor
+    ticket: Ticket
+    level: Level | None
+    radius: float
+    contexts: list[Context]
+    params: list[Any]
+    luck: float
+    slices: int
+    done_in_turn: float
+
+
+class QueryJob(Job):
+    __slots__ = ("_claims", "_question", "_request", "_run", "_slices")
+
+    def __init__(self, agent: Actor, ticket: Ticket, question: Question, request: Request, claims: Claims) -> None:
+        super().__init__(agent, ticket, 0)
+        self._question, self._request, self._claims, self._slices = question, request, claims, 0
+        free = request.claim and functools.partial(claims.free_for, request.claim)
+        self._run = Run(question, request.held, request.margin, free)
+
+    def advance(self) -> float:
+        try:
+            work = self._run.advance()
+        except Exception as error:
+            # Its node raises it at the next tick, where it is reported with that node's path.
+            self.ticket.status, self.ticket.answer = "served", error
+            return 0
+        self._slices += 1
+        if (result := self._run.result) is not None:
+            self.agent.results[self._request.into] = result
+            self.ticket.status, self.ticket.answer = "served", result.picks
+            if self._request.claim:
+                self._claims.stake(self._request.claim, result.best)
+        return work
+
+    def get_state(self) -> WaitingQuery:
+        asked = self._question
+        frozen = asked.space.level, asked.walker.radius, list(asked.contexts.values()), list(asked.params.values())
+        return WaitingQuery(self.agent, self.ticket, *frozen, asked.luck, self._slices, self.done_in_turn)
+
+
+def resumed(saved: WaitingQuery, query: Query, request: Request, roster: Roster, claims: Claims) -> QueryJob | None:
+    """None if the query no longer takes what was frozen for it."""
+    blueprint = blueprint_of(query)
+    if (len(blueprint.specs), len(blueprint.params)) != (len(saved.contexts), len(saved.params)):
+        return None
+    contexts = dict(zip(blueprint.specs, saved.contexts, strict=True))
+    params = dict(zip(blueprint.params, saved.params, strict=True))
+    question = Question(blueprint, roster.space_with(saved.level), Walker(saved.radius), contexts, params, saved.luck)
+    job = QueryJob(saved.agent, saved.ticket, question, request, claims)
+    for _ in range(saved.slices):
+        if saved.ticket.status == "waiting":
+            job.advance()
+    job.done_in_turn = saved.done_in_turn
+    return job

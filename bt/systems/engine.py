@@ -1,0 +1,169 @@
+"""The roster and the systems of one world, the order of a step, and the coming and going of entities and trees."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...common.errors import OutwitError, unknown
+from ...eqs import Level, Navigator, Sight
+from ...eqs.level import Space
+from ..core.board import stop_observing
+from ..core.entity import Actor, Entity
+from ..core.roster import Roster
+from ..core.system import System
+from ..trees.tree import Factory, Tree
+from .events import Events
+from .movement import Movement
+from .queue import WorkQueue
+from .sensing import Sensing
+from .thinking import Thinking
+
+_SPARE_FACTORIES = 1000
+
+
+class Engine:
+    """`world` is the front that a game sees, and `agent_class` that of its agents. Neither is looked into here."""
+
+    def __init__(
+        self, world: Any, agent_class: type[Actor], seed: int, query_budget: float, route_budget: float
+    ) -> None:
+        self.world, self.agent_class = world, agent_class
+        roster = self.roster = Roster(np.random.default_rng(seed))
+        self.queue = WorkQueue(roster, query_budget, route_budget)
+        self.movement = Movement(roster, self.queue)
+        self.thinking = Thinking(roster, self._stop_acting)
+        self.sensing = Sensing(roster, self.thinking)
+        self.events = Events(roster, self.sensing)
+        self.own_systems: tuple[Any, ...] = self.events, self.sensing, self.thinking, self.queue, self.movement
+        self.systems: dict[str, System] = {system.name: system for system in self.own_systems}
+        """In the order that they run. An edit makes a new dictionary, so that it is safe during a step."""
+        self.spare_trees: dict[int, list[Tree]] = {}
+        """Those of closed forks, by the id of their factory. A world and all its forks share it."""
+        self.is_closed = False
+        self._after_step: list[Callable[[], None]] | None = None
+        """None between steps."""
+
+    @property
+    def is_stepping(self) -> bool:
+        return self._after_step is not None
+
+    def step(self, dt: float) -> None:
+        if self._after_step is not None or self.is_closed:
+            raise OutwitError("This world is closed." if self.is_closed else "A step cannot start inside another.")
+        clock, world = self.roster.clock, self.world
+        clock.time += dt
+        clock.steps += 1
+        put_off = self._after_step = []
+        try:
+            for system in self.systems.values():
+                system.step(world, dt)
+        finally:
+            self._after_step = None
+            if put_off:
+                _do_all(put_off)
+
+    def set_space(self, level: Level | None, sight: Sight | None, navigator: Navigator | None) -> None:
+        """`sight` and `navigator` are the game's own."""
+        roster = self.roster
+        roster.space, roster.own_sight, roster.own_navigator = Space.of(level, sight, navigator), sight, navigator
+        self.movement.space_changed()
+
+    def add_system(self, system: System, before: str | None = None) -> None:
+        if not (isinstance(getattr(system, "name", None), str) and callable(getattr(system, "step", None))):
+            raise OutwitError(
+                f"A system is an object with a `name` and a method step(world, dt), not {system!r:.80}. For a "
+                'function, pass types.SimpleNamespace(name="rules", step=function).'
+            )
+        names = list(self.systems)
+        if system.name in names:
+            raise OutwitError(f'The world already has a system called "{system.name}". Give this one another name.')
+        if before is not None and before not in names:
+            raise unknown("The world", "system", before, names)
+        names.insert(names.index(before) if before else len(names), system.name)
+        self.systems = {name: self.systems.get(name, system) for name in names}
+
+    def remove_system(self, name: str) -> None:
+        if name not in self.systems:
+            raise unknown("The world", "system", name, self.systems)
+        if any(name == system.name for system in self.own_systems):
+            raise OutwitError(f'The system "{name}" is part of the world, and cannot be removed.')
+        self.systems = {key: system for key, system in self.systems.items() if key != name}
+
+    def admit(self, agent: Actor, factory: Factory, think_period: float, is_moved_by_host: bool) -> None:
+        self.movement.admit(agent, is_moved_by_host)
+        self.thinking.admit(agent, think_period)
+        self.thinking.install(tree := Tree(factory, agent))
+        tree.set_up()
+
+    def replace_tree(self, agent: Actor, factory: Factory) -> None:
+        self._between_steps(functools.partial(self._swap, Tree(factory, agent)))
+
+    def despawn(self, entity: Entity) -> None:
+        if entity.alive:
+            self.roster.remove(entity)
+            self._between_steps(functools.partial(self._retire, entity))
+
+    def close(self) -> None:
+        if self.is_stepping:
+            raise OutwitError("A world cannot be closed in the middle of its own step.")
+        trees, self.thinking.trees = list(self.thinking.trees.values()), {}
+        if len(self.spare_trees) > _SPARE_FACTORIES + len(trees):
+            self.spare_trees.clear()
+        try:
+            _do_all([tree.shut_down for tree in trees if tree.needs_shutdown])
+        finally:
+            for tree in trees:
+                if tree.is_reusable:
+                    self.spare_trees.setdefault(id(tree.factory), []).append(tree)
+            self.movement.close()
+            self.sensing.close()
+            self.roster.clear()
+            self.systems, self.is_closed = {}, True
+
+    def _between_steps(self, action: Callable[[], None]) -> None:
+        """What ends a tree has to wait while that tree may still be ticking."""
+        if self._after_step is None:
+            action()
+        else:
+            self._after_step.append(action)
+
+    def _swap(self, tree: Tree) -> None:
+        agent = tree.agent
+        if not agent.alive:
+            return
+        try:
+            self.thinking.end(self.thinking.trees[agent.id])
+        finally:
+            self._stop_acting(agent)
+            agent.results.clear()
+            agent.decisions.clear()
+            self.thinking.install(tree)
+            try:
+                tree.set_up()
+            except Exception as error:
+                agent.enabled = False
+                self.thinking.report(tree, error)
+
+    def _retire(self, entity: Entity) -> None:
+        try:
+            if tree := self.thinking.trees.get(entity.id):
+                self.thinking.end(tree)
+        finally:
+            for system in self.systems.values():
+                if forget := getattr(system, "forget", None):
+                    forget(entity)
+            stop_observing(entity.board)
+
+    def _stop_acting(self, agent: Entity) -> None:
+        self.movement.forget(agent)
+        self.queue.forget(agent)
+
+
+def _do_all(actions: list[Callable[[], None]]) -> None:
+    """In order, and each even if an earlier one raises."""
+    with contextlib.ExitStack() as stack:
+        for action in reversed(actions):
+            stack.callback(action)

@@ -1,0 +1,72 @@
+"""The kernels of looking around. Between the two, a `Sight` says which of the lines are clear."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ...common.checks import Bools, Floats, Ints
+from ...common.jit import kernel
+from ...eqs.level.kernels.predicates import norm
+from ..core.bodies import HEADING, NO_TEAM, TEAM, X, Y
+
+
+@kernel
+def list_in_cones(rows: Floats, by_x: Any, eyes: Floats, found: Ints, lines: Floats, ends: Ints) -> bool:
+    """List the rows in the cone of each eye, with the two ends of the line to each. False if out of room.
+
+    An eye is (row, range, cone cosine, whether it notices allies, whether it notices enemies).
+    """
+    count = 0
+    for k in range(len(eyes)):
+        me, reach = rows[int(eyes[k, 0])], eyes[k, 1]
+        x, y, ahead_x, ahead_y = me[X], me[Y], math.cos(me[HEADING]), math.sin(me[HEADING])
+        low, high = 0, len(rows)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if rows[by_x[middle], X] - x < -reach else (low, middle)
+        for place in range(low, len(rows)):
+            other = by_x[place]
+            dx, dy = rows[other, X] - x, rows[other, Y] - y
+            if dx > reach:
+                break
+            allied = me[TEAM] != NO_TEAM and me[TEAM] == rows[other, TEAM]
+            if abs(dy) > reach or other == eyes[k, 0] or not eyes[k, 3 if allied else 4]:
+                continue
+            distance = norm(dx, dy)
+            if distance <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]:
+                if count == len(found):
+                    return False
+                found[count] = other
+                lines[0, count, 0], lines[0, count, 1] = x, y
+                lines[1, count, 0], lines[1, count, 1] = rows[other, X], rows[other, Y]
+                count += 1
+        ends[k + 1] = count
+    return True
+
+
+@kernel
+def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints) -> None:
+    """Keep, of each eye's rows, those whose line is clear, in order of distance."""
+    count = first = 0
+    for k in range(len(eyes)):
+        x, y = rows[int(eyes[k, 0]), X], rows[int(eyes[k, 0]), Y]
+        for i in range(first, ends[k + 1]):
+            if clear[i]:
+                other, slot = found[i], count
+                distance = norm(rows[other, X] - x, rows[other, Y] - y)
+                while slot > ends[k] and norm(rows[found[slot - 1], X] - x, rows[found[slot - 1], Y] - y) > distance:
+                    found[slot] = found[slot - 1]
+                    slot -= 1
+                found[slot] = other
+                count += 1
+        first, ends[k + 1] = ends[k + 1], count
+
+
+@functools.cache
+def compile_kernels() -> None:
+    """Run each once, so that no frame waits for the compiler."""
+    rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
+    list_in_cones(rows, rows[:, X].argsort(), rows, indices, np.zeros((2, 1, 2)), indices)
+    keep_nearest_first(rows, rows, np.ones(1, np.bool_), indices, indices)

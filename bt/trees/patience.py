@@ -1,0 +1,58 @@
+"""A node that merely waits for its turn in the work queue does not break off a later branch that is running.
+
+Until it is served, a selector goes on as if it had failed, and a sequence as if it had succeeded.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from py_trees.common import Status
+
+from .children import tree_of
+
+SUCCESS, FAILURE, RUNNING, INVALID = Status.SUCCESS, Status.FAILURE, Status.RUNNING, Status.INVALID
+
+
+def only_waits(node: Any, as_if: Status) -> bool:
+    """Whether all that runs in a branch is nodes that wait, and that may yet end as `as_if`."""
+    tree = tree_of(node)
+    if node.status is not RUNNING or tree is None or not tree.tickets:
+        return False
+    if running := [child for child in node.children if child.status is RUNNING]:
+        return all(only_waits(child, as_if) for child in running)
+    ticket = tree.tickets.get(node)
+    return ticket is not None and ticket.status == "waiting" and (as_if is FAILURE or ticket.may_succeed)
+
+
+def gives_way(composite: Any, child: Any, current: Any, as_if: Status) -> bool:
+    """Whether `child`, which has just been ticked, is to leave `current` running, whose tick is still to come."""
+    if composite.status is not RUNNING or current is None or current is child or current.status is not RUNNING:
+        return False
+    return only_waits(child, as_if)
+
+
+def settle(composite: Any, waiter: Any, status: Status, as_if: Status) -> Status:
+    """A composite's status, once it has gone past `waiter` and come to `status`."""
+    if status is as_if and as_if is FAILURE:
+        # Nothing else can run, so the answer is worth waiting for.
+        composite.current_child = waiter
+        return RUNNING
+    if status is not RUNNING:
+        for child in composite.children:
+            if child.status is RUNNING:
+                child.stop(INVALID)
+    return status
+
+
+def patiently(composite: Any, ticks: Iterator[Any], as_if: Status) -> Iterator[Any]:
+    """py_trees' own tick of a selector or a sequence, which is shown `as_if` in place of a waiter's status."""
+    current, waiters = composite.current_child, []
+    for node in ticks:
+        if node is composite and waiters:
+            for waiter in waiters:
+                waiter.status = RUNNING
+            composite.status = settle(composite, waiters[0], composite.status, as_if)
+        yield node
+        if node.status is RUNNING and node in composite.children and gives_way(composite, node, current, as_if):
+            node.status = as_if
+            waiters.append(node)

@@ -1,0 +1,1 @@
+"""What it takes for stock py_trees nodes to live in a world."""

@@ -1,0 +1,100 @@
+"""Walking among a level's walls."""
+
+import math
+
+import numpy as np
+
+from ...common.checks import Bools, Floats, Point
+from ..space import Navigator, Path, Walker
+from .kernels import sight
+from .kernels.contact import Barriers
+from .paths import Pathfinder
+from .seeing import WallSight
+from .terrain import PreparedOverlay, Terrain
+from .walls import Walls
+
+
+class MeshNavigator(Navigator):
+    """Searches a mesh for each radius.
+
+    Args:
+        overlays: Those that block movement.
+        solid: The fixed walls, and those of these overlays if there are any.
+        opaque: The same for sight.
+        pathfinders: By radius, those that are already prepared.
+    """
+
+    def __init__(
+        self,
+        terrain: Terrain,
+        overlays: list[PreparedOverlay],
+        solid: tuple[Walls, ...],
+        opaque: tuple[Walls, ...],
+        pathfinders: dict[float, Pathfinder],
+    ) -> None:
+        self._terrain, self._overlays, self._solid, self._opaque = terrain, overlays, solid, opaque
+        self._lines = WallSight(solid)
+        self.pathfinders = pathfinders
+        self.least_radius = 1e3 * terrain.slack
+        self.barriers: Barriers = (solid[0].edges, solid[-1].edges), len(solid)
+        """For the steps of `kernels/contact.py`, by which a whole crowd slides along walls in one call."""
+
+    def beside(self, opaque: tuple[Walls, ...]) -> "MeshNavigator":
+        """The same, with other things to hide behind."""
+        return MeshNavigator(self._terrain, self._overlays, self._solid, opaque, self.pathfinders)
+
+    def pathfinder(self, radius: float) -> Pathfinder:
+        found = self.pathfinders.get(radius)
+        if found is None:
+            terrain = self._terrain
+            mesh = terrain.mesh(radius).without(each.cutter(radius) for each in self._overlays)
+            found = Pathfinder(mesh, self.barriers[0], radius, terrain.slack, terrain.workspace)
+            self.pathfinders[radius] = found
+        return found
+
+    def prepare(self, walker: Walker) -> None:
+        self.pathfinder(walker.radius)
+
+    def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
+        return self.pathfinder(walker.radius).path(start, goal)
+
+    def lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        return self.pathfinder(walker.radius).lengths(start, goals, limit)
+
+    def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
+        return np.abs(goals.view(np.complex128)[:, 0] - complex(*start))
+
+    def reachable(self, start: Point, goals: Floats, walker: Walker) -> Bools:
+        return self.pathfinder(walker.radius).connected(start, goals)
+
+    def samples(self, start: Point, goals: Floats, walker: Walker, count: int) -> tuple[Floats, Floats]:
+        return self.pathfinder(walker.radius).samples(start, goals, count)
+
+    def can_walk(self, starts: Floats, ends: Floats, walker: Walker) -> Bools:
+        return self._lines.clear_lines(starts, ends)
+
+    def is_open(self, point: Point, walker: Walker) -> bool:
+        return self._lines.clear_line(point, point)
+
+    def nearest(self, point: Point, walker: Walker, reach: float) -> Point | None:
+        found = self.pathfinder(walker.radius).nearest(point, reach)
+        if found is None or found == point:
+            return found
+        for walls in self._solid:
+            is_outside = sight.line_is_clear(walls.edges, *point, *point)
+            if is_outside and not sight.line_is_clear(walls.edges, *point, *found):
+                return None
+        return found
+
+    def clearance(self, points: Floats) -> Floats:
+        return self._room(points, math.inf)
+
+    def cover_points(self, centres: Floats, radius: float, spacing: float, offset: float) -> Floats:
+        points = np.concatenate([walls.points_beside(centres, radius, spacing, offset) for walls in self._opaque])
+        return points[self._room(points, offset) >= 0.999 * offset]
+
+    def _room(self, points: Floats, limit: float) -> Floats:
+        room = np.full(len(points), limit)
+        for walls in self._solid:
+            sight.lower_to_clearance(walls.edges, points, room)
+        return room

@@ -1,0 +1,1 @@
+"""What a query is built from: contexts, generators, measures, curves and picks."""

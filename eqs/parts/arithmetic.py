@@ -1,0 +1,90 @@
+"""The arithmetic of scoring. On a few hundred candidates, one compiled loop beats six numpy calls."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ...common.checks import Floats
+from ...common.jit import kernel
+
+# Shares of a total are rounded to multiples of 2 ** -52. Such sums are exact, so their order cannot matter.
+_GRAIN = 2.0**52
+# Values this close, relative to their size, differ by rounding alone, which scaling must not blow up.
+_TIE = 1e-12
+
+HIGH, LOW, NEAR = range(3)
+
+
+@kernel
+def distances(origins: Floats, points: Floats, out: Floats) -> None:
+    for k in range(len(origins)):
+        for i in range(len(points)):
+            out[k, i] = math.sqrt((points[i, 0] - origins[k, 0]) ** 2 + (points[i, 1] - origins[k, 1]) ** 2)
+
+
+@kernel
+def has_nan(raw: Floats) -> bool:
+    found = False
+    for k in range(raw.shape[0]):
+        for i in range(raw.shape[1]):
+            found |= math.isnan(raw[k, i])
+    return found
+
+
+@kernel
+def passing(raw: Floats, low: float, high: float, needed: int, out: Any) -> int:
+    """List the columns in which at least `needed` values are within bounds, and count them."""
+    count = 0
+    for i in range(raw.shape[1]):
+        inside = 0
+        for k in range(raw.shape[0]):
+            inside += low <= raw[k, i] <= high
+        out[count] = i
+        count += inside >= needed
+    return count
+
+
+@kernel
+def scale(values: Floats, mode: int, target: float, low: float, high: float, out: Floats) -> None:
+    """Scores from 0 to 1, between fixed bounds or, if `low` is NaN, between the worst and best value."""
+    sign = -1.0 if mode == LOW else 1.0
+    worst, best = math.inf, -math.inf
+    for i in range(len(values)):
+        merit = out[i] = -abs(values[i] - target) if mode == NEAR else sign * values[i]
+        worst = merit if -math.inf < merit < worst else worst
+        best = merit if best < merit < math.inf else best
+    size = max(abs(worst), abs(best)) + abs(target)
+    if not math.isnan(low):
+        size = 0.0
+        if mode == NEAR:
+            worst, best = -max(abs(high - target), abs(target - low)), 0.0
+        else:
+            worst, best = min(sign * low, sign * high), max(sign * low, sign * high)
+    if best - worst > _TIE * size:
+        for i in range(len(values)):
+            out[i] = min(max((out[i] - worst) / (best - worst), 0.0), 1.0)
+    else:
+        tied = 1.0
+        for merit in out:
+            tied = 0.5 if merit == math.inf else tied
+        for i in range(len(values)):
+            out[i] = 0.0 if out[i] == -math.inf else 1.0 if out[i] == math.inf else tied
+
+
+@kernel
+def add_share(scores: Floats, share: float, totals: Floats) -> None:
+    for i in range(len(scores)):
+        totals[i] = min(totals[i] + np.rint(scores[i] * share * _GRAIN) / _GRAIN, 1.0)
+
+
+@functools.cache
+def compile_kernels() -> None:
+    """Run each kernel once, so that no frame waits for the compiler."""
+    row, table = np.zeros(1), np.zeros((1, 2))
+    distances(table, table, table)
+    passing(table, 0.0, 1.0, 1, np.empty(2, np.int64))
+    has_nan(table)
+    scale(row, HIGH, 0.0, 0.0, 1.0, row)
+    add_share(row, 1.0, row)

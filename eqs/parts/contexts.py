@@ -1,0 +1,135 @@
+"""What a query refers to, and the frozen copy of it that the query runs on."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self, cast
+
+import numpy as np
+
+from ...common.checks import Floats, as_point, as_points
+from ...common.errors import OutwitError
+
+NO_DEFAULT: Any = ...
+_NO_HEADING = np.array([math.nan])
+_NO_HEADING.flags.writeable = False
+
+
+@dataclass(frozen=True)
+class Param:
+    """Stands for a number in a query, or a difficulty, that is read each time the query runs."""
+
+    name: str
+    default: Any = NO_DEFAULT
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """A context: every entity with this tag, other than the one that asks."""
+
+    tag: str
+
+
+class Facts(NamedTuple):
+    """An entity's tags and properties at the moment of asking."""
+
+    tags: frozenset[str]
+    properties: Mapping[str, Any]
+
+
+class Context(NamedTuple):
+    """Zero or more places, as they were when a query was asked."""
+
+    points: Floats
+    """(n, 2)."""
+    headings: Floats
+    """(n,) radians; NaN for a bare point."""
+    members: tuple[Any, ...] = ()
+    """The entity or marker at each point, or None; empty if all are bare points."""
+    facts: tuple[Facts | None, ...] = ()
+
+    @classmethod
+    def of(cls, value: Any, name: object = "", with_facts: bool = False) -> Self:
+        """Freeze a point, anything with a `position`, a group of either, or None."""
+        if type(value) is tuple and len(value) == 2 and type(value[0]) is float:
+            return cls(np.array([as_point(value, f'The context "{name}"')]), _NO_HEADING)
+        if isinstance(value, cls):
+            return value
+        what = f'The context "{name}"'
+        if isinstance(value, np.ndarray):
+            points = as_points(value, what).reshape(-1, 2)
+            return cls(points, np.full(len(points), math.nan))
+        if hasattr(value, "position") and getattr(value, "alive", True):
+            facts = (_facts(value),) if with_facts else ()
+            heading = np.array([getattr(value, "heading", math.nan)], np.float64)
+            return cls(np.array([as_point(cast(Any, value).position, what)]), heading, (value,), facts)
+        group = as_group(value, what)
+        members = tuple([each if hasattr(each, "position") else None for each in group])
+        points = [
+            as_point(each if member is None else each.position, what)
+            for each, member in zip(group, members, strict=True)
+        ]
+        headings = np.array([getattr(each, "heading", math.nan) for each in members], dtype=np.float64)
+        if all(member is None for member in members):
+            members = ()
+        facts = tuple(map(_facts, members)) if with_facts else ()
+        return cls(np.array(points).reshape(-1, 2), headings, members, facts)
+
+    def take(self, indices: Any) -> Self:
+        """Some of the places, by an array of their positions."""
+        points, headings, members, facts = self
+        members, facts = (
+            members and tuple([members[i] for i in indices]),
+            facts and tuple([facts[i] for i in indices]),
+        )
+        return type(self)(points.take(indices, 0), headings.take(indices), members, facts)
+
+    @classmethod
+    def join(cls, parts: Iterable[Self]) -> Self:
+        parts = list(parts)
+
+        def joined(field: int) -> tuple[Any, ...]:
+            if not any(part[field] for part in parts):
+                return ()
+            return tuple(each for part in parts for each in part[field] or [None] * len(part.points))  # pyright: ignore
+
+        points = np.concatenate([part.points for part in parts])
+        headings = np.concatenate([part.headings for part in parts])
+        return cls(points, headings, joined(2), joined(3))
+
+
+def as_group(value: Any, what: str) -> list[Any]:
+    """None, one place or several, as a list."""
+    if value is None:
+        return []
+    if hasattr(value, "position"):
+        return [value] if getattr(value, "alive", True) else []
+    try:
+        group = list(value.values() if isinstance(value, Mapping) else value)
+    except TypeError:
+        group = None
+    if group is None or isinstance(value, str):
+        raise OutwitError(f"{what} must be a point, something with a position, or a group, not {value!r:.80}.")
+    is_point = group and not hasattr(group[0], "position") and not hasattr(group[0], "__len__")
+    # A despawned entity stays in users' lists, but is no longer anywhere.
+    return [value] if is_point else [each for each in group if getattr(each, "alive", True)]
+
+
+def _facts(member: Any) -> Facts | None:
+    if member is None:
+        return None
+    return Facts(frozenset(getattr(member, "tags", ())), dict(getattr(member, "properties", {})))
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A context that was written into the query itself."""
+
+    value: Any
+
+    def __str__(self) -> str:
+        return f"{getattr(self.value, 'name', self.value)!s:.40}"
+
+
+class Subquery:
+    """The base of `Query`, as far as its parts need to know: as a context, it stands for its picks."""

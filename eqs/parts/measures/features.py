@@ -1,0 +1,81 @@
+"""Measures as a model's inputs: one code path for training and for play, and their form in a model file."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ....common.checks import Floats
+from ....common.errors import OutwitError
+from ..contexts import NO_DEFAULT, Context, Tagged
+from ..part import settings_of
+from ..situation import Situation
+from . import facts, lines, places, ways
+from .base import Measure, rules_of
+from .criterion import Criterion
+
+_STORABLE: Mapping[str, type[Measure]] = {
+    kind.__name__: kind
+    for kind in (
+        *(lines.Aim, lines.Distance, lines.Facing, lines.LineOfSight, lines.ViewCone),
+        *(ways.Exposure, ways.PathLength, ways.Reachable, ways.WalkingDistance),
+        *(places.Clearance, places.Inside, facts.HasTag, facts.Property, facts.Value),
+    )
+}
+
+
+def as_feature(feature: Any) -> Measure:
+    """A measure as it is, and a board key or a function of the asker as a `Value`."""
+    if isinstance(feature, str) or callable(feature):
+        return facts.Value(feature)
+    if not isinstance(feature, Measure):
+        raise OutwitError(
+            f'A feature is a measure, such as eqs.Distance("player"), a board key or a function, not {feature!r:.80}.'
+        )
+    return feature
+
+
+def feature_rows(features: Sequence[Criterion], candidates: Context, situation: Situation, unit: float) -> Floats:
+    """(candidates, features), with lengths divided by `unit`."""
+    rows = np.empty((len(candidates.points), len(features)))
+    for column, feature in enumerate(features):
+        raw = feature.raw(candidates, situation)
+        if not len(raw):
+            raise OutwitError(f"The feature {feature.name} has no value, because its context is empty.")
+        values = feature.combined(raw)
+        rows[:, column] = values / unit if unit != 1 and feature.measure.is_length else values
+    return rows
+
+
+def to_json(measure: Measure, unit: float) -> dict[str, Any] | None:
+    """With its lengths divided by `unit`. None if it holds code or geometry, which a model's user must pass in."""
+    if type(measure) not in _STORABLE.values():
+        return None
+    stored: dict[str, Any] = {"measure": type(measure).__name__}
+    settings = {name: getattr(measure, name) for name in measure.context_fields} | settings_of(measure)
+    for name, value in settings.items():
+        if name in ("_filter", "_preference", "_name") or value is None or value is NO_DEFAULT:
+            continue
+        if not isinstance(value, Tagged | str | int | float):
+            return None
+        if isinstance(value, Tagged):
+            stored[name.lstrip("_")] = {"tag": value.tag}
+        elif value != math.inf:
+            stored[name.lstrip("_")] = float(value) / unit if name in rules_of(measure).length_fields else value
+    return stored
+
+
+def from_json(stored: dict[str, Any], unit: float) -> Measure:
+    """The measure that `to_json` stored, with its lengths multiplied by `unit`."""
+    try:
+        settings: dict[str, Any] = {
+            f"_{name}" if name in ("at", "combine") else name: Tagged(**value) if isinstance(value, dict) else value
+            for name, value in stored.items()
+        }
+        measure = _STORABLE[settings.pop("measure")](**settings)
+        lengths = [name for name in rules_of(measure).length_fields if name in settings]
+        return replace(measure, **{name: settings[name] * unit for name in lengths})
+    except (KeyError, TypeError, AttributeError):
+        raise OutwitError(f"The model's feature {stored} is unknown to this Outwit. Upgrade Outwit.") from None

@@ -1,0 +1,100 @@
+"""Measures of the way that the asker would walk from a context to the candidate."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ....common.checks import Floats, Point
+from ....common.errors import OutwitError
+from ...space.approach import approach_lengths, foothold
+from ..contexts import Context
+from ..part import ContextSpec
+from ..situation import Situation, space_of
+from .lines import FromContext
+
+_EXPOSURE_SAMPLES = 32
+
+
+class PathLength(FromContext):
+    """The length of the shortest path from a context. Candidates that it cannot reach are dropped."""
+
+    work = 10
+    is_length = True
+    _default_combine = "min"
+    _infinite_means = "no path short enough"
+
+    def measure(self, candidates: Context, situation: Situation) -> Floats:
+        navigator, walker, limit = situation.navigator, situation.walker, self._limit(situation)
+
+        def lengths(start: Point) -> Floats:
+            return navigator.lengths(foothold(navigator, start, walker), candidates.points, walker, limit)
+
+        return self._each(candidates, situation, lengths)
+
+    def _limit(self, situation: Situation) -> float:
+        """Where the search may end. A candidate may pass by one member of a group, and be scored by them all."""
+        alone = len(situation.contexts[self.context].points) == 1
+        return max(self._filter.ceiling, 0.0) if self._filter and alone else math.inf
+
+
+class WalkingDistance(PathLength):
+    """The length of the way that `MoveTo` would take. Candidates that it cannot reach are dropped.
+
+    That is straight where there is no level, and leads to beside a candidate that is too near a wall to stand on.
+    """
+
+    def measure(self, candidates: Context, situation: Situation) -> Floats:
+        navigator, walker, limit = space_of(situation).navigator, situation.walker, self._limit(situation)
+        if navigator is None:
+            return self._offsets(candidates, situation)[2]
+
+        def lengths(start: Point) -> Floats:
+            return approach_lengths(navigator, foothold(navigator, start, walker), candidates.points, walker, limit)
+
+        return self._each(candidates, situation, lengths)
+
+
+class Reachable(FromContext):
+    """Whether there is any path from a context to the candidate."""
+
+    work = 4
+
+    def measure(self, candidates: Context, situation: Situation) -> Any:
+        navigator, walker = situation.navigator, situation.walker
+
+        def reachable(start: Point) -> Any:
+            return navigator.reachable(foothold(navigator, start, walker), candidates.points, walker)
+
+        return self._each(candidates, situation, reachable)
+
+
+@dataclass(frozen=True, eq=False)
+class Exposure(FromContext):
+    """How much of the path from `start` to the candidate a context can see, as a length.
+
+    Candidates that cannot be reached are dropped.
+    """
+
+    start: ContextSpec = "self"
+    context_fields: ClassVar = ("context", "start")
+    work = 100
+    is_length = True
+    _infinite_means = "no path"
+
+    def measure(self, candidates: Context, situation: Situation) -> Floats:
+        starts, navigator, walker = situation.contexts[self.start].points, situation.navigator, situation.walker
+        if len(starts) != 1:
+            raise OutwitError(f"{self.name} needs one place to start from, and got {len(starts)}.")
+        start = foothold(navigator, tuple(starts.tolist()[0]), walker)
+        lengths, spots = navigator.samples(start, candidates.points, walker, _EXPOSURE_SAMPLES)
+        reached = np.isfinite(lengths)
+        spots = spots[reached].reshape(-1, 2)
+
+        def exposed(eye: Point) -> Floats:
+            seen = lengths.copy()
+            seen[reached] *= np.reshape(situation.sight.clear_from(eye, spots), (-1, _EXPOSURE_SAMPLES)).mean(axis=1)
+            return seen
+
+        return self._each(candidates, situation, exposed)

@@ -1,0 +1,1 @@
+"""Planning and running a query, its result, and the reasons for it."""

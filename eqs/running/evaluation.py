@@ -1,0 +1,141 @@
+"""Working a query out, in slices that a budget can spread over frames."""
+
+from collections.abc import Callable
+from collections.abc import Generator as Slices
+from typing import Any
+
+import numpy as np
+
+from ...common.checks import Bools, Floats
+from ...common.errors import OutwitError
+from ..parts import arithmetic
+from ..parts.contexts import Context
+from ..parts.generators import candidates_of
+from ..parts.measures.criterion import Criterion
+from ..parts.situation import Situation
+from .planning import Blueprint, Plan
+from .question import Question
+from .result import Result, scoring_of
+from .scoring import Reading
+
+# The most work that one measure does in one slice, per member of its context.
+_SLICE_WORK = 16_000
+
+
+class Run:
+    """One question on its way to a result. The slices are the same whether or not there are pauses between.
+
+    Args:
+        held: The asker's earlier choice, which stays chosen unless another beats it by `margin`.
+        free: Says which candidates no one else has claimed. It is asked at the moment of picking.
+        candidates: To measure in place of those of the query's generator.
+    """
+
+    def __init__(
+        self,
+        question: Question,
+        held: Any = None,
+        margin: float = 0.0,
+        free: Callable[[Context], Bools] | None = None,
+        candidates: Context | None = None,
+    ) -> None:
+        self.result: Result | None = None
+        self._question, self._margin, self._work = question, margin, 0
+        self._slices = self._evaluate(question.blueprint, held, free, candidates)
+
+    def advance(self) -> int:
+        """Do one slice and return its work. `result` is set by the last one."""
+        before = self._work
+        try:
+            next(self._slices)
+        except StopIteration as end:
+            self.result = end.value
+        return self._work - before
+
+    def finish(self) -> Result:
+        while self.result is None:
+            self.advance()
+        return self.result
+
+    @property
+    def work(self) -> int:
+        """All that has been done so far."""
+        return self._work
+
+    def _evaluate(
+        self,
+        blueprint: Blueprint,
+        held: Any = None,
+        free: Callable[[Context], Bools] | None = None,
+        given: Context | None = None,
+    ) -> Slices[None, None, Result]:
+        """Pauses before each measurement."""
+        question = self._question
+        plan, contexts = blueprint.plan(question.params), question.contexts
+        for query, other in blueprint.referred.items():
+            answer = scoring_of((yield from self._evaluate(other)))
+            contexts = {**contexts, query: answer.candidates.take(answer.picked)}
+        situation = Situation(question.space, question.walker, contexts)
+
+        candidates, holder = candidates_of(plan.generator, situation) if given is None else given, None
+        if held is not None:
+            candidates, holder = _with_held(candidates, held, plan.generator.holds_within)
+        self._work += len(candidates.points) * plan.generator.work
+
+        items, alive = candidates, np.arange(len(candidates.points))
+        readings: list[Any] = [None] * len(plan.tests)
+        for position, test in plan.order:
+            size, parts = max(_SLICE_WORK // test.work, 1), []
+            for first in range(0, len(alive), size):
+                yield
+                batch = items if len(alive) <= size else items.take(np.arange(first, min(first + size, len(alive))))
+                parts.append(_measure(test, batch, situation))
+                self._work += parts[-1].size * test.work
+            raw = parts[0] if len(parts) == 1 else np.hstack(parts or [np.empty((1, 0))])
+            readings[position] = Reading(test, alive, test.combined(raw))
+            if test.can_drop and len(keep := test.passing(raw)) < len(alive):
+                items, alive = items.take(keep), alive.take(keep)
+                readings[position].kept = alive
+
+        result = Result(blueprint.name, situation, candidates, alive, readings, _totals(plan, readings, alive))
+        scoring = scoring_of(result)
+        scoring.free = free(items) if free else None
+        scoring.pick(plan.pick, question.luck, holder, self._margin)
+        if not len(scoring.picked) and blueprint.fallback:
+            result = yield from self._evaluate(blueprint.fallback, held, free)
+            scoring_of(result).instead_of.insert(0, scoring)
+        return result
+
+
+def _measure(test: Criterion, items: Context, situation: Situation) -> Floats:
+    raw = test.raw(items, situation)
+    if arithmetic.has_nan(raw):
+        x, y = items.points[np.isnan(raw).any(axis=0).argmax()]
+        raise OutwitError(f"{test.name} is NaN at ({x:g}, {y:g}). A measure must be a number everywhere.")
+    return raw
+
+
+def _totals(plan: Plan, readings: list[Reading], alive: Any) -> Floats:
+    if not plan.weight:
+        return np.ones(len(alive))
+    totals = np.zeros(len(alive))
+    for reading in readings:
+        if preference := reading.test.preference:
+            values = reading.values
+            if len(values) > len(alive):
+                values = values.take(reading.measured.searchsorted(alive))
+            reading.share = preference.weight / plan.weight
+            reading.scores = reading.test.score(values, preference, reading.share, totals)
+    return totals
+
+
+def _with_held(candidates: Context, held: Any, reach: float) -> tuple[Context, int | None]:
+    """Find the earlier choice among the candidates, or add it if they have only shifted around it."""
+    if hasattr(held, "position"):
+        return candidates, next((i for i, member in enumerate(candidates.members) if member is held), None)
+    gaps = np.hypot(*(candidates.points - held).T)
+    if not len(gaps) or gaps.min() > reach:
+        return candidates, None
+    if gaps.min() == 0:
+        return candidates, int(gaps.argmin())
+    return Context.join([candidates, Context.of(held)]), len(gaps)

@@ -1,0 +1,69 @@
+"""What a query needs, and the order in which its tests run."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...common.errors import OutwitError
+from ..parts.contexts import Param, Subquery
+from ..parts.generators import Generator
+from ..parts.measures.base import Measure
+from ..parts.measures.criterion import Criterion
+from ..parts.part import bind, inputs_of
+from ..parts.picks import Pick
+
+_REMEMBERED_PLANS = 32
+
+
+class Plan:
+    """A query with its parameters filled in and its tests in the order that they run."""
+
+    def __init__(self, generator: Generator, tests: list[Measure], pick: Pick) -> None:
+        self.generator, self.pick = generator, pick
+        self.tests = list(map(Criterion, tests))
+        # The name settles ties, so that the order of writing never shows.
+        self.order = sorted(enumerate(self.tests), key=lambda t: (not t[1].can_drop, t[1].work, t[1].name))
+        self.weight = math.fsum(test.preference.weight for test in self.tests if test.preference)
+
+
+class Blueprint:
+    """A query as the engine works with it.
+
+    Args:
+        referred: The blueprint of each query that stands as a context in this one.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        generator: Generator,
+        tests: Sequence[Measure],
+        pick: Pick,
+        fallback: "Blueprint | None",
+        referred: Mapping[Subquery, "Blueprint"],
+    ) -> None:
+        self.name, self.fallback, self.referred = name, fallback, referred
+        self._generator, self._tests, self._pick = generator, tests, pick
+        self._plans: dict[Any, Plan] = {}
+        others = [*referred.values(), *filter(None, [fallback])]
+        inputs = [each for part in (generator, *tests, pick) for each in inputs_of(part)]
+        self.inputs = list(dict.fromkeys([*inputs, *(each for other in others for each in other.inputs)]))
+        """These, like all below, take in its fallback and the queries that it refers to."""
+        self.specs = [each for each in self.inputs if not isinstance(each, Param | Subquery)]
+        self.params = [each for each in self.inputs if isinstance(each, Param)]
+        self.is_random = pick.is_random or any(other.is_random for other in others)
+        self.reads_facts = any(each.reads_facts for each in (*tests, *others))
+
+    def plan(self, params: Mapping[Param, Any]) -> Plan:
+        """Parameters seldom change, so recent plans are kept."""
+        key = tuple([params[param] for param in self.params])
+        try:
+            return self._plans[key]
+        except KeyError:
+            if len(self._plans) >= _REMEMBERED_PLANS:
+                self._plans.clear()
+        except TypeError:
+            raise OutwitError(f"The parameters of {self.name} must be numbers or names, not {key!r:.80}.") from None
+        tests = [bind(test, params) for test in self._tests]
+        plan = self._plans[key] = Plan(bind(self._generator, params), tests, bind(self._pick, params))
+        return plan

@@ -1,0 +1,84 @@
+"""How to get from here to there."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from ...common.checks import Bools, Floats, Point
+from ...common.errors import OutwitError
+from .routes import Path, Walker
+
+
+class Navigator(ABC):
+    """Answers every question of walking that movement, queries and the minds ask. Subclass it to use your own.
+
+    Only `path` and `can_walk` are needed. The batch methods fall back on those, and are there to be made faster.
+    Input is already checked, and must not be changed or kept. An array has one position in each row.
+    """
+
+    least_radius = 1e-9
+    """A body without a radius walks with this one, or rounding would put it inside the walls that it runs along."""
+
+    @abstractmethod
+    def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
+        """The best way, with both ends among its points, or None if there is none."""
+
+    @abstractmethod
+    def can_walk(self, starts: Floats, ends: Floats, walker: Walker) -> Bools:
+        """For each pair, whether the straight line from start to end stays out of all that blocks movement."""
+
+    def is_open(self, point: Point, walker: Walker) -> bool:
+        """Whether a point is outside all that blocks movement."""
+        return bool(self.can_walk(np.array([point]), np.array([point]), walker)[0])
+
+    def nearest(self, point: Point, walker: Walker, reach: float) -> Point | None:
+        """The nearest place within `reach` where the walker fits, without crossing a wall; or None.
+
+        From inside a wall, the way out does not count as crossing it.
+        """
+        return point if self.is_open(point, walker) else None
+
+    def lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        """The length of the best way to each goal: `inf` if there is none, or none within `limit`."""
+        paths = [self.path(start, tuple(goal), walker) for goal in goals.tolist()]
+        lengths = np.array([path.length if path and path.complete else math.inf for path in paths], np.float64)
+        return np.where(lengths <= limit, lengths, math.inf)
+
+    def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
+        """For each goal, a length that no way can beat, found without a search. A ranking skips goals by it."""
+        return np.zeros(len(goals))
+
+    def reachable(self, start: Point, goals: Floats, walker: Walker) -> Bools:
+        """For each goal, whether there is any way to it."""
+        return np.isfinite(self.lengths(start, goals, walker, math.inf))
+
+    def samples(self, start: Point, goals: Floats, walker: Walker, count: int) -> tuple[Floats, Floats]:
+        """As `lengths`, and with it (goals, count, 2) points that are spread evenly along each way."""
+        lengths, spots = np.full(len(goals), math.inf), np.zeros((len(goals), count, goals.shape[1]))
+        for row, goal in enumerate(goals.tolist()):
+            path = self.path(start, tuple(goal), walker)
+            if path and path.complete:
+                lengths[row], spots[row] = path.length, _spread_along(np.array(path.points), count)
+        return lengths, spots
+
+    def clearance(self, points: Floats) -> Floats:
+        """The distance from each point to whatever blocks movement, or zero inside it."""
+        raise self._lacks("clearance", "Clearance")
+
+    def cover_points(self, centres: Floats, radius: float, spacing: float, offset: float) -> Floats:
+        """Places within `radius` of a centre, about `spacing` apart and `offset` out from what blocks sight."""
+        raise self._lacks("cover_points", "CoverPoints")
+
+    def prepare(self, walker: Walker) -> None:  # noqa: B027
+        """Do now whatever this walker's first path would otherwise wait for. A world calls it at each spawn."""
+
+    def _lacks(self, method: str, asker: str) -> OutwitError:
+        return OutwitError(f"{asker} needs a navigator that has {method}(). Define it in {type(self).__name__}.")
+
+
+def _spread_along(points: Floats, count: int) -> Floats:
+    """The middles of `count` equal stretches."""
+    travelled = np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
+    marks = (np.arange(count) + 0.5) / count * travelled[-1]
+    return np.column_stack([np.interp(marks, travelled, axis) for axis in points.T])
