@@ -15,9 +15,10 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/bench .venv/kernels .venv-peer/ready
-	for name in games trees queries crowd workers recording ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in games trees queries preparing crowd workers recording ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python
 
 experiments: .venv/dev .venv/kernels

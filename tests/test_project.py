@@ -1,6 +1,7 @@
 """The rules of the house: layers, packaging, the public API and the code in the docs."""
 
 import ast
+import graphlib
 import importlib
 import re
 import runpy
@@ -10,6 +11,7 @@ import tomllib
 from pathlib import Path
 
 import api_surface
+import grimp
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -32,19 +34,43 @@ def imports(layer):
                     yield file, module or [alias.name], alias.name if module else None
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_a_folder_imports_only_from_those_above_it(layer):
-    assert {module[0] for _, module, _ in imports(layer)} <= set(LAYERS[: LAYERS.index(layer) + 1])
-
-
-@pytest.mark.parametrize("scene", SCENES)
-def test_bundled_scenes_use_only_the_public_api(scene):
-    for file, module, name in imports(f"scenes/{scene}"):
-        if module[:2] != ["scenes", scene]:
+@pytest.mark.parametrize("folder", [*(f"scenes.{scene}" for scene in SCENES), *PLANS])
+def test_bundled_scenes_and_minds_use_only_the_public_api(folder):
+    own = folder.split(".")
+    for file, module, name in imports("/".join(own)):
+        if module[: len(own)] != own and not (folder in PLANS and module[0] == "common"):
             package = ".".join(module)
             assert package in (*LAYERS, "bt.plans", *PLANS), file
             assert name in (None, *importlib.import_module(f"outwit.{package}").__all__), file
-        assert not re.search(r"(?<!self)\._[a-z]", file.read_text(encoding="utf-8")), file
+    files = list(ROOT.joinpath(*own).rglob("*.py"))
+    defined = set(
+        re.findall(r"(?:def |self\.|^ +)(_[a-z]\w*)(?:\(|:|,| =)", "".join(map(text_of, files)), re.MULTILINE)
+    )
+    used = {name for file in files for name, _ in underscored_uses(file)}
+    assert used - defined <= {"_asdict", "_fields", "_replace"}
+
+
+def text_of(file):
+    return file.read_text(encoding="utf-8")
+
+
+def underscored_uses(file):
+    """Each underscored attribute, and whether it is another object's."""
+    for node in ast.walk(ast.parse(text_of(file))):
+        if isinstance(node, ast.Attribute) and re.fullmatch(r"_[a-z]\w*", node.attr):
+            yield node.attr, ast.unparse(node.value) not in ("self", "cls", "super()")
+
+
+def test_the_engine_seldom_reaches_into_another_object():
+    files = [*ROOT.glob("bt/**/*.py"), *ROOT.glob("eqs/**/*.py")]
+    assert sum(is_foreign for file in files for _, is_foreign in underscored_uses(file)) < 80
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """import-linter looks at siblings. This also takes in a package's own `__init__`."""
+    graph = grimp.build_graph(*(f"outwit.{layer}" for layer in LAYERS), cache_dir=None)
+    edges = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(graphlib.TopologicalSorter(edges).static_order())) > 200
 
 
 def test_every_folder_is_packaged():
@@ -58,6 +84,11 @@ def test_every_released_name_member_parameter_and_flag_is_still_there():
     # A parameter may gain a default.
     now |= {re.sub(r"=.*\)$", "!)", line) for line in now}
     assert [line for line in RELEASED if line not in now] == []
+
+
+def test_every_addition_to_the_public_api_is_a_listed_one():
+    added = (ROOT / "tests" / "samples" / "public-api-2.txt").read_text().splitlines()
+    assert [line for line in api_surface.surface() if line not in RELEASED] == added
 
 
 def test_no_released_call_needs_a_new_argument():

@@ -152,7 +152,9 @@ class Encoder:
             case np.random.Generator() if value is roster.rng:
                 return {"$world_rng": None}
             case Marker() if level and value in level.markers:
-                return {"$marker": level.markers.index(value)}
+                # Two markers may be equal, and differ in their ids.
+                same = (index for index, each in enumerate(level.markers) if each is value)
+                return {"$marker": next(same, level.markers.index(value))}
             case Level() if level and value.obstacles is level.obstacles and value.bounds == level.bounds:
                 return {"$level": [[name, each.shape.wkb_hex, each.blocks] for name, each in value.overlays.items()]}
         return None
