@@ -11,7 +11,8 @@ from ...common.checks import Floats, Ints
 from .kernels import halfedges
 from .kernels.cells import index_shapes
 from .kernels.halfedges import PART, REMOVED, TWIN, UNLABELLED, WALL
-from .shapes import polygons, triangulate
+from .shapes import polygons
+from .triangles import triangulate
 
 _CELLS_PER_TRIANGLE = 16.0
 

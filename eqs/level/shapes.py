@@ -1,12 +1,10 @@
-"""Operations on shapely geometry: repair, inflation, tiles and triangulation."""
+"""Operations on shapely geometry: repair, inflation and tiles."""
 
-import itertools
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import shapely
-from shapely.errors import GEOSException
 from shapely.geometry.base import BaseGeometry
 
 from ...common.checks import Bools, Floats, Point, as_point
@@ -14,6 +12,10 @@ from ...common.errors import OutwitError
 
 MAX_VERTICES = 500_000
 MAX_COORDINATE = 1e12
+
+# GEOS is quadratic in separate walls, so larger shapes take other routes. They give the same areas, with corners
+# and triangles in another order. Moving this limit changes how recorded games break ties.
+_MOST_VERTICES_AT_ONCE = 2_000
 
 # A corner sharper than about 28 degrees of turn is cut off at this multiple of the radius.
 _MITRE_LIMIT = 1.03
@@ -24,6 +26,10 @@ def check_vertices(count: int) -> None:
         raise OutwitError(
             f"The walls have {count:,} vertices, over the limit of {MAX_VERTICES:,}. Simplify them or split the level."
         )
+
+
+def is_large(shapes: Any) -> bool:
+    return shapely.get_num_coordinates(shapes).sum() > _MOST_VERTICES_AT_ONCE
 
 
 def solid(shapes: Iterable[BaseGeometry] | BaseGeometry) -> BaseGeometry:
@@ -44,7 +50,11 @@ def solid(shapes: Iterable[BaseGeometry] | BaseGeometry) -> BaseGeometry:
         return shapely.force_2d(given[0])
     broken = ~shapely.is_valid(parts)
     parts[broken] = shapely.make_valid(parts[broken], method="structure", keep_collapsed=False)
-    return polygons(shapely.union_all(shapely.force_2d(parts)))
+    return _union(shapely.force_2d(parts))
+
+
+def _union(parts: Any) -> BaseGeometry:
+    return polygons(shapely.disjoint_subset_union_all(parts) if is_large(parts) else shapely.union_all(parts))
 
 
 def simple_parts(shapes: Any) -> Any:
@@ -71,9 +81,29 @@ def anchor_of(shape: BaseGeometry) -> Point:
     return (x0 + x1) / 2, (y0 + y1) / 2
 
 
-def grow(shape: BaseGeometry, distance: float) -> BaseGeometry:
+def grow(shape: Any, distance: float) -> Any:
     """Move an outline outward, or inward if negative: exactly along flat sides, and never less at corners."""
-    return shape.buffer(distance, join_style="mitre", mitre_limit=_MITRE_LIMIT) if distance else shape
+    return shapely.buffer(shape, distance, join_style="mitre", mitre_limit=_MITRE_LIMIT) if distance else shape
+
+
+def shrink(space: BaseGeometry, distance: float) -> BaseGeometry:
+    """What is left of an area that far from its outline."""
+    if not distance or not is_large(space):
+        return grow(space, -distance)
+    kept = []
+    for part in simple_parts([space]):
+        shell, *holes = shapely.polygons(shapely.get_rings(part))  # pyright: ignore[reportGeneralTypeIssues]
+        inner = grow(shell, -distance)
+        kept.append(polygons(inner.difference(_union(grow(holes, distance)))) if holes else inner)
+    return shapely.MultiPolygon(list(simple_parts(kept)))
+
+
+def outline(space: BaseGeometry) -> tuple[Floats, Any]:
+    """The (n, 2, 2) edges that have an area on their left, and the number of the ring that each is in."""
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(space)))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    is_edge = (ring[:-1] == ring[1:]) & (points[:-1] != points[1:]).any(axis=1)
+    return np.stack([points[:-1][is_edge], points[1:][is_edge]], axis=1), ring[:-1][is_edge]
 
 
 def from_cells(blocked: Bools) -> BaseGeometry:
@@ -95,27 +125,3 @@ def from_cells(blocked: Bools) -> BaseGeometry:
     faces = shapely.get_parts(shapely.polygonize(runs))
     inside = shapely.get_coordinates(shapely.point_on_surface(faces)).astype(np.int64)
     return shapely.MultiPolygon(list(faces[blocked[inside[:, 1], inside[:, 0]]]))
-
-
-def triangulate(space: BaseGeometry) -> Floats:
-    """(n, 3, 2) anticlockwise triangles that tile `space`, using only its own vertices."""
-    parts = [_triangulate_polygon(part) for part in shapely.get_parts(space) if part.area > 0]
-    return np.concatenate([np.empty((0, 3, 2)), *parts])
-
-
-def _triangulate_polygon(polygon: BaseGeometry) -> Floats:
-    # GEOS now and then fails where holes touch, depending on the direction from which it meets them.
-    # Mirroring changes that direction and no digit of any coordinate.
-    for axes, *signs in itertools.product(([0, 1], [1, 0]), (1, -1), (1, -1)):
-        mirror = np.diag(signs)[:, axes]
-        try:
-            tiles = shapely.constrained_delaunay_triangles(shapely.transform(polygon, mirror.T.__rmatmul__))
-        except GEOSException:
-            continue
-        triangles = shapely.get_coordinates(tiles).reshape(-1, 4, 2)[:, :3] @ mirror
-        u, v = (triangles[:, 1] - triangles[:, 0]).T, (triangles[:, 2] - triangles[:, 0]).T
-        areas = (u[0] * v[1] - u[1] * v[0]) / 2
-        if np.isclose(np.abs(areas).sum(), polygon.area, rtol=1e-9, atol=1e-14 * polygon.length**2):
-            return triangles if areas.sum() > 0 else triangles[:, ::-1]
-    # Shrinking by a hair joins the holes that touch.
-    return triangulate(grow(polygon, -1e-11 * float(np.abs(polygon.bounds).max())))

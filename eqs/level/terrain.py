@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from .mesh import Cutter, Mesh
 from .parts import Overlay
 from .paths import Workspace
-from .shapes import grow, polygons
+from .shapes import grow, polygons, shrink
 from .walls import Walls
 
 # Radii shrink by this share, so that a gap exactly as wide as an agent stays open.
@@ -32,7 +32,7 @@ class Terrain:
 
     def mesh(self, radius: float) -> Mesh:
         if radius not in self._meshes:
-            self._meshes[radius] = Mesh(grow(self.space, -radius * (1 - _SQUEEZE)), self.bounds)
+            self._meshes[radius] = Mesh(shrink(self.space, radius * (1 - _SQUEEZE)), self.bounds)
         return self._meshes[radius]
 
     @functools.cached_property

@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...common.checks import Floats
 from ...common.errors import OutwitError
 from .kernels import sight
 from .kernels.cells import index_shapes
+from .shapes import outline
 
 _CELLS_PER_EDGE = 1.0
 _FEWEST_POINTS_AROUND = 4
@@ -20,11 +20,8 @@ class Walls:
     """The edges around `space`, with everything outside it solid."""
 
     def __init__(self, space: BaseGeometry, bounds: tuple[float, ...]) -> None:
-        rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(space)))
-        points, ring = shapely.get_coordinates(rings, return_index=True)
-        is_edge = (ring[:-1] == ring[1:]) & (points[:-1] != points[1:]).any(axis=1)
-        segments = np.stack([points[:-1][is_edge], points[1:][is_edge]], axis=1)
-        self._segments, self._ring, self._bounds = segments, ring[:-1][is_edge], bounds
+        segments, self._ring = outline(space)
+        self._segments, self._bounds = segments, bounds
 
         frame, starts, items = index_shapes(segments, bounds, _CELLS_PER_EDGE)
         self._listed = items

@@ -18,6 +18,7 @@ from outwit import eqs
 from outwit.common import OutwitError
 from outwit.eqs.level import shapes
 from outwit.eqs.level.kernels.predicates import side
+from outwit.eqs.level.triangles import triangulate
 
 KINDS = pytest.mark.parametrize("make", [tile_level, lattice_level, rotated_level])
 
@@ -139,7 +140,7 @@ def test_every_small_tile_map_triangulates():
     for _ in range(1500):
         blocked = rng.random((9, 9)) < 0.3
         space = shapely.box(0, 0, 9, 9).difference(shapes.from_cells(blocked))
-        assert shapely.area(shapely.polygons(shapes.triangulate(space))).sum() == pytest.approx((~blocked).sum())
+        assert shapely.area(shapely.polygons(triangulate(space))).sum() == pytest.approx((~blocked).sum())
 
 
 def test_a_level_that_is_all_wall_answers_no():
