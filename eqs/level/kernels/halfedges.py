@@ -123,6 +123,10 @@ def locate(mesh: Triangles, x: float, y: float, found: Ints) -> int:
                 count += 1
             if depth > 0:
                 break
+    if not count and indexed < len(xy) // 3:
+        # A cut rounds its crossings, so a replacement can reach a hair past the triangle that it replaces.
+        for k in range(starts[cell], starts[cell + 1]):
+            replaced |= links[3 * items[k], PART] == REMOVED
     if replaced:
         for triangle in range(indexed, len(xy) // 3):
             if count < len(found) and contains(xy, triangle, x, y):

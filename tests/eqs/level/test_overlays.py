@@ -31,6 +31,21 @@ def test_nothing_passes_along_the_seam_between_a_door_and_its_frame(rooms):
     assert closed.sees((3, 0.5), (3, 2.5))
 
 
+@pytest.mark.parametrize(
+    ("picture", "start", "goal"),
+    [
+        ("#...#.. ....o#. #...#.. ...#.#. ....... #..#... o....#.", (2.5, 1.5), (2.5, 6.5)),
+        ("...#... ....... ...o...", (0.5, 1.5), (6.5, 1.5)),
+        ("...o... ....... ...o...", (0.5, 1.5), (6.5, 1.5)),
+    ],
+)
+def test_a_gap_one_body_wide_beside_an_obstacle_is_open(picture, start, goal):
+    level = eqs.Level.from_tiles(picture.split())
+    for x, y in [marker.position for marker in reversed(level.markers)]:
+        level = level.with_obstacle(f"{x} {y}", shapely.box(x - 0.5, y - 0.5, x + 0.5, y + 0.5))
+    assert level.path(start, goal, radius=0.5).points == (start, goal)
+
+
 @pytest.mark.parametrize("make", [tile_level, rotated_level])
 @pytest.mark.parametrize("seed", range(10))
 def test_obstacles_that_come_and_go_equal_a_level_built_with_them(make, seed):
