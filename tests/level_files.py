@@ -102,6 +102,26 @@ def tmj(folder):
     )
 
 
+def object_tmj(folder, items):
+    layers = [{"type": "objectgroup", "name": "Walls", "objects": items, "offsetx": None}]
+    size = {"width": 3, "height": 2, "tilewidth": 16, "tileheight": 16}
+    return write_json(folder / "objects.tmj", {"type": "map", **size, "tilesets": None, "layers": layers})
+
+
+def tiled_project(folder, folders=(".",), uses=("object", "property"), **classes):
+    """Each class maps its members' names to a value, or to a type and a value."""
+
+    def member(name, value):
+        kind, value = value if isinstance(value, tuple) else (type(value).__name__, value)
+        return {"name": name, "type": kind, "value": value}
+
+    types = [
+        {"name": name, "type": "class", "useAs": uses, "members": [member(*each) for each in members.items()]}
+        for name, members in classes.items()
+    ]
+    return write_json(folder / "game.tiled-project", {"folders": folders, "propertyTypes": types})
+
+
 def ldtk_level(name, old=False):
     grid = {"intGrid": [{"coordId": 0, "v": 0}, {"coordId": 5, "v": 1}]} if old else {"intGridCsv": [1, 0, 0, 0, 0, 2]}
     fields = [{"__identifier": "route", "__value": [{"cx": 1, "cy": 0}]}]

@@ -56,10 +56,12 @@ class Level:
         """Read a Tiled, LDtk, Moving AI, GeoJSON or ASCII file, in its own units.
 
         Args:
-            walls: The layers that block, by name or `Group/Layer` path. By default, the obvious ones.
+            walls: The layers that block, by name or `Group/Layer` path, or classes of objects. By default,
+                the obvious layers.
             tiles: Whether tiles block their whole cell, or only the tileset's collision shapes.
-            values: The LDtk IntGrid values that block, by number or name.
-            level: The LDtk level, by name or `World/Level` path. By default, the first.
+            values: The LDtk IntGrid values that block, by number, name or group.
+            level: The LDtk level, by name or `World/Level` path. By default, the first. `*` or `World/*`
+                is the whole world.
             line_width: How thick polylines in the wall layers are. By default they do not block.
         """
         options = loaders.Options.of(walls, tiles, values, level, line_width)

@@ -27,6 +27,10 @@ class Marker:
     properties: Mapping[str, Any] = field(default_factory=dict, hash=False)
     tile: int | None = None
     """The global tile id of a Tiled tile object, without its flip bits."""
+    id: int | str | None = field(default=None, compare=False)
+    """What other markers call it: Tiled's object id, LDtk's iid or GeoJSON's feature id."""
+    references: Mapping[str, tuple[int | str, ...]] = field(default_factory=dict, compare=False)
+    """The ids that its properties refer to, by property. A member of a class is under "property.member"."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "position", as_point(self.position, f'The position of marker "{self.name}"'))

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from ....common.errors import OutwitError
 from ..parts import Marker
 from ..shapes import anchor_of, simple_parts
-from .document import Document, Layer, Options, names_walls, tags_of
+from .document import Document, Layer, Options, Thing, names_walls, tags_of
 
 TYPES = (
     "FeatureCollection", "Feature", "GeometryCollection",
@@ -25,46 +25,39 @@ def read(data: dict[str, Any], options: Options) -> Document:
         features = data["features"]
     else:
         features = [data if data["type"] == "Feature" else {"geometry": data}]
-    by_layer: dict[str, list[Marker]] = defaultdict(list)
+    by_layer: dict[str, list[Thing]] = defaultdict(list)
     extents = []
     for feature in features:
-        shape = shapely.force_2d(shapely.geometry.shape(feature["geometry"])) if feature["geometry"] else None
+        shape = shapely.force_2d(shapely.geometry.shape(feature["geometry"])) if feature.get("geometry") else None
         if shape is not None and not shape.is_empty:
-            marker = _marker(shape, dict(feature.get("properties") or {}), feature.get("id", ""))
-            by_layer[marker.layer].append(marker)
-            extents += [shape, *_shapes([marker], options)]
+            marker = _marker(shape, dict(feature.get("properties") or {}), feature.get("id"))
+            by_layer[marker.layer].append(Thing(marker, functools.partial(_shapes, marker, options)))
+            extents += [shape, *_shapes(marker, options)]
     if box := data.get("bbox"):
         bounds = (*box[:2], *box[len(box) // 2 :][:2])
     elif extents:
         bounds = tuple(shapely.total_bounds(extents).tolist())
     else:
         raise OutwitError('The file has no geometry. Add features, or a "bbox" for an empty level.')
-    layers = [
-        Layer(name, "objects", len(found), functools.partial(_shapes, found, options), found)
-        for name, found in by_layer.items()
-    ]
+    layers = [Layer.of_things(name, things) for name, things in by_layer.items()]
     for layer in layers:
         layer.marked_solid = layer.path == _NO_LAYER or names_walls(layer.path)
     return Document("GeoJSON", bounds, layers)
 
 
-def _marker(shape: BaseGeometry, properties: dict[str, Any], identifier: object) -> Marker:
+def _marker(shape: BaseGeometry, properties: dict[str, Any], identifier: int | str | None) -> Marker:
     kind = str(properties.get("class") or properties.get("type") or "")
     return Marker(
-        name=str(properties.get("name") or identifier),
+        name=str(properties.get("name") or ("" if identifier is None else identifier)),
         position=anchor_of(shape),
         kind=kind,
         layer=str(properties.get("layer") or _NO_LAYER),
         shape=None if shape.geom_type == "Point" else shape,
         tags=tags_of(kind, properties),
         properties=properties,
+        id=identifier,
     )
 
 
-def _shapes(markers: list[Marker], options: Options) -> list[BaseGeometry]:
-    return [
-        solid
-        for marker in markers
-        for part in simple_parts([marker.shape])
-        for solid in options.solid_part(part, marker.properties)
-    ]
+def _shapes(marker: Marker, options: Options) -> list[BaseGeometry]:
+    return [solid for part in simple_parts([marker.shape]) for solid in options.solid_part(part, marker.properties)]

@@ -11,7 +11,7 @@ from ....common.checks import Bools, positive
 from ....common.errors import OutwitError
 from ..parts import Marker
 from ..shapes import from_cells
-from .document import Document, Layer, check_cells
+from .document import Document, Layer, Thing, check_cells
 
 _MOVING_AI_OPEN, _MOVING_AI_BLOCKED = ".GS", "@OTW"
 MAX_LETTER_MARKERS = 100_000
@@ -81,5 +81,6 @@ def _document(format: str, blocked: Bools, size: float, markers: list[Marker]) -
         return [shapely.transform(from_cells(blocked), lambda points: points * size)]
 
     height, width = blocked.shape
-    layer = Layer("walls", "tiles", int(blocked.sum()), shapes, markers, marked_solid=True)
+    things = [Thing(marker, list) for marker in markers]
+    layer = Layer("walls", "tiles", int(blocked.sum()), shapes, things, marked_solid=True)
     return Document(format, (0, 0, width * size, height * size), [layer], size)

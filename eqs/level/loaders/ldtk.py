@@ -1,49 +1,75 @@
-"""LDtk projects and their external levels, in the pixels of one level."""
+"""LDtk projects and their level files: one level in its own pixels, or a whole world in the world's."""
 
+import itertools
+import logging
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import shapely
-from shapely.geometry.base import BaseGeometry
-
-from ....common.checks import Bools, Point, positive
+from ....common.checks import Point
 from ....common.errors import OutwitError, listing, unknown
-from ....common.files import parse_json, read_text
-from ..parts import Marker
-from ..shapes import from_cells
-from .document import Document, Layer, Options, check_cells, check_total_cells, names_walls, referenced
+from ....common.files import read_text
+from . import ldtk_layers, worlds
+from .document import CellCount, Document, Options
+from .sources import Json, files_in, json_object, referenced
 
-Json = dict[str, Any]
+WHOLE_WORLD = "*"
+
+_log = logging.getLogger("outwit")
 
 
-def read(project: Json, path: Path, options: Options) -> Document:
-    levels = _levels(project)
-    name = _choose(levels, options.level)
-    level = levels[name]
-    if level.get("layerInstances") is None:
-        external = referenced(level["externalRelPath"], path)
-        level = parse_json(read_text(external, f"level of {path.name}"), external)
-    definitions = project.get("defs") or {}
-    instances = level["layerInstances"]
-    check_total_cells(sum(abs(int(each["__cWid"]) * int(each["__cHei"])) for each in instances))
-    layers = [_layer(instance, definitions, options) for instance in instances]
-    grids = [layer for layer, each in zip(layers, instances, strict=True) if each["__type"] == "IntGrid"]
-    for grid in grids:
-        grid.marked_solid |= len(grids) == 1 or names_walls(grid.path)
-    cell = float(project.get("defaultGridSize") or max((each["__gridSize"] for each in instances), default=1))
-    return Document("LDtk", (0, 0, level["pxWid"], level["pxHei"]), layers, cell, tuple(levels), name)
+def read(data: Json, path: Path, options: Options) -> Document:
+    if "layerInstances" in data:
+        project, definitions = {"levels": [data]}, _definitions_for(path)
+    else:
+        project, definitions = data, data.get("defs", {})
+    levels, cells = _levels(project), CellCount()
+
+    def place(level: Json, origin: Point) -> Document:
+        if "layerInstances" not in level:
+            level = _load(referenced(level["externalRelPath"], path), f"level of {path.name}")
+        instances = level["layerInstances"]
+        cells.add(sum(abs(int(each["__cWid"]) * int(each["__cHei"])) for each in instances))
+        cell = float(project.get("defaultGridSize") or max((each["__gridSize"] for each in instances), default=1))
+        bounds = (*origin, origin[0] + level["pxWid"], origin[1] + level["pxHei"])
+        return Document("LDtk", bounds, ldtk_layers.read(instances, definitions, origin, options), cell)
+
+    if options.level is not None and str(options.level).rpartition("/")[2] == WHOLE_WORLD:
+        name, world = options.level, _choose_world(project, options.level.rpartition("/")[0])
+        document = worlds.join([place(level, origin) for level, origin in _layout(world)])
+    else:
+        name = _choose(levels, options.level)
+        document = place(levels[name], (0, 0))
+    return replace(document, levels=tuple(levels), level=name)
+
+
+def _load(file: Path, what: str) -> Json:
+    return json_object(read_text(file, what), file)
+
+
+def _definitions_for(level_file: Path) -> Json | None:
+    """Those of the project that lists a level file. LDtk keeps it beside the folder of level files."""
+    level_file = level_file.resolve()
+    folder = level_file.parent
+    # The project named like the folder comes first, since a copy of it lists the same files.
+    for file in sorted(files_in(folder.parent, ".ldtk"), key=lambda each: each.stem != folder.name):
+        project = _load(file, f"project of {level_file.name}")
+        listed = (level.get("externalRelPath") for level in _levels(project).values())
+        if any(referenced(each, file).resolve() == level_file for each in listed if each):
+            return project.get("defs", {})
+    return None
+
+
+def _worlds(project: Json) -> list[Json]:
+    return project.get("worlds") or [project]
 
 
 def _levels(project: Json) -> dict[str, Json]:
     """Every level by name, which is "World/Level" in a project with several worlds."""
-    if "layerInstances" in project:
-        return {project["identifier"]: project}
-    worlds = project.get("worlds") or [project]
+    several = len(_worlds(project)) > 1
     return {
-        f"{world['identifier']}/{level['identifier']}" if len(worlds) > 1 else level["identifier"]: level
-        for world in worlds
-        for level in world["levels"]
+        f"{world['identifier']}/{level['identifier']}" if several else level["identifier"]: level
+        for world in _worlds(project)
+        for level in world.get("levels", ())
     }
 
 
@@ -60,96 +86,28 @@ def _choose(levels: dict[str, Json], wanted: str | None) -> str:
     return found[0]
 
 
-def _layer(instance: Json, definitions: Json, options: Options) -> Layer:
-    name, size = str(instance["__identifier"]), positive(instance["__gridSize"], "A layer's grid size")
-    offset = tuple(instance.get(f"__pxTotalOffset{axis}", instance.get(f"pxOffset{axis}", 0)) for axis in ("X", "Y"))
-    if instance["__type"] == "Entities":
-        by_name = {each["identifier"]: each for each in definitions.get("entities", ())}
-        markers = [
-            _marker(entity, by_name.get(entity["__identifier"], {}), name, offset, size)
-            for entity in instance["entityInstances"]
-        ]
-        return Layer(name, "objects", len(markers), lambda: [m.shape for m in markers if m.shape], markers)
-
-    names = _value_names(definitions, name) if instance["__type"] == "IntGrid" else None
-    cells = _cells(instance, size)
-
-    def shapes() -> list[BaseGeometry]:
-        blocked = cells != 0 if names is None else _blocked(cells, names, name, options)
-        return [shapely.transform(from_cells(blocked), lambda points: points * size + offset)]
-
-    marked = any(names_walls(label) for label in (names or {}).values())
-    return Layer(name, "tiles", int(np.count_nonzero(cells)), shapes, marked_solid=marked)
+def _choose_world(project: Json, wanted: str) -> Json:
+    by_name = {world.get("identifier", "World"): world for world in _worlds(project)}
+    if not wanted and len(by_name) > 1:
+        choices = listing(f"{name}/{WHOLE_WORLD}" for name in by_name)
+        raise OutwitError(f"The project has several worlds. Give one of {choices}.")
+    if wanted and wanted not in by_name:
+        raise unknown("The project", "world", wanted, by_name)
+    return by_name[wanted or next(iter(by_name))]
 
 
-def _cells(instance: Json, size: float) -> Any:
-    width, height = int(instance["__cWid"]), int(instance["__cHei"])
-    check_cells(width, height)
-    cells = np.zeros((height, width), np.int32)
-    if instance["__type"] != "IntGrid":
-        for tile in (*instance.get("gridTiles", ()), *instance.get("autoLayerTiles", ())):
-            x, y = (int(pixel // size) for pixel in tile["px"])
-            if 0 <= x < width and 0 <= y < height:
-                cells[y, x] = 1
-    elif (values := instance.get("intGridCsv")) is not None:
-        if len(values) != cells.size:
-            raise OutwitError(
-                f'Layer "{instance["__identifier"]}" has {len(values):,} cells where its size needs '
-                f"{cells.size:,}. Save the project again in LDtk."
-            )
-        cells.flat[:] = values
-    else:
-        # Before version 0.8 only filled cells were listed, and values counted from zero.
-        for cell in instance["intGrid"]:
-            cells.flat[cell["coordId"]] = cell["v"] + 1
-    return cells
-
-
-def _value_names(definitions: Json, layer: str) -> dict[int, str]:
-    return {
-        value.get("value", position): value.get("identifier") or ""
-        for definition in definitions.get("layers", ())
-        if definition["identifier"] == layer
-        for position, value in enumerate(definition.get("intGridValues", ()), start=1)
-    }
-
-
-def _blocked(cells: Any, names: dict[int, str], layer: str, options: Options) -> Bools:
-    if options.values is None:
-        walls = [value for value, name in names.items() if names_walls(name)]
-        return np.isin(cells, walls) if walls else cells != 0
-    known = {name: value for value, name in names.items() if name} | {str(value): value for value in names}
-    for value in options.values:
-        if str(value) not in known and (names or not str(value).isdecimal()):
-            raise unknown(f'Layer "{layer}"', "value", value, known)
-    return np.isin(cells, [known.get(str(value)) or int(value) for value in options.values])
-
-
-def _marker(entity: Json, definition: Json, layer: str, offset: Any, size: float) -> Marker:
-    # Older versions keep an entity's size, pivot and tags in its definition only.
-    x, y = entity["px"][0] + offset[0], entity["px"][1] + offset[1]
-    width, height = (entity.get(side, definition.get(side, size)) for side in ("width", "height"))
-    pivot = entity.get("__pivot") or (definition.get("pivotX", 0), definition.get("pivotY", 0))
-    left, top = x - pivot[0] * width, y - pivot[1] * height
-    fields = {
-        field["__identifier"]: _field(field["__value"], offset, size) for field in entity.get("fieldInstances", ())
-    }
-    kind = str(entity["__identifier"])
-    return Marker(
-        name=str(fields.get("name") or fields.get("Name") or kind),
-        position=(x, y),
-        kind=kind,
-        layer=layer,
-        shape=shapely.box(left, top, left + width, top + height),
-        tags=frozenset([kind, *entity.get("__tags", definition.get("tags", ()))]),
-        properties={"iid": entity["iid"], **fields} if "iid" in entity else fields,
-    )
-
-
-def _field(value: Any, offset: Point, size: float) -> Any:
-    """A field's value, with grid points turned into the pixel at the middle of their cell."""
-    if isinstance(value, list):
-        return [_field(each, offset, size) for each in value]
-    if isinstance(value, dict) and value.keys() == {"cx", "cy"}:
-        return (value["cx"] + 0.5) * size + offset[0], (value["cy"] + 0.5) * size + offset[1]
-    return value
+def _layout(world: Json) -> list[tuple[Json, Point]]:
+    """The levels of a world, each with its place."""
+    levels = world.get("levels", [])
+    worlds.check_maps(len(levels))
+    # In a row or column, LDtk stores no places.
+    if world.get("worldLayout") == "LinearHorizontal":
+        starts = itertools.accumulate((level["pxWid"] for level in levels), initial=0)
+        return [(level, (x, 0)) for level, x in zip(levels, starts, strict=False)]
+    if world.get("worldLayout") == "LinearVertical":
+        starts = itertools.accumulate((level["pxHei"] for level in levels), initial=0)
+        return [(level, (0, y)) for level, y in zip(levels, starts, strict=False)]
+    depth = min((level.get("worldDepth", 0) for level in levels), key=abs)
+    if others := [level["identifier"] for level in levels if level.get("worldDepth", 0) != depth]:
+        _log.warning("Levels above or below depth %d are left out. Load each with level=: %r", depth, listing(others))
+    return [(each, (each["worldX"], each["worldY"])) for each in levels if each.get("worldDepth", 0) == depth]

@@ -1,5 +1,6 @@
 """Tiled maps, in screen pixels with y down. Parallax and visibility are ignored, and no image is opened."""
 
+import functools
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,46 +10,45 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....common.checks import Floats, as_points
+from ....common.checks import Floats, Point, as_points
 from ....common.errors import OutwitError
 from ..parts import Marker
-from ..shapes import anchor_of, check_vertices, solid
+from ..shapes import anchor_of, solid
 from . import tiled_files
-from .document import (
-    Document,
-    Layer,
-    Options,
-    check_cells,
-    check_total_cells,
-    names_walls,
-    tags_of,
-)
-from .tiled_files import Json, properties_of
+from .document import CellCount, Document, Layer, Options, Thing, check_cells, names_walls, references_in, tags_of
+from .sources import Json
+from .stamps import EMPTY, stamp
 from .tiled_grid import grid_of
 from .tiled_library import Library, Tilesets
+from .tiled_properties import Classes, Reference, class_of, full_id, plain
 from .tiled_shapes import ID_BITS, Tile, object_shape, turn
 
 
 def read(data: Json, path: Path, options: Options) -> Document:
-    kind = data.get("type", "map" if "layers" in data else "tileset")
-    if kind != "map":
-        raise OutwitError(f"This is a {kind} file, not a Tiled map. Load the map that uses it.")
-    return _Map(data, path, options).document()
+    return Map(data, path, options, Library()).document(CellCount())
 
 
-class _Map:
-    def __init__(self, data: Json, path: Path, options: Options) -> None:
-        self.data, self.path, self.options = data, path, options
+class Map:
+    """One map file. In a world, `origin` is its place and `scope` the name that its ids go with."""
+
+    def __init__(
+        self, data: Json, path: Path, options: Options, library: Library, origin: Point = (0, 0), scope: str = ""
+    ) -> None:
+        kind = data.get("type", "map" if "layers" in data else "tileset")
+        if kind != "map":
+            raise OutwitError(f"This is a {kind} file, not a Tiled map. Load the map that uses it.")
+        self.data, self.path, self.options, self.library = data, path, options, library
+        self.origin, self.scope = np.array(origin, np.float64), scope
         self.grid = grid_of(data)
-        self.library = Library()
-        self.tilesets = Tilesets(data.get("tilesets", []), path, self.library)
+        self.tilesets = Tilesets(data.get("tilesets", []), path, library)
+        self.classes = Classes(path)
         self.extents: list[Floats] = []
 
-    def document(self) -> Document:
-        flat = list(_flatten(self.data.get("layers", []), "", np.zeros(2), False))
+    def document(self, count: CellCount) -> Document:
+        flat = list(self._flatten(self.data.get("layers", []), "", self.origin, False))
         spans = [_span(self._chunks(data)) for data, *_ in flat if data["type"] == "tilelayer"]
         cells = sum(width * height for _, _, width, height in spans)
-        check_total_cells(cells)
+        count.add(cells)
         layers = []
         for data, path, offset, marked_solid in flat:
             layer = (self._tile_layer if data["type"] == "tilelayer" else self._object_layer)(data, path, offset)
@@ -56,9 +56,25 @@ class _Map:
             layers.append(layer)
         return Document("Tiled", self._bounds(has_tiles=cells > 0), layers, float(self.grid.tile[1]))
 
+    def _flatten(
+        self, layers: list[Json], group: str, offset: Floats, marked_solid: bool
+    ) -> Iterator[tuple[Json, str, Floats, bool]]:
+        """Tile and object layers, each with its path, its total offset, and whether a property calls it solid."""
+        for layer in layers:
+            path = group + str(layer.get("name", ""))
+            total = offset + as_points((layer.get("offsetx", 0), layer.get("offsety", 0)), "A layer's offset")
+            properties = plain(self.classes.properties(layer.get("class", ""), ("layer",), layer), "")
+            marked = marked_solid or any(
+                value in (True, "true") and names_walls(name) for name, value in properties.items()
+            )
+            if layer["type"] == "group":
+                yield from self._flatten(layer.get("layers", []), path + "/", total, marked)
+            elif layer["type"] in ("tilelayer", "objectgroup"):
+                yield layer, path, total, marked
+
     def _bounds(self, has_tiles: bool) -> tuple[float, ...]:
         """The map's rectangle. That of an infinite map means little, so there it is whatever was drawn."""
-        stated = [self.grid.extent(0, 0, self.data["width"], self.data["height"])]
+        stated = [self.grid.extent(0, 0, self.data["width"], self.data["height"]) + self.origin]
         if self.data.get("infinite"):
             stated = self.extents if has_tiles else stated + self.extents
         points = np.concatenate(stated)
@@ -86,53 +102,46 @@ class _Map:
             if self.options.tiles == "cells":
                 joined = self.grid.outline(filled, first)
             else:
-                joined = self._collision_shapes(ids[filled], np.argwhere(filled)[:, ::-1] + first)
+                joined = self._collision_shapes(ids, filled, first)
             # The offset comes last, so that its rounding cannot open gaps between tiles.
             return [shapely.transform(joined, lambda points: points + offset)]
 
         return Layer(path, "tiles", int(np.count_nonzero(filled)), shapes)
 
-    def _collision_shapes(self, ids: Any, cells: Any) -> BaseGeometry:
-        by_id = {}
-        vertices = 0
-        for gid, count in zip(*np.unique(ids, return_counts=True), strict=True):
-            tile = self.tilesets.tile(int(gid))
+    def _collision_shapes(self, ids: Any, filled: Any, first: Any) -> BaseGeometry:
+        gids = np.unique(ids[filled])
+        shapes: dict[BaseGeometry, int] = {}
+        chosen = np.full(len(gids), EMPTY, np.int32)
+        for index, gid in enumerate(gids.tolist()):
+            tile = self.tilesets.tile(gid)
             if tile.collision_objects():
                 size = self.grid.tile if tile.tileset.get("tilerendersize") == "grid" else tile.size
-                by_id[gid] = solid(self._tile_solids(tile, size))
-                vertices += int(count) * int(shapely.get_num_coordinates(by_id[gid]))
-        check_vertices(vertices)
-        placed = []
-        for gid, shape in by_id.items():
-            corners = self.grid.image_corners(cells[ids == gid])
-            shifts = np.repeat(corners, shapely.get_num_coordinates(shape), axis=0)
-            placed.extend(shapely.transform(np.full(len(corners), shape), shifts.__add__))
-        return shapely.simplify(solid(placed), 0)
+                chosen[index] = shapes.setdefault(solid(self._tile_solids(tile, size)), len(shapes))
+        choices = np.full(ids.shape, EMPTY, np.int32)
+        choices[filled] = chosen[np.searchsorted(gids, ids[filled])]
+        return shapely.simplify(stamp(list(shapes), choices, first, self.grid.image_corners), 0)
 
     def _tile_solids(self, tile: Tile, size: Floats) -> list[BaseGeometry]:
         items = (self.library.complete(item, tile.file)[0] for item in tile.collision_objects())
         return [
             tile.drawn(shape, size, self.grid.orientation == "hexagonal")
             for item in items
-            for shape in self.options.solid_part(object_shape(item), properties_of(item))
+            for properties in [self.classes.properties(class_of(item), ("object",), item)]
+            for shape in self.options.solid_part(tile.collision_shape(item), properties)
         ]
 
     def _object_layer(self, layer: Json, path: str, offset: Floats) -> Layer:
-        objects = [self._with_tile(item) for item in layer.get("objects", [])]
-        markers = [self._marker(item, tile, path, offset) for item, tile in objects]
-        self.extents += [np.reshape(m.shape.bounds if m.shape else m.position, (-1, 2)) for m in markers]
+        things = []
+        for item, tile in map(self._with_tile, layer.get("objects", [])):
+            marker = self._marker(item, tile, path, offset)
+            self.extents.append(np.reshape(marker.shape.bounds if marker.shape else marker.position, (-1, 2)))
+            things.append(Thing(marker, functools.partial(self._object_solids, item, tile, marker, offset)))
+        return Layer.of_things(path, things)
 
-        def shapes() -> list[BaseGeometry]:
-            found = []
-            for (item, tile), marker in zip(objects, markers, strict=True):
-                if tile and self.options.tiles == "shapes":
-                    solids = self._tile_solids(tile, _size(item, tile))
-                    found += [self._place(shape, item, tile, offset) for shape in solids]
-                elif "text" not in item:
-                    found += self.options.solid_part(marker.shape, marker.properties)
-            return found
-
-        return Layer(path, "objects", len(markers), shapes, markers)
+    def _object_solids(self, item: Json, tile: Tile | None, marker: Marker, offset: Floats) -> list[BaseGeometry]:
+        if tile and self.options.tiles == "shapes":
+            return [self._place(shape, item, tile, offset) for shape in self._tile_solids(tile, _size(item, tile))]
+        return [] if "text" in item else self.options.solid_part(marker.shape, marker.properties)
 
     def _with_tile(self, item: Json) -> tuple[Json, Tile | None]:
         item, tilesets = self.library.complete(item, self.path)
@@ -145,9 +154,8 @@ class _Map:
         else:
             shape = shapely.transform(object_shape(item, self.grid.project), lambda points: points + offset)
         inherited = tile.data if tile else {}
-        properties = properties_of(inherited) | properties_of(item)
-        # Tiled 1.9 wrote "class" where every other version writes "type".
-        kind = next((str(h[key]) for h in (item, inherited) for key in ("type", "class") if h.get(key)), "")
+        kind = class_of(item, inherited)
+        properties = self.classes.properties(kind, ("object", "tile") if tile else ("object",), inherited, item)
         return Marker(
             name=str(item.get("name", "")),
             position=anchor_of(shape),
@@ -156,31 +164,20 @@ class _Map:
             heading=math.radians(item.get("rotation", 0)),
             shape=None if shape.geom_type == "Point" else shape,
             tags=tags_of(kind, properties),
-            properties=properties,
+            properties=plain(properties, self.scope),
             tile=tile.id if tile else None,
+            id=full_id(item["id"], self.scope) if item.get("id") else None,
+            references=references_in(properties, self._target),
         )
+
+    def _target(self, value: Any) -> int | str | None:
+        return full_id(value, self.scope) if isinstance(value, Reference) and value else None
 
     def _place(self, shape: BaseGeometry, item: Json, tile: Tile, offset: Floats) -> BaseGeometry:
         """Move a shape drawn at the origin to where a tile object is."""
         anchor = tile.anchor(_size(item, tile), self.grid.orientation == "isometric")
         origin = self.grid.project(as_points((item.get("x", 0), item.get("y", 0)))) + offset
         return shapely.transform(shape, lambda points: turn(points - anchor, item.get("rotation", 0)) + origin)
-
-
-def _flatten(
-    layers: list[Json], group: str, offset: Floats, marked_solid: bool
-) -> Iterator[tuple[Json, str, Floats, bool]]:
-    """Tile and object layers, each with its path, its total offset, and whether a property calls it solid."""
-    for layer in layers:
-        path = group + str(layer.get("name", ""))
-        total = offset + as_points((layer.get("offsetx", 0), layer.get("offsety", 0)), "A layer's offset")
-        marked = marked_solid or any(
-            value in (True, "true") and names_walls(name) for name, value in properties_of(layer).items()
-        )
-        if layer["type"] == "group":
-            yield from _flatten(layer.get("layers", []), path + "/", total, marked)
-        elif layer["type"] in ("tilelayer", "objectgroup"):
-            yield layer, path, total, marked
 
 
 def _span(chunks: list[Json]) -> tuple[int, int, int, int]:

@@ -13,9 +13,8 @@ import numpy as np
 import zstandard
 
 from ....common.errors import OutwitError
-from ....common.files import parse_json, read_text
-
-Json = dict[str, Any]
+from ....common.files import read_text
+from .sources import Json, json_object
 
 _LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
 _TEXT_ATTRIBUTES = {"name", "type", "class", "source", "template"}
@@ -23,9 +22,9 @@ _NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def load(path: Path, what: str) -> Json:
-    """A tileset or template file of either format."""
+    """A map, tileset, template or project file of either format."""
     text = read_text(path, what)
-    return parse(text, path) if text.lstrip().startswith("<") else parse_json(text, path)
+    return parse(text, path) if text.lstrip().startswith("<") else json_object(text, path)
 
 
 def parse(text: str, path: Path) -> Json:
@@ -61,7 +60,7 @@ def _convert(element: Element) -> Json:
             case _, "image":
                 image = _convert(child)
                 result |= {f"image{side}": image[side] for side in ("width", "height") if side in image}
-            case _, "tileoffset" | "text":
+            case _, "tileoffset" | "grid" | "text":
                 result[child.tag] = _convert(child)
             case _, "ellipse" | "point" | "capsule":
                 result[child.tag] = True
@@ -83,16 +82,21 @@ def _tile_data(data: Element) -> Json:
     return {**data.attrib, "data": content(data)}
 
 
-def _properties(element: Element) -> Json:
-    return {each.attrib["name"]: _property(each) for each in element.findall("property")}
+def _properties(element: Element) -> list[Json]:
+    return [_property(each) for each in element.findall("property")]
 
 
-def _property(element: Element) -> Any:
+def _property(element: Element) -> Json:
+    """A {name, type, value} record. Unlike JSON's, the value of a class is such records too."""
+    return {"type": "string", **element.attrib, "value": _value(element)}
+
+
+def _value(element: Element) -> Any:
     text = element.get("value", element.text or "")
     match element.get("type"):
         case "class":
             members = element.find("properties")
-            return {} if members is None else _properties(members)
+            return [] if members is None else _properties(members)
         case "list":
             return [_property(item) for item in element.findall("item")]
         case "bool":
@@ -102,12 +106,6 @@ def _property(element: Element) -> Any:
         case "float":
             return float(text or 0)
     return text
-
-
-def properties_of(holder: Json) -> Json:
-    """Custom properties by name. JSON lists them since Tiled 1.2, and held a mapping before."""
-    found = holder.get("properties") or {}
-    return dict(found) if isinstance(found, dict) else {each["name"]: each.get("value") for each in found}
 
 
 def tile_ids(data: Any, layer: Json, count: int) -> Any:

@@ -7,8 +7,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....common.checks import Bools, Floats, one_of, positive
-from ..shapes import check_vertices, from_cells
-from .tiled_files import Json
+from ..shapes import from_cells
+from .sources import Json
+from .stamps import EMPTY, stamp
 
 _ORIENTATIONS = ("orthogonal", "isometric", "oblique", "staggered", "hexagonal")
 
@@ -80,9 +81,8 @@ class Honeycomb:
         return self._top_left(cells) + np.array([0, self.tile[1]])
 
     def outline(self, blocked: Bools, first: Any) -> BaseGeometry:
-        check_vertices(int(np.count_nonzero(blocked)) * len(self._cell))
-        corners = self._top_left(np.argwhere(blocked)[:, ::-1] + first)
-        return shapely.union_all(shapely.polygons(corners[:, None] + self._cell))
+        choices = np.where(blocked, np.int8(0), np.int8(EMPTY))
+        return stamp([shapely.Polygon(self._cell)], choices, first, self._top_left)
 
     def extent(self, x: int, y: int, width: int, height: int) -> Floats:
         columns, rows = ({a, min(a + 1, a + n - 1), a + n - 1} for a, n in ((x, width), (y, height)))

@@ -6,8 +6,8 @@ from typing import Any
 
 from ....common.errors import OutwitError
 from . import tiled_files
-from .document import referenced
-from .tiled_files import Json, properties_of
+from .sources import Json, referenced
+from .tiled_properties import class_of, records_of
 from .tiled_shapes import ID_BITS, Tile
 
 _SHAPE_KEYS = {"ellipse", "capsule", "point", "polygon", "polyline", "text"}
@@ -39,30 +39,39 @@ class Library:
         base, tilesets = self._templates[source, user]
         if item.keys() & _SHAPE_KEYS:
             base = {key: value for key, value in base.items() if key not in _SHAPE_KEYS}
-        properties = properties_of(base) | properties_of(item)
-        return base | item | {"properties": properties}, None if "gid" in item else tilesets
+        inherited = {"type": class_of(item, base), "properties": records_of(base) + records_of(item)}
+        return base | {"id": None} | item | inherited, None if "gid" in item else tilesets
 
 
 class Tilesets:
-    """The tilesets of a map or template, by the range of global ids that each covers."""
+    """The tilesets of a map or template, by the range of global ids that each covers, read at first use."""
 
     def __init__(self, references: list[Json], user: Path, library: Library) -> None:
-        self._sets: list[tuple[int, Json, dict[int, Json], Path]] = []
-        for reference in sorted(references, key=lambda each: each.get("firstgid", 1)):
-            source = reference.get("source")
-            # Sources that start with ":/" are built into the editor.
-            external = source and not source.startswith(":/")
-            tileset, file = library.tileset(reference["source"], user) if external else (reference, user)
-            tiles: Any = tileset.get("tiles") or {}
-            # Before Tiled 1.2, JSON held the tiles as a mapping by id.
-            pairs = tiles.items() if isinstance(tiles, dict) else ((tile["id"], tile) for tile in tiles)
-            by_id = {int(key): tile for key, tile in pairs}
-            self._sets.append((int(reference.get("firstgid", 1)), tileset, by_id, file))
+        self._references = sorted(references, key=_first_id)
+        self._user, self._library = user, library
+        self._opened: dict[int, tuple[Json, dict[int, Json], Path]] = {}
 
     def tile(self, gid: int) -> Tile:
         number = gid & ID_BITS
-        index = bisect.bisect_right(self._sets, number, key=lambda each: each[0])
-        if not index:
+        index = bisect.bisect_right(self._references, number, key=_first_id) - 1
+        if index < 0:
             raise OutwitError(f"Tile {number} is in no tileset. Add its tileset to the map in Tiled.")
-        first, tileset, tiles, file = self._sets[index - 1]
-        return Tile(number, gid - number, tileset, tiles.get(number - first, {}), file)
+        reference = self._references[index]
+        if index not in self._opened:
+            self._opened[index] = self._open(reference)
+        tileset, tiles, file = self._opened[index]
+        return Tile(number, gid - number, tileset, tiles.get(number - _first_id(reference), {}), file)
+
+    def _open(self, reference: Json) -> tuple[Json, dict[int, Json], Path]:
+        tileset, file = reference, self._user
+        # Sources that start with ":/" are built into the editor.
+        if (source := reference.get("source")) and not source.startswith(":/"):
+            tileset, file = self._library.tileset(source, self._user)
+        tiles: Any = tileset.get("tiles") or {}
+        # Before Tiled 1.2, JSON held the tiles as a mapping by id.
+        pairs = tiles.items() if isinstance(tiles, dict) else ((tile["id"], tile) for tile in tiles)
+        return tileset, {int(key): tile for key, tile in pairs}, file
+
+
+def _first_id(reference: Json) -> int:
+    return int(reference.get("firstgid", 1))

@@ -10,7 +10,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....common.checks import Floats, as_points
-from .tiled_files import Json
+from .sources import Json
+from .tiled_grid import Lattice
 
 FLIP_X, FLIP_Y, FLIP_DIAGONAL, TURN_120 = (1 << bit for bit in (31, 30, 29, 28))
 ID_BITS = TURN_120 - 1
@@ -27,12 +28,14 @@ def turn(points: Floats, degrees: float) -> Floats:
 
 
 def object_shape(item: Json, project: Callable[[Floats], Floats] = np.asarray) -> BaseGeometry:
-    """The shape of an object that is not a tile. One without a size is a point."""
+    """The shape of an object that is not a tile. One without a size is a point, and a flat one is a line."""
     size = np.array([item.get("width", 0), item.get("height", 0)], dtype=np.float64)
     if "polygon" in item or "polyline" in item:
         outline = as_points([(each["x"], each["y"]) for each in item.get("polygon") or item["polyline"]])
-    elif item.get("point") or not size.all():
+    elif item.get("point") or not size.any():
         outline = np.zeros((1, 2))
+    elif not size.all():
+        outline = np.array([np.zeros(2), size])
     elif item.get("ellipse"):
         outline = (_CIRCLE + 1) * size / 2
     elif item.get("capsule"):
@@ -71,6 +74,16 @@ class Tile:
 
     def collision_objects(self) -> list[Json]:
         return (self.data.get("objectgroup") or {}).get("objects", [])
+
+    def collision_shape(self, item: Json) -> BaseGeometry:
+        """The shape of one of its collision objects, in its image."""
+        grid = self.tileset.get("grid", {})
+        if grid.get("orientation") != "isometric":
+            return object_shape(item)
+        # Such objects lie on an isometric map of one cell, at the foot of the image.
+        cell = Lattice({"tilewidth": grid["width"], "tileheight": grid["height"], "height": 1}, "isometric")
+        foot = np.array([0, self.size[1] - cell.tile[1]])
+        return object_shape(item, lambda points: cell.project(points) + foot)
 
     def drawn(self, shape: BaseGeometry, size: Floats, hexagonal: bool) -> BaseGeometry:
         """A shape in the tile's image, as drawn flipped and scaled to `size` with its bottom left at (0, 0)."""

@@ -244,7 +244,7 @@ def write(folder, name, text):
         (lambda f: write(f, "cut.map", files.moving_ai(f).read_text()[:-6]), "cut short"),
         (lambda f: write(f, "odd.map", files.moving_ai(f).read_text().replace("G", "?")), "Row 2, column 1"),
         (
-            lambda f: tmx(f, tile_layer(IDS), tileset="lost.tsx"),
+            lambda f: tmx(f, objects('<object gid="1"/>'), tileset="lost.tsx"),
             "tileset of map.tmx .*lost.tsx does not exist",
         ),
         (lambda f: tmx(f, objects('<object template="lost.tx"/>')), "lost.tx does not exist"),
