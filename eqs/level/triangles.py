@@ -18,9 +18,21 @@ _FRAME = np.array([[-1.0, -1.0], [1.0, -1.0], [0.0, 1.0]]) * 1024
 def triangulate(space: BaseGeometry) -> Floats:
     """(n, 3, 2) anticlockwise triangles that tile `space`, using only its own vertices."""
     if is_large(space):
-        return _triangulate_outline(outline(space)[0])
+        triangles = _triangulate_outline(outline(space)[0])
+        # Rounding in GEOS can leave an outline that crosses itself, and then the inside leaks.
+        if _add_up(_areas(triangles), space):
+            return triangles
     parts = [_triangulate_polygon(part) for part in shapely.get_parts(space) if part.area > 0]
     return np.concatenate([np.empty((0, 3, 2)), *parts])
+
+
+def _areas(triangles: Floats) -> Floats:
+    u, v = (triangles[:, 1] - triangles[:, 0]).T, (triangles[:, 2] - triangles[:, 0]).T
+    return (u[0] * v[1] - u[1] * v[0]) / 2
+
+
+def _add_up(areas: Floats, space: BaseGeometry) -> bool:
+    return bool(np.isclose(np.abs(areas).sum(), space.area, rtol=1e-9, atol=1e-14 * space.length**2))
 
 
 def _triangulate_polygon(polygon: BaseGeometry) -> Floats:
@@ -33,9 +45,8 @@ def _triangulate_polygon(polygon: BaseGeometry) -> Floats:
         except GEOSException:
             continue
         triangles = shapely.get_coordinates(tiles).reshape(-1, 4, 2)[:, :3] @ mirror
-        u, v = (triangles[:, 1] - triangles[:, 0]).T, (triangles[:, 2] - triangles[:, 0]).T
-        areas = (u[0] * v[1] - u[1] * v[0]) / 2
-        if np.isclose(np.abs(areas).sum(), polygon.area, rtol=1e-9, atol=1e-14 * polygon.length**2):
+        areas = _areas(triangles)
+        if _add_up(areas, polygon):
             return triangles if areas.sum() > 0 else triangles[:, ::-1]
     # Shrinking by a hair joins the holes that touch.
     return triangulate(grow(polygon, -1e-11 * float(np.abs(polygon.bounds).max())))

@@ -45,7 +45,7 @@ def read(data: dict[str, Any], options: Options) -> Document:
     return Document("GeoJSON", bounds, layers)
 
 
-def _marker(shape: BaseGeometry, properties: dict[str, Any], identifier: int | str | None) -> Marker:
+def _marker(shape: BaseGeometry, properties: dict[str, Any], identifier: Any) -> Marker:
     kind = str(properties.get("class") or properties.get("type") or "")
     return Marker(
         name=str(properties.get("name") or ("" if identifier is None else identifier)),

@@ -18,10 +18,9 @@ _log = logging.getLogger("outwit")
 
 
 def read(data: Json, path: Path, options: Options) -> Document:
-    if "layerInstances" in data:
-        project, definitions = {"levels": [data]}, _definitions_for(path)
-    else:
-        project, definitions = data, data.get("defs", {})
+    is_level_file = "layerInstances" in data
+    project: Json = {"levels": [data]} if is_level_file else data
+    definitions = _definitions_for(path) if is_level_file else data.get("defs", {})
     levels, cells = _levels(project), CellCount()
 
     def place(level: Json, origin: Point) -> Document:

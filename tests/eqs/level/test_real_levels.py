@@ -73,6 +73,17 @@ def share_of_a_mixed_layer(level, walls):
     return shapely.union_all(share)
 
 
+def test_a_real_ldtk_world_holds_its_levels_and_their_references(levels):
+    file = levels / "ldtk/samples/Typical_TopDown_example.ldtk"
+    world = eqs.Level.load(file, level="*")
+    parts = [eqs.Level.load(file, level=name) for name in world.source.levels]
+    assert world.bounds == (0, 0, 1024, 256)
+    assert world.obstacles.area == sum(part.obstacles.area for part in parts)
+    targets = {target for marker in world.markers for ids in marker.references.values() for target in ids}
+    assert targets
+    assert targets <= {marker.id for marker in world.markers}
+
+
 @cases("ldtk")
 def test_ldtk_levels_give_the_expected_walls_and_entities(levels, file, expected):
     walls = expected["walls"]

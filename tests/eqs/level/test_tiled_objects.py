@@ -161,23 +161,8 @@ def test_merging_by_blocks_gives_the_same_walls(tiles, attributes, tmp_path, mon
 
 
 def test_a_null_counts_as_left_out(tmp_path):
-    fields = [
-        "id",
-        "name",
-        "type",
-        "class",
-        "x",
-        "y",
-        "width",
-        "height",
-        "rotation",
-        "gid",
-        "polygon",
-        "polyline",
-        "text",
-        "template",
-        "properties",
-    ]
+    fields = ["id", "name", "type", "class", "x", "y", "width", "height", "rotation", "gid"]
+    fields += ["polygon", "polyline", "text", "template", "properties"]
     line = {"polyline": [{"x": 0, "y": 4}, {"x": 9, "y": 4}], "text": None, "polygon": None}
     line["properties"] = [{"name": "width", "value": None}, {"name": "tags", "type": "list", "value": ["a", None]}]
     level = load(files.object_tmj(tmp_path, [dict.fromkeys(fields), None, line]), line_width=2)
