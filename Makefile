@@ -17,9 +17,10 @@ lint: .venv/dev
 	$(BIN)/pyright
 	$(BIN)/lint-imports --no-cache
 
-bench: .venv/bench .venv/kernels .venv-peer/ready
-	for name in games trees queries preparing crowd workers recording ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
+bench: .venv/bench .venv/kernels .venv-peer/ready .venv-release/outwit
+	for name in games trees queries setting_off preparing crowd workers recording ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python
+	$(BIN)/python benchmarks/against_release.py .venv-release
 
 experiments: .venv/dev .venv/kernels
 	for name in prediction difficulty dial defence fair companion pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
@@ -48,3 +49,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv-peer
 	.venv-peer/bin/python -m pip install --quiet "extremitypathfinder[numba]==2.7.2"
 	touch $@
+
+.venv-release/outwit:
+	mkdir -p $@
+	git archive f3aa70a | tar --extract --directory $@

@@ -97,13 +97,17 @@ def locality(model: Path) -> None:
         )
 
 
+def make_model(folder: Path) -> Path:
+    torch.manual_seed(0)
+    network = torch.nn.Sequential(torch.nn.Linear(3, 64), torch.nn.ReLU(), torch.nn.Linear(64, 1))
+    return models.export(network, folder / "model.onnx", models.ModelInfo(("a", "b", "c"), ("score",)))
+
+
 def main() -> None:
     sight(29, floor=6)
     sight(2000, floor=10)
-    torch.manual_seed(0)
-    network = torch.nn.Sequential(torch.nn.Linear(3, 64), torch.nn.ReLU(), torch.nn.Linear(64, 1))
     with tempfile.TemporaryDirectory() as folder:
-        model = models.export(network, Path(folder, "model.onnx"), models.ModelInfo(("a", "b", "c"), ("score",)))
+        model = make_model(Path(folder))
         whole_query(model, with_paths=False, floor=2, goal=4)
         whole_query(model, with_paths=True, floor=8, goal=15)
         locality(model)

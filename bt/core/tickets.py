@@ -11,6 +11,9 @@ class Ticket:
     status: Literal["waiting", "served", "cancelled"] = "waiting"
     answer: Any = None
     """For a query, its list of picks, or the exception that it raised."""
+    work: float = 0.0
+    """For a turn, what its holder is to do."""
+    is_for_route: bool = False
 
     def cancel(self) -> None:
         self.status = "cancelled"

@@ -72,7 +72,9 @@ class Node(Behaviour):
 
     def position_of(self, target: Any) -> Point | None:
         """Where a target is, or None if it is None or has been despawned."""
-        found = self.lookup(target)
+        return self._place_of(self.lookup(target))
+
+    def _place_of(self, found: Any) -> Point | None:
         if found is None or not getattr(found, "alive", True):
             return None
         return as_point(getattr(found, "position", found), f"The target of {self.name}")
@@ -92,7 +94,7 @@ class Node(Behaviour):
 
     def _is_served(self, ticket: Ticket) -> bool:
         """A ticket is good for one turn."""
-        if ticket.status == "waiting":
+        if ticket.status == "waiting" or not engine_of(self.world).queue.redeem(ticket):
             return False
         del self._bt_tree.tickets[self]
         return True

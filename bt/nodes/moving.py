@@ -96,13 +96,16 @@ class MoveTo(Mover):
         self.within = None if within is None else finite(within, "within", 0)
 
     def update(self) -> Status:
-        found, within, order = self.lookup(self.target), self.within, self._order
+        order = self._order
+        if order is None and (ticket := self._bt_tree.tickets.get(self)) and ticket.status == "waiting":
+            return RUNNING
+        found, within = self.lookup(self.target), self.within
         if order is not None and order.status == "moving" and type(found) is tuple and found == order.goal:
             return RUNNING
-        goal = self.position_of(found)
+        goal = self._place_of(found)
         if within is None:
             within = 1.02 * (self.agent.radius + found.radius) if isinstance(found, Entity) and found.radius else 0.0
-        return FAILURE if goal is None else self.head_for(goal, within)
+        return FAILURE if goal is None else self._go(goal, within, False)
 
 
 class Follow(MoveTo):

@@ -193,7 +193,7 @@ class _Upgrade:
                 if is_asking:
                     status = "waiting" if answer is None else "served"
                     node["ticket"] = self._values.share(
-                        _record("Ticket", may_succeed=True, status=status, answer=answer)
+                        _record("Ticket", may_succeed=True, status=status, answer=answer, work=0, is_for_route=False)
                     )
         return {f"#{position}": node for position, node in enumerate(nodes)}
 

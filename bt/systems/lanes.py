@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..core.clock import Clock
 from ..core.tickets import Ticket
 
 # After this much work a job goes to the back, so that a huge one cannot hold up the rest.
@@ -26,8 +27,9 @@ class Job:
 
 
 class Lane:
-    def __init__(self, budget: float) -> None:
-        self.budget = budget
+    def __init__(self, budget: float, clock: Clock) -> None:
+        self.budget, self._clock = budget, clock
+        self._used, self._used_in_step = 0.0, -1
         self.spent = 0.0
         """Work that is not yet paid for. A slice may overdraw one step, and later steps repay it."""
         self._lines: dict[int, list[Job]] = {}
@@ -37,9 +39,18 @@ class Lane:
 
     def spend(self, work: float) -> bool:
         """Pay for work that is done at once, unless others are waiting or the budget is used up."""
-        if self._lines or self.spent >= self.budget:
+        if self._lines or self.spent >= self.budget or not self.use(work):
             return False
         self.spent += work
+        return True
+
+    def use(self, work: float) -> bool:
+        """Whether this step has room for a turn. Agents that think in the same step may have been served in several."""
+        if self._used_in_step != self._clock.steps:
+            self._used, self._used_in_step = 0.0, self._clock.steps
+        if self._used >= self.budget:
+            return False
+        self._used += work
         return True
 
     def add(self, job: Job) -> None:

@@ -166,7 +166,7 @@ class Movement:
             if ticket is None or ticket.status == "cancelled":
                 del self._replans[order]
                 self._ask_to_replan(order, afresh)
-            elif ticket.status == "served":
+            elif self._queue.redeem(ticket):
                 del self._replans[order]
                 self._replan(order, afresh)
 
@@ -191,7 +191,9 @@ class Movement:
         navigator = self._roster.space.navigator
         if navigator is None:
             return [agent.position, goal]
-        return approach(navigator, agent.position, goal, self._roster.walker(agent.radius), within)
+        route = approach(navigator, agent.position, goal, self._roster.walker(agent.radius), within)
+        self._queue.note_route(len(route or ()) - 2)
+        return route
 
     def _follow(self, trip: _Trip, route: list[Point], afresh: bool) -> None:
         flat, at = trip.body.flat, trip.body.at

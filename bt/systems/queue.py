@@ -22,6 +22,7 @@ QUERY_BUDGET = 100_000
 ROUTE_BUDGET = 24
 # With no walls there is no search, and what is left of setting off takes about this share of the time.
 _STRAIGHT_ROUTE = 0.25
+_CORNERS_PER_ROUTE = 3
 
 
 class WaitingTurn(NamedTuple):
@@ -35,7 +36,7 @@ class WorkQueue:
 
     def __init__(self, roster: Roster, query_budget: float, route_budget: float) -> None:
         self._roster, self._claims = roster, Claims()
-        self._queries, self._routes = Lane(query_budget), Lane(route_budget)
+        self._queries, self._routes = Lane(query_budget, roster.clock), Lane(route_budget, roster.clock)
         self._restored: list[WaitingQuery | WaitingTurn] = []
 
     def question(self, query: Query, entity: Entity, board: Board) -> Question:
@@ -50,11 +51,24 @@ class WorkQueue:
 
     def turn(self, agent: Actor, work: float, may_succeed: bool) -> Ticket | None:
         """A ticket to wait with, or None if the work may be done at once."""
-        return _turn(self._queries, agent, work, may_succeed)
+        return None if self._queries.spend(work) else _wait(self._queries, agent, Ticket(may_succeed, work=work))
 
     def turn_to_route(self, agent: Actor) -> Ticket | None:
         """As `turn`, for finding one path."""
-        return _turn(self._routes, agent, _STRAIGHT_ROUTE if self._roster.space.navigator is None else 1, False)
+        work = _STRAIGHT_ROUTE if self._roster.space.navigator is None else 1
+        if self._routes.spend(work):
+            return None
+        return _wait(self._routes, agent, Ticket(False, "waiting", None, work, True))
+
+    def redeem(self, ticket: Ticket) -> bool:
+        """Whether the holder of a ticket may act on it now."""
+        lane = self._routes if ticket.is_for_route else self._queries
+        return ticket.status == "served" and (not ticket.work or lane.use(ticket.work))
+
+    def note_route(self, corners: int) -> None:
+        """A path that turned out long leaves less room in this step."""
+        if corners > _CORNERS_PER_ROUTE:
+            self._routes.use(corners / _CORNERS_PER_ROUTE - 1)
 
     def step(self, world: Any, dt: float) -> None:
         self._queries.end_step()
@@ -97,9 +111,6 @@ class WorkQueue:
         self._restored = []
 
 
-def _turn(lane: Lane, agent: Actor, work: float, may_succeed: bool) -> Ticket | None:
-    if lane.spend(work):
-        return None
-    ticket = Ticket(may_succeed)
-    lane.add(Job(agent, ticket, work))
+def _wait(lane: Lane, agent: Actor, ticket: Ticket) -> Ticket:
+    lane.add(Job(agent, ticket, ticket.work))
     return ticket

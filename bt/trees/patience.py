@@ -21,7 +21,7 @@ def only_waits(node: Any, as_if: Status) -> bool:
     if running := [child for child in node.children if child.status is RUNNING]:
         return all(only_waits(child, as_if) for child in running)
     ticket = tree.tickets.get(node)
-    return ticket is not None and ticket.status == "waiting" and (as_if is FAILURE or ticket.may_succeed)
+    return ticket is not None and ticket.status != "cancelled" and (as_if is FAILURE or ticket.may_succeed)
 
 
 def gives_way(composite: Any, child: Any, current: Any, as_if: Status) -> bool:

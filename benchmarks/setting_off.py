@@ -1,0 +1,36 @@
+"""Does a crowd that sets off all at once cause a slow frame? 2,000 agents each start a MoveTo in the same step."""
+
+import gc
+
+import numpy as np
+from measuring import open_points, pillars, report, timed
+
+from outwit import bt
+
+AGENTS, FRAME, RUNS = 2000, 1 / 60, 5
+LEVEL = pillars(720)[0]
+
+
+def walker() -> bt.Node:
+    return bt.MoveTo("goal")
+
+
+def frames(think_rate: float | None) -> np.ndarray:
+    world, places = bt.World(LEVEL), open_points(LEVEL, 2 * AGENTS)
+    for start, goal in places.reshape(-1, 2, 2).tolist():
+        world.spawn(walker, start, speed=3, radius=0.4, board={"goal": tuple(goal)}, think_rate=think_rate)
+    gc.collect()
+    return np.array([timed(lambda: world.step(FRAME)) for _ in range(300)]) * 1e3
+
+
+def main() -> None:
+    for name, think_rate in (("on every step", None), ("at 10 Hz", 10)):
+        # The same step does the same work in every run, so its median leaves out the machine's own hiccups.
+        times = np.median([frames(think_rate) for _ in range(RUNS)], axis=0)
+        steady, worst = times[-120:].mean(), times.max()
+        figure = f"worst {worst:.1f} ms, at step {times.argmax() + 1}; steady {steady:.1f} ms; {worst / steady:.1f} x"
+        report(f"2,000 MoveTos, thinking {name}", figure, "3 x", worst <= 3 * steady)
+
+
+if __name__ == "__main__":
+    main()
