@@ -66,9 +66,10 @@ class WorkQueue:
         return ticket.status == "served" and (not ticket.work or lane.use(ticket.work))
 
     def note_route(self, corners: int) -> None:
-        """A path that turned out long leaves less room in this step."""
-        if corners > _CORNERS_PER_ROUTE:
-            self._routes.use(corners / _CORNERS_PER_ROUTE - 1)
+        """A path that turned out long is charged for the rest."""
+        extra = corners / _CORNERS_PER_ROUTE - 1
+        if extra > 0 and self._routes.use(extra):
+            self._routes.spent += extra
 
     def step(self, world: Any, dt: float) -> None:
         self._queries.end_step()
