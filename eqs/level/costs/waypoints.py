@@ -19,12 +19,12 @@ from .patches import border_half_edges, cut_up, following
 MAX_LEGS = 20_000_000
 
 # Borders get about this many stops in all, and more in a level with many vertices.
-_STOPS = 240
+_STOPS = 120
 _STOPS_PER_TRIANGLE = 0.25
 _FEWEST_STOPS_AROUND_AN_AREA = 16
 _DIRECTIONS = 15
 # Seen from afar, the nodes that are kept on a border lie about one radian over this number apart.
-_SHARPNESS = 12.0
+_SHARPNESS = 6.0
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _LEGS_PER_BATCH = 1 << 18
 

@@ -2,7 +2,7 @@
 
 With each leg's weight held fixed, the cost is convex in where the crossings are. Damped Newton steps move
 neighbouring crossings together, as the two sides of a thin area need. A change is kept only if the true cost
-of the new legs bears it out.
+of the new legs bears it out, unless it gains so little that it may be taken on trust.
 """
 
 import math
@@ -56,7 +56,7 @@ def measure(way: Records, count: int) -> tuple[float, float]:
 
 
 @step
-def drop_points(patches: Patches, weights: Floats, way: Records, count: int, thorough: bool) -> int:
+def drop_points(patches: Patches, weights: Floats, way: Records, count: int, trusted: float, thorough: bool) -> int:
     """Drop each point that the way is no dearer without, and count the rest. Only `thorough` tries them all."""
     kept = as_index(1)
     for i in range(1, count - 1):
@@ -69,6 +69,8 @@ def drop_points(patches: Patches, weights: Floats, way: Records, count: int, tho
             c.weight = c.weight if after > before else b.weight
             continue
         if same and off_line <= direct * patches.slack / 8 and direct > max(before, after):
+            continue
+        if same and b.vertex == NONE and 0 < cost - direct * b.weight < trusted:
             continue
         if thorough or (same and b.vertex == NONE):
             shortcut = line_cost(patches, weights, a.x, a.y, c.x, c.y)
@@ -167,7 +169,7 @@ def _settle(borders: Records, way: Records, first: int, last: int, slack: float,
             cost, damping = cost - gain, damping / 3
             for i in range(first + 1, last):
                 way[i].along = way[i].tried
-            if gain <= precision * cost:
+            if gain <= precision:
                 break
         elif damping == 1:
             break
@@ -194,7 +196,7 @@ def _keep_tried(graph: Graph, way: Records, first: int, last: int) -> None:
 
 @step
 def _slide(
-    patches: Patches, graph: Graph, weights: Floats, way: Records, first: int, last: int, precision: float
+    patches: Patches, graph: Graph, weights: Floats, way: Records, first: int, last: int, precision: float, trusted: float
 ) -> float:
     """Slide the points between `first` and `last`. Returns the gain, or -1 if something was in the way."""
     cost = 0.0
@@ -209,7 +211,8 @@ def _slide(
             if bend.vertex != NONE:
                 along = border.length if 2 * along > border.length else 0.0
             bend.was = bend.along = along
-    if _settle(graph.borders, way, first, last, patches.slack, precision) <= precision * cost:
+    gain = _settle(graph.borders, way, first, last, patches.slack, precision)
+    if gain <= precision / 4:
         return 0.0
     for share in (1.0, 0.5, 0.2):
         true_cost = 0.0
@@ -217,9 +220,10 @@ def _slide(
             a, b = way[i - 1], way[i]
             if i < last:
                 _try_at(graph.borders, b, b.along + (b.was - b.along) * (1 - share))
-            leg_cost = line_cost(patches, weights, a.tried_x, a.tried_y, b.tried_x, b.tried_y)
-            b.tried_weight = leg_cost / norm(b.tried_x - a.tried_x, b.tried_y - a.tried_y) if leg_cost else b.weight
-            true_cost += leg_cost
+            b.tried_weight, length = b.weight, norm(b.tried_x - a.tried_x, b.tried_y - a.tried_y)
+            if length and gain > trusted:
+                b.tried_weight = line_cost(patches, weights, a.tried_x, a.tried_y, b.tried_x, b.tried_y) / length
+            true_cost += length * b.tried_weight
         if true_cost < cost:
             _keep_tried(graph, way, first, last)
             return cost - true_cost
@@ -228,10 +232,14 @@ def _slide(
 
 @step
 def polish(patches: Patches, graph: Graph, weights: Floats, way: Records, count: int, thorough: bool) -> int:
-    """Improve the first `count` points of a way in place, and count what is left of them."""
-    precision = 1e-6 if thorough else 1e-3
-    for turn in range(6 if thorough else 2):
-        count = drop_points(patches, weights, way, count, thorough and turn > 0)
+    """Improve the first `count` points of a way in place, and count what is left of them.
+
+    Unless `thorough`, the way is good only for its cost and length: it may clip a corner.
+    """
+    cost = measure(way, count)[0]
+    precision, trusted = (1e-5 * cost, 0.0) if thorough else (2e-3 * cost, 0.015 * cost)
+    for turn in range(5 if thorough else 2):
+        count = drop_points(patches, weights, way, count, trusted, thorough and turn > 0)
         first, gain = as_index(0), 0.0
         for last in range(1, count):
             bend = way[last]
@@ -240,12 +248,12 @@ def polish(patches: Patches, graph: Graph, weights: Floats, way: Records, count:
             if last < count - 1 and bend.border != NONE:
                 continue
             if last > first + 1:
-                together = _slide(patches, graph, weights, way, first, last, precision)
+                together = _slide(patches, graph, weights, way, first, last, precision, trusted)
                 gain += max(together, 0.0)
                 if together < 0 and last > first + 2:
                     for i in range(first + 1, last):
-                        gain += max(_slide(patches, graph, weights, way, i - 1, i + 1, precision), 0.0)
+                        gain += max(_slide(patches, graph, weights, way, i - 1, i + 1, precision, trusted), 0.0)
             first = last
-        if (turn or not thorough) and gain <= 20 * precision * measure(way, count)[0]:
+        if (turn or not thorough) and gain <= 20 * precision:
             break
-    return count
+    return drop_points(patches, weights, way, count, trusted, thorough) if thorough else count

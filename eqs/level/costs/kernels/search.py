@@ -15,7 +15,7 @@ from ...kernels.frontier import Records
 from ...kernels.halfedges import PART, closest_point, locate
 from ...kernels.predicates import norm
 from .lookup import Patches, line_cost
-from .polish import drop_points, measure, polish
+from .polish import measure, polish
 from .views import NONE, Graph, View, look
 
 JOINT = np.dtype(
@@ -36,6 +36,7 @@ _DONE = -1.0
 _START = -1
 # A way through the graph costs at most about this many times the polished one.
 _ROUGHNESS = 1.5
+_NEGLIGIBLE = 0.01
 
 
 class Memory(NamedTuple):
@@ -102,11 +103,12 @@ def _expand(
     aim: tuple[float, ...],
     size: int,
     bound: float,
+    fewest: int,
 ) -> int:
-    """Run A* until every way that costs up to `bound` is known. Returns the heap's new size."""
+    """Run A* for `fewest` nodes, and on until every way that costs up to `bound` is known. Returns the heap's size."""
     costs = memory.costs
-    while size and memory.keys[0] <= bound:
-        size -= 1
+    while size and (fewest > 0 or memory.keys[0] <= bound):
+        size, fewest = size - 1, fewest - 1
         node = _pop(memory, size)
         here = costs[node]
         for k in range(np.uint32(starts[node]), np.uint32(starts[node + 1])):
@@ -252,7 +254,7 @@ def _doubt(graph: Graph, weights: Floats, way: Records, count: int) -> float:
     return doubt
 
 
-@step
+@inlined
 def _choose(
     patches: Patches, graph: Graph, weights: Floats, memory: Memory, ends: tuple[float, ...], goal: Floats, keep: bool
 ) -> int:
@@ -263,11 +265,11 @@ def _choose(
         if joint.cost == math.inf:
             break
         count = _trace(graph, weights, memory, joint, ends, patches.slack)
-        if joint.cost - _doubt(graph, weights, way, count) >= goal[COST] * (0.99 if k and not keep else 1.0):
+        doubt = _doubt(graph, weights, way, count)
+        if joint.cost - doubt >= goal[COST] * (1 - _NEGLIGIBLE if k else 1.0):
             continue
-        count = polish(patches, graph, weights, way, count, keep)
-        if keep:
-            count = drop_points(patches, weights, way, count, keep)
+        if keep or doubt > _NEGLIGIBLE * joint.cost:
+            count = polish(patches, graph, weights, way, count, keep)
         cost, length = measure(way, count)
         if cost * (1 + 1e-9) < goal[COST]:
             goal[COST], goal[LENGTH], kept = cost, length, count
@@ -355,7 +357,8 @@ def find_ways(
         size = _open_start(graph, starts, weights, view, memory, aim, homes, x, y)
     furthest = limit * _ROUGHNESS + doubt
     while missing:
-        size = _expand(graph, starts, legs, weights, memory, aim, size, min(bound + doubt, furthest))
+        # Looking from a target too early, and so again, costs more than a node does.
+        size = _expand(graph, starts, legs, weights, memory, aim, size, min(bound + doubt, furthest), 2 * missing)
         certain = memory.keys[0] if size else math.inf
         bound = certain
         for g in range(len(goals)):
