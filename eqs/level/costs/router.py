@@ -11,11 +11,11 @@ import shapely
 from ....common.checks import Floats, Point
 from .ground import Ground
 from .kernels import polish, search
-from .kernels.search import COST, LENGTH, X, Y
+from .kernels.search import COST, GOAL_COLUMNS, LENGTH, X, Y
 from .waypoints import Waypoints
 
 # How many ways to a target are polished, at most.
-_CHOICES_FOR_A_PATH = 4
+_CHOICES_FOR_A_PATH = 3
 _CHOICES_FOR_A_COST = 2
 
 
@@ -37,7 +37,7 @@ class Router:
 
     def path(self, a: Point, b: Point) -> Route | None:
         """The best way from a to b, or None if there is none."""
-        goals, memory = np.empty((1, 5)), self._new_memory(_CHOICES_FOR_A_PATH)
+        goals, memory = np.empty((1, GOAL_COLUMNS)), self._new_memory(_CHOICES_FOR_A_PATH)
         goals[0, X], goals[0, Y] = b
         count = self._search(a, goals, math.inf, memory, keep=True)
         if goals.item(0, COST) == math.inf:
@@ -48,7 +48,7 @@ class Router:
 
     def costs(self, a: Point, targets: Floats, limit: float = math.inf) -> tuple[Floats, Floats]:
         """The cost and the length of the best way to each target: `inf` if none costs at most `limit`."""
-        goals = np.empty((len(targets), 5))
+        goals = np.empty((len(targets), GOAL_COLUMNS))
         goals[:, X : Y + 1] = targets
         self._search(a, goals, limit, self._new_memory(_CHOICES_FOR_A_COST), keep=False)
         return goals[:, COST].copy(), goals[:, LENGTH].copy()

@@ -9,9 +9,9 @@ from shapely.geometry.base import BaseGeometry
 from ....common.checks import Floats, Ints
 from ....common.errors import OutwitError
 from ..kernels.frontier import Records
-from ..kernels.halfedges import TWIN
+from ..kernels.halfedges import TWIN, WALL
 from .ground import Ground
-from .kernels import views
+from .kernels import legs, views
 from .kernels.lookup import Patches
 from .kernels.views import NONE, Graph, View
 from .patches import border_half_edges, cut_up, following
@@ -25,6 +25,7 @@ _FEWEST_STOPS_AROUND_AN_AREA = 16
 _DIRECTIONS = 15
 # Seen from afar, the nodes that are kept on a border lie about one radian over this number apart.
 _SHARPNESS = 6.0
+_NEAR = 3.5
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _LEGS_PER_BATCH = 1 << 18
 
@@ -42,7 +43,7 @@ class Waypoints:
         self.most_homes = 16 + int((self.graph.nodes["last"] - self.graph.nodes["first"]).max(initial=0))
         """Room for the triangles that hold any one point."""
         self.starts, self.legs = self._join_nodes()
-        """Node n is left by `legs[starts[n]:starts[n + 1]]`."""
+        """Run r of node n is `legs[starts[RUNS * n + r]:starts[RUNS * n + r + 1]]`."""
 
     def new_view(self) -> View:
         room = 2 * len(self.graph.xy) + 16
@@ -50,18 +51,19 @@ class Waypoints:
         return View(triangles, np.empty((room, 3), np.int32), np.empty(room, views.SIGHT))
 
     def _join_nodes(self) -> tuple[Ints, Records]:
-        view, counts = self.new_view(), np.zeros(len(self.graph.nodes), np.int32)
-        batch = np.empty(_LEGS_PER_BATCH + len(view.sights) + 2 * len(self.graph.stops), views.LEG)
-        batches, done = [b""], 0
+        view, counts = self.new_view(), np.zeros((len(self.graph.nodes), legs.RUNS), np.int32)
+        found = np.empty(len(view.sights) + 2 * len(self.graph.stops), legs.LEG)
+        batch = np.empty(_LEGS_PER_BATCH + len(found), legs.LEG)
+        batches, done = [], 0
         while done < len(counts):
-            first, done = done, views.join_nodes(self.graph, view, done, batch, counts, np.empty(0))
+            first, done = done, legs.list_legs(self.graph, view, done, found, batch, counts, np.empty(0))
             batches.append(batch[: counts[first:done].sum()].tobytes())
             if counts.sum() > MAX_LEGS:
                 raise OutwitError(
                     f"Over {MAX_LEGS:,} pairs of corners see each other, which is the limit for a level with areas. "
                     "Simplify the walls and areas, or split the level."
                 )
-        return np.append(0, np.cumsum(counts)).astype(np.int32), np.frombuffer(b"".join(batches), views.LEG)
+        return np.append(0, np.cumsum(counts)).astype(np.int32), np.frombuffer(b"".join(batches), legs.LEG)
 
 
 def _place_nodes(patches: Patches, plain: int) -> Graph:
@@ -83,8 +85,9 @@ def _place_nodes(patches: Patches, plain: int) -> Graph:
     nodes["x"][vertices:] = borders["x"][on] + borders["ux"][on] * along
     nodes["y"][vertices:] = borders["y"][on] + borders["uy"][on] * along
     nodes["border"] = np.append(np.full(vertices, NONE), on)
-    nodes["on_border"][stops["node"]] = True
-    nodes["reach"] = _reaches(borders, stops, len(nodes))
+    nodes["areas"] = 2
+    nodes["areas"][:vertices] = np.bincount(node_of, (border_of != NONE) | (links[:, TWIN] == WALL)).clip(min=1)
+    _set_reaches(nodes, borders, stops)
     homes = np.append(np.argsort(node_of, kind="stable"), np.column_stack([edges[on], twins[on]]))
     _set_ranges(nodes, np.append(np.bincount(node_of), np.full(len(on), 2)))
     return Graph(xy, links, patches.areas, node_of, border_of, homes.astype(np.int32), nodes, borders, stops)
@@ -143,10 +146,11 @@ def _list_stops(borders: Records, ends: Any, on: Any, along: Floats, vertices: i
     return stops
 
 
-def _reaches(borders: Records, stops: Records, count: int) -> Floats:
+def _set_reaches(nodes: Records, borders: Records, stops: Records) -> None:
     """How far each node's legs may go. A few of those on a border reach far, so that legs are not all pairs."""
     gaps = np.repeat(np.minimum(borders["spacing"], borders["length"]), borders["last"] - borders["first"])
-    widest = np.zeros(count)
+    widest = np.zeros(len(nodes))
     np.maximum.at(widest, stops["node"], gaps)
-    rank = (np.arange(1, count + 1) * _GOLDEN) % 1
-    return np.where(widest > 0, _SHARPNESS * widest / rank, math.inf)
+    rank = (np.arange(1, len(nodes) + 1) * _GOLDEN) % 1
+    nodes["reach"] = np.where(widest > 0, _SHARPNESS * widest / rank, math.inf)
+    nodes["near"] = _NEAR * widest

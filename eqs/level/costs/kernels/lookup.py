@@ -99,6 +99,17 @@ def line_cost(patches: Patches, weights: Floats, ax: float, ay: float, bx: float
     return total
 
 
+@inlined
+def even_line_cost(patches: Patches, weights: Floats, ax: float, ay: float, bx: float, by: float) -> float:
+    """The cost of a straight line that meets no edge on its way, and infinity for any other."""
+    length = norm(bx - ax, by - ay)
+    if not length:
+        return 0.0
+    if _next_edge(patches, ax, ay, (bx - ax) / length, (by - ay) / length, length) != length:
+        return math.inf
+    return length * weights[area_at(patches, weights, (ax + bx) / 2, (ay + by) / 2)]
+
+
 @kernel
 def find_areas(patches: Patches, weights: Floats, points: Floats, areas: Ints) -> None:
     for i in range(len(points)):

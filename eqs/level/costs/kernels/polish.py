@@ -95,7 +95,7 @@ def _fits(border: Any, weights: Floats, weight: float, offset: float) -> bool:
 def _best_border(graph: Graph, weights: Floats, a: Any, b: Any, c: Any) -> int:
     """Of the borders that meet at the vertex b, the one along which the cost falls fastest, or NONE."""
     node, best, steepest = graph.nodes[b.vertex], as_index(NONE), 1e-6
-    if not node.on_border:
+    if node.areas == 1:
         return best
     to_a, to_c = _leg(a, b), _leg(b, c)
     ax, ay, cx, cy = (a.x - b.x) / to_a, (a.y - b.y) / to_a, (c.x - b.x) / to_c, (c.y - b.y) / to_c
@@ -196,7 +196,14 @@ def _keep_tried(graph: Graph, way: Records, first: int, last: int) -> None:
 
 @step
 def _slide(
-    patches: Patches, graph: Graph, weights: Floats, way: Records, first: int, last: int, precision: float, trusted: float
+    patches: Patches,
+    graph: Graph,
+    weights: Floats,
+    way: Records,
+    first: int,
+    last: int,
+    precision: float,
+    trusted: float,
 ) -> float:
     """Slide the points between `first` and `last`. Returns the gain, or -1 if something was in the way."""
     cost = 0.0

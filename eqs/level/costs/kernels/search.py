@@ -14,14 +14,15 @@ from .....common.jit import as_index, inlined, kernel, step
 from ...kernels.frontier import Records
 from ...kernels.halfedges import PART, closest_point, locate
 from ...kernels.predicates import norm
-from .lookup import Patches, line_cost
+from .legs import RUNS, needless_run
+from .lookup import Patches, even_line_cost, line_cost
 from .polish import measure, polish
 from .views import NONE, Graph, View, look
 
 JOINT = np.dtype(
     [
         ("cost", "f8"),
-        ("weight", "f8"),  # of the straight leg from the point
+        ("area", "i8"),  # that the straight leg from the point runs through
         ("along", "f8"),  # where that leg meets the border
         ("border", "i4"),  # NONE if the leg goes all the way to the node
         ("node", "i4"),
@@ -29,8 +30,8 @@ JOINT = np.dtype(
 )
 """How the start or a target is joined to a node. For a node that is reached from another, `node` is that one."""
 
-COST, LENGTH, X, Y, BOUND = range(5)
-"""The columns of `goals`: the best way, where the target is in the mesh, and what is known of a way to it."""
+COST, LENGTH, X, Y, HOME, BOUND, GOAL_COLUMNS = range(7)
+"""The columns of `goals`: the best way, where the target is, its triangle if it has just one, and how far to search."""
 
 _DONE = -1.0
 _START = -1
@@ -85,7 +86,7 @@ def _pop(memory: Memory, size: int) -> int:
 @inlined
 def _open(graph: Graph, starts: Ints, memory: Memory, aim: tuple[float, ...], size: int, node: int) -> int:
     """Queue a node whose cost has fallen. `aim` is the targets' box and the least weight."""
-    if starts[node] == starts[node + 1]:
+    if starts[RUNS * node] == starts[RUNS * node + RUNS]:
         return size
     x, y, slot = graph.nodes[node].x, graph.nodes[node].y, as_index(memory.heap[1, node])
     gap = norm(max(aim[0] - x, x - aim[2], 0.0), max(aim[1] - y, y - aim[3], 0.0))
@@ -110,25 +111,31 @@ def _expand(
     while size and (fewest > 0 or memory.keys[0] <= bound):
         size, fewest = size - 1, fewest - 1
         node = _pop(memory, size)
-        here = costs[node]
-        for k in range(np.uint32(starts[node]), np.uint32(starts[node + 1])):
-            leg = legs[k]
-            cost = here + leg.length * weights[leg.area]
-            # The margin keeps rounding from leading a way through every stop of a border that it follows.
-            if cost * (1 + 1e-12) < costs[leg.to]:
-                costs[leg.to] = cost
-                _set_joint(memory.arrivals[leg.to], cost, weights[leg.area], 0.0, as_index(NONE), node)
-                size = _open(graph, starts, memory, aim, size, as_index(leg.to))
+        here, arrival, at, needless = costs[node], memory.arrivals[node], graph.nodes[node], as_index(NONE)
+        if arrival.node != _START:
+            source = graph.nodes[arrival.node]
+            needless = needless_run(graph, at, arrival.area, at.x - source.x, at.y - source.y)
+        for run in range(RUNS * node, RUNS * node + RUNS):
+            if run - RUNS * node == needless:
+                continue
+            for k in range(np.uint32(starts[run]), np.uint32(starts[run + 1])):
+                leg = legs[k]
+                cost = here + leg.length * weights[leg.area]
+                # The margin keeps rounding from leading a way through every stop of a border that it follows.
+                if cost * (1 + 1e-12) < costs[leg.to]:
+                    costs[leg.to] = cost
+                    _set_joint(memory.arrivals[leg.to], cost, as_index(leg.area), 0.0, as_index(NONE), node)
+                    size = _open(graph, starts, memory, aim, size, as_index(leg.to))
     return size
 
 
 @inlined
-def _set_joint(joint: Any, cost: float, weight: float, along: float, border: int, node: int) -> None:
-    joint.cost, joint.weight, joint.along, joint.border, joint.node = cost, weight, along, border, node
+def _set_joint(joint: Any, cost: float, area: int, along: float, border: int, node: int) -> None:
+    joint.cost, joint.area, joint.along, joint.border, joint.node = cost, area, along, border, node
 
 
 @inlined
-def _offer(choices: Records, cost: float, weight: float, along: float, border: int, node: int) -> None:
+def _offer(choices: Records, cost: float, area: int, along: float, border: int, node: int) -> None:
     """Keep a joint if it is among the best, and the best to its node."""
     slot = len(choices) - 1
     if cost >= choices[slot].cost:
@@ -140,27 +147,27 @@ def _offer(choices: Records, cost: float, weight: float, along: float, border: i
         while slot and choices[slot - 1].cost > cost:
             choices[slot] = choices[slot - 1]
             slot -= 1
-        _set_joint(choices[slot], cost, weight, along, border, node)
+        _set_joint(choices[slot], cost, area, along, border, node)
 
 
 @step
 def _join(
-    graph: Graph, weights: Floats, sights: Records, count: int, memory: Memory, x: float, y: float, is_start: bool
+    graph: Graph, weights: Floats, sights: Records, count: int, memory: Memory, x: float, y: float, end: int
 ) -> None:
     """Join a point to what it sees: the start by giving nodes their costs, and a target by listing its choices."""
     costs, stops, none = memory.costs, graph.stops, as_index(NONE)
     for k in range(len(memory.choices)):
-        _set_joint(memory.choices[k], math.inf, 0.0, 0.0, none, none)
+        _set_joint(memory.choices[k], math.inf, none, 0.0, none, none)
     for k in range(count):
         sight, weight = sights[k], weights[sights[k].area]
         if sight.border == NONE:
             node = as_index(sight.node)
             cost = weight * norm(graph.nodes[node].x - x, graph.nodes[node].y - y)
-            if not is_start:
-                _offer(memory.choices, costs[node] + cost, weight, 0.0, none, node)
+            if end != _START:
+                _offer(memory.choices, costs[node] + cost, sight.area, 0.0, none, node)
             elif cost < costs[node]:
                 costs[node] = cost
-                _set_joint(memory.arrivals[node], cost, weight, 0.0, none, as_index(_START))
+                _set_joint(memory.arrivals[node], cost, sight.area, 0.0, none, as_index(_START))
             continue
         index = as_index(sight.border)
         border = graph.borders[index]
@@ -172,15 +179,20 @@ def _join(
         high = max(min(foot + critical, sight.high), sight.low)
         best, best_along, best_node = math.inf, 0.0, none
         for s in range(border.first, border.last):
+            # Stops further off are reached through the graph, from the nearest one on each side.
+            if s + 1 < border.last and stops[s + 1].along < low:
+                continue
             node, along = stops[s].node, min(max(stops[s].along, low), high)
             cost = weight * norm(along - foot, height) + cheaper * abs(stops[s].along - along)
-            if not is_start:
+            if end != _START:
                 if costs[node] + cost < best:
                     best, best_along, best_node = costs[node] + cost, along, node
             elif cost < costs[node]:
                 costs[node] = cost
-                _set_joint(memory.arrivals[node], cost, weight, along, index, as_index(_START))
-        _offer(memory.choices, best, weight, best_along, index, best_node)
+                _set_joint(memory.arrivals[node], cost, sight.area, along, index, as_index(_START))
+            if stops[s].along > high:
+                break
+        _offer(memory.choices, best, sight.area, best_along, index, best_node)
 
 
 @inlined
@@ -213,7 +225,7 @@ def _border_weight(graph: Graph, weights: Floats, joint: Any) -> float:
 @step
 def _trace(graph: Graph, weights: Floats, memory: Memory, joint: Any, ends: tuple[float, ...], slack: float) -> int:
     """Write out the way that ends with a joint, and count its points. `ends` is the start and the target."""
-    way, none, node, weight = memory.ways[0], as_index(NONE), as_index(joint.node), joint.weight
+    way, none, node, weight = memory.ways[0], as_index(NONE), as_index(joint.node), weights[joint.area]
     count = _append(way, as_index(0), ends[2], ends[3], 0.0, none, none)
     if _steps_onto_border(graph, joint, node, slack):
         count = _append_joint(graph, way, count, joint, weight)
@@ -223,7 +235,7 @@ def _trace(graph: Graph, weights: Floats, memory: Memory, joint: Any, ends: tupl
         count = _append(way, count, at.x, at.y, weight, as_index(at.border), node if at.border == NONE else none)
         if _steps_onto_border(graph, arrival, node, slack):
             count = _append_joint(graph, way, count, arrival, _border_weight(graph, weights, arrival))
-        node, weight = as_index(arrival.node), arrival.weight
+        node, weight = as_index(arrival.node), weights[arrival.area]
     return _append(way, count, ends[0], ends[1], weight, none, none)
 
 
@@ -246,7 +258,7 @@ def _doubt(graph: Graph, weights: Floats, way: Records, count: int) -> float:
     doubt = 0.0
     for i in range(1, count - 1):
         border, vertex = way[i].border, way[i].vertex
-        if vertex != NONE and graph.nodes[vertex].on_border:
+        if vertex != NONE and graph.nodes[vertex].areas > 1:
             for k in range(graph.nodes[vertex].first, graph.nodes[vertex].last):
                 border = max(border, graph.border_of[graph.homes[k]])
         if border != NONE:
@@ -266,7 +278,7 @@ def _choose(
             break
         count = _trace(graph, weights, memory, joint, ends, patches.slack)
         doubt = _doubt(graph, weights, way, count)
-        if joint.cost - doubt >= goal[COST] * (1 - _NEGLIGIBLE if k else 1.0):
+        if joint.cost - doubt >= goal[COST] * (1.0 if keep and not k else 1 - _NEGLIGIBLE):
             continue
         if keep or doubt > _NEGLIGIBLE * joint.cost:
             count = polish(patches, graph, weights, way, count, keep)
@@ -296,7 +308,7 @@ def _open_start(
     for k in range(homes):
         view.triangles[k] = memory.homes[k]
     count, size = look(graph, view, homes, x, y, weights, memory.costs[:0], math.inf, math.inf, 0.0), as_index(0)
-    _join(graph, weights, view.sights, count, memory, x, y, np.bool_(True))
+    _join(graph, weights, view.sights, count, memory, x, y, as_index(_START))
     for node in range(len(memory.costs)):
         if memory.costs[node] < math.inf:
             size = _open(graph, starts, memory, aim, size, node)
@@ -346,7 +358,12 @@ def find_ways(
             continue
         count, gx, gy = _place(patches, goal[X], goal[Y], view.triangles)
         if _connected(graph, memory.homes, homes, view.triangles, count):
-            goal[COST], goal[LENGTH] = line_cost(patches, weights, x, y, gx, gy), norm(gx - x, gy - y)
+            goal[X], goal[Y], goal[HOME] = gx, gy, view.triangles[0] if count == 1 else NONE
+            goal[LENGTH] = norm(gx - x, gy - y)
+            if keep or goal[LENGTH] < doubt:
+                goal[COST] = line_cost(patches, weights, x, y, gx, gy)
+            else:
+                goal[COST] = even_line_cost(patches, weights, x, y, gx, gy)
             # Nothing beats a straight line over the cheapest ground.
             if goal[COST] > least * goal[LENGTH] * (1 + 1e-12):
                 goal[BOUND], bound, missing = 0.0, max(bound, min(goal[COST], 1.2 * goal[LENGTH])), missing + 1
@@ -365,9 +382,11 @@ def find_ways(
             goal = goals[g]
             if goal[BOUND] == _DONE or (goal[BOUND] > certain and certain <= furthest):
                 continue
-            count, gx, gy = _place(patches, goal[X], goal[Y], view.triangles)
+            count, gx, gy, view.triangles[0] = as_index(1), goal[X], goal[Y], goal[HOME]
+            if goal[HOME] == NONE:
+                count = _place(patches, gx, gy, view.triangles)[0]
             count = look(graph, view, count, gx, gy, weights, memory.costs, certain, goal[COST], doubt)
-            _join(graph, weights, view.sights, count, memory, gx, gy, np.bool_(False))
+            _join(graph, weights, view.sights, count, memory, gx, gy, g)
             rough = min(memory.choices[0].cost, goal[COST])
             if rough <= certain or certain > furthest:
                 kept = _choose(patches, graph, weights, memory, (x, y, gx, gy), goal, keep)

@@ -5,7 +5,6 @@ its own node, so that no way slips between them. A view pushes cones through tri
 Polyanya does, until they meet a wall or a border.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from .....common.checks import Floats, Ints
 from .....common.jit import as_index, inlined, kernel, step
 from ...kernels.frontier import Records
-from ...kernels.halfedges import CORNER, INCOMING, TWIN, WALL, after, before
+from ...kernels.halfedges import TWIN, WALL, after, before
 from ...kernels.predicates import norm, side
 
 NONE = -1
@@ -23,8 +22,9 @@ NODE = np.dtype(
         ("x", "f8"),
         ("y", "f8"),
         ("reach", "f8"),  # two nodes are joined only within the reach of one of them
+        ("near", "f8"),  # legs up to this long are always tried
         ("border", "i4"),  # the border that a stop lies on; NONE for a vertex
-        ("on_border", "i4"),
+        ("areas", "i4"),  # how many wedges the borders cut around it
         ("first", "i4"),  # `homes[first:last]` has a half-edge of each triangle that holds the node
         ("last", "i4"),
     ]
@@ -40,7 +40,6 @@ BORDER = np.dtype(
     ]
 )
 STOP = np.dtype([("along", "f8"), ("node", "i8")])
-LEG = np.dtype([("length", "f8"), ("to", "u4"), ("area", "u4")])
 SIGHT = np.dtype(
     [
         ("low", "f8"),  # the part of the border that is seen
@@ -181,54 +180,3 @@ def look(
         if of_left < 0:
             size = _push(cones, size, apex, apex if of_right > 0 else right, left)
     return count
-
-
-@inlined
-def _rounds_corner(graph: Graph, corner: int, dx: float, dy: float) -> bool:
-    """Whether a line in this direction grazes a wall's corner, as a way that bends around it must."""
-    xy, o, q = graph.xy, graph.links[corner, INCOMING], after(corner)
-    ox, oy = xy[o, 0] - xy[corner, 0], xy[o, 1] - xy[corner, 1]
-    qx, qy = xy[q, 0] - xy[corner, 0], xy[q, 1] - xy[corner, 1]
-    rounding = 1e-9 * (dx * dx + dy * dy) * (abs(ox) + abs(oy)) * (abs(qx) + abs(qy))
-    return (dx * oy - dy * ox) * (dx * qy - dy * qx) >= -rounding
-
-
-@inlined
-def _join(graph: Graph, node: Any, corner: int, to: int, area: int, legs: Records, count: int) -> int:
-    other = graph.nodes[to]
-    dx, dy = other.x - node.x, other.y - node.y
-    length = norm(dx, dy)
-    if length > max(node.reach, other.reach) or not (node.on_border or _rounds_corner(graph, corner, dx, dy)):
-        return count
-    if count < len(legs):
-        legs[count].length, legs[count].to, legs[count].area = length, to, area
-    return count + 1
-
-
-@kernel
-def join_nodes(graph: Graph, view: View, first: int, legs: Records, counts: Ints, no_costs: Floats) -> int:
-    """List the legs that leave each node from `first` on, and their counts. Returns the first that did not fit."""
-    count = as_index(0)
-    for source in range(first, len(graph.nodes)):
-        node, before_node = graph.nodes[source], count
-        corner = as_index(graph.links[graph.homes[node.first], CORNER])
-        if corner < 0 and not node.on_border:
-            continue
-        homes = as_index(node.last - node.first)
-        for k in range(homes):
-            view.triangles[k] = graph.homes[node.first + k] // 3
-        previous = previous_area = as_index(NONE)
-        for k in range(look(graph, view, homes, node.x, node.y, no_costs, no_costs, math.inf, math.inf, 0.0)):
-            sight = view.sights[k]
-            if sight.border != NONE:
-                border = graph.borders[sight.border]
-                for s in range(border.first + 1, border.last - 1):
-                    if sight.low <= graph.stops[s].along <= sight.high and graph.stops[s].node != source:
-                        count = _join(graph, node, corner, graph.stops[s].node, sight.area, legs, count)
-            elif sight.node != source and (sight.node != previous or sight.area != previous_area):
-                previous, previous_area = as_index(sight.node), sight.area
-                count = _join(graph, node, corner, previous, sight.area, legs, count)
-        if count > len(legs):
-            return source
-        counts[source] = count - before_node
-    return len(graph.nodes)
