@@ -37,6 +37,10 @@ class Scene:
         points = rng.uniform(self.level.bounds[:2], self.level.bounds[2:], (10 * count + 20, 2))
         return points[shapely.contains_xy(self.space, *points.T)][:count]
 
+    def open_points_near(self, rng, centres, spread):
+        points = np.repeat(centres, 4, axis=0) + rng.normal(0, spread, (4 * len(centres), 2))
+        return points[shapely.contains_xy(self.space, *points.T)]
+
 
 def published_scene(entry):
     """A scene from an entry of costs.json."""

@@ -18,6 +18,8 @@ from .patches import border_half_edges, cut_up, following
 MAX_AREAS = 1_000
 MAX_VERTICES = 20_000
 """Of all areas together, within the bounds, and not counting vertices in the middle of a straight side."""
+MAX_CROSSINGS = 20_000
+"""Pairs of outlines that cross or touch."""
 
 # The ground reaches this share past the bounds, so that a border that leaves the level plainly crosses them.
 _MARGIN = 1 / 64
@@ -42,9 +44,11 @@ class Ground:
         margin = _MARGIN * max(x1 - x0, y1 - y0)
         box = shapely.box(x0 - margin, y0 - margin, x1 + margin, y1 + margin)
         shapes = _checked_shapes(areas, box)
+        rings = shapely.get_rings(shapely.get_parts(shapes))
+        _check_crossings(rings)
         self.patches = cut_up(
             box,
-            shapely.get_rings(shapely.get_parts(shapes)),
+            rings,
             lambda points: _topmost(shapes, points),
             box.bounds,
             self.slack,
@@ -96,6 +100,15 @@ def _checked_shapes(areas: Sequence[tuple[str, BaseGeometry]], box: BaseGeometry
                 "Simplify them or split the level."
             )
     return np.array(shapes, dtype=object)
+
+
+def _check_crossings(rings: Any) -> None:
+    pairs = (shapely.STRtree(rings).query(rings, predicate="intersects").shape[1] - len(rings)) // 2
+    if pairs > MAX_CROSSINGS:
+        raise OutwitError(
+            f"{pairs:,} pairs of areas' outlines cross, over the limit of {MAX_CROSSINGS:,}. "
+            "Simplify the areas, or join those of one kind into one."
+        )
 
 
 def _topmost(shapes: Any, points: Floats) -> Ints:

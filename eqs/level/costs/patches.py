@@ -39,9 +39,8 @@ def cut_up(
     inside = shapely.get_coordinates(shapely.point_on_surface(faces))
     shapely.prepare(space)
     kept = shapely.intersects_xy(space, *inside.T)
-    pieces = [triangulate(face) for face in faces[kept]]
-    triangles = np.array(np.concatenate([np.empty((0, 3, 2)), *pieces]), order="C")
-    areas = np.repeat(areas_at(inside[kept]), [len(piece) for piece in pieces]).astype(np.int32)
+    triangles, face = _triangulate_faces(faces[kept])
+    areas = areas_at(inside[kept])[face]
 
     xy = triangles.reshape(-1, 2)
     vertices = np.unique(xy.view(np.complex128).ravel(), return_inverse=True)[1]
@@ -77,6 +76,17 @@ def _tile_lines(vertices: Floats, bounds: tuple[float, ...]) -> list[BaseGeometr
     cuts = np.quantile(vertices, np.arange(1, across) / across, axis=0) + shift
     upright = [shapely.LineString([(x, y0 - shift), (x, y1 + shift)]) for x in cuts[:, 0]]
     return upright + [shapely.LineString([(x0 - shift, y), (x1 + shift, y)]) for y in cuts[:, 1]]
+
+
+def _triangulate_faces(faces: Any) -> tuple[Floats, Any]:
+    """Anticlockwise triangles, and the face of each. Only faces with holes need the care of `triangulate`."""
+    has_holes = shapely.get_num_interior_rings(faces) > 0
+    plain, holed = np.flatnonzero(~has_holes), np.flatnonzero(has_holes)
+    tiles = shapely.orient_polygons(shapely.constrained_delaunay_triangles(faces[plain]))
+    pieces = [triangulate(face) for face in faces[holed]]
+    triangles = np.concatenate([shapely.get_coordinates(tiles).reshape(-1, 4, 2)[:, :3], *pieces])
+    counts = [*shapely.get_num_geometries(tiles), *map(len, pieces)]
+    return np.array(triangles, order="C"), np.repeat(np.append(plain, holed), counts)
 
 
 def _twins(vertices: Any) -> Any:

@@ -10,7 +10,7 @@ import shapely
 
 from ....common.checks import Floats, Point
 from .ground import Ground
-from .kernels import polish, search
+from .kernels import astar, polish, search
 from .kernels.search import COST, GOAL_COLUMNS, LENGTH, X, Y
 from .waypoints import Waypoints
 
@@ -53,19 +53,19 @@ class Router:
         self._search(a, goals, limit, self._new_memory(_CHOICES_FOR_A_COST), keep=False)
         return goals[:, COST].copy(), goals[:, LENGTH].copy()
 
-    def _new_memory(self, choices: int) -> search.Memory:
+    def _new_memory(self, choices: int) -> astar.Memory:
         nodes = len(self._waypoints.graph.nodes)
-        return search.Memory(
+        return astar.Memory(
             costs=np.empty(nodes),
-            arrivals=np.empty(nodes, search.JOINT),
+            arrivals=np.empty(nodes, astar.JOINT),
             keys=np.empty(nodes),
             heap=np.empty((2, nodes), np.int32),
             homes=np.empty(self._waypoints.most_homes, np.int32),
-            choices=np.empty(choices, search.JOINT),
+            choices=np.empty(choices, astar.JOINT),
             ways=np.empty((2, nodes + 4), polish.BEND),
         )
 
-    def _search(self, a: Point, goals: Floats, limit: float, memory: search.Memory, keep: bool) -> int:
+    def _search(self, a: Point, goals: Floats, limit: float, memory: astar.Memory, keep: bool) -> int:
         shared = self._waypoints
         return search.find_ways(
             shared.patches,

@@ -244,7 +244,7 @@ def polish(patches: Patches, graph: Graph, weights: Floats, way: Records, count:
     Unless `thorough`, the way is good only for its cost and length: it may clip a corner.
     """
     cost = measure(way, count)[0]
-    precision, trusted = (1e-5 * cost, 0.0) if thorough else (2e-3 * cost, 0.015 * cost)
+    precision, trusted = (2e-5 * cost, 0.0) if thorough else (2e-3 * cost, 0.015 * cost)
     for turn in range(5 if thorough else 2):
         count = drop_points(patches, weights, way, count, trusted, thorough and turn > 0)
         first, gain = as_index(0), 0.0
@@ -263,4 +263,4 @@ def polish(patches: Patches, graph: Graph, weights: Floats, way: Records, count:
             first = last
         if (turn or not thorough) and gain <= 20 * precision:
             break
-    return drop_points(patches, weights, way, count, trusted, thorough) if thorough else count
+    return count

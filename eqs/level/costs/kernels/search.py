@@ -5,133 +5,25 @@ by stepping onto a border where Snell's law would and going along its cheaper si
 """
 
 import math
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from .....common.checks import Floats, Ints
 from .....common.jit import as_index, inlined, kernel, step
 from ...kernels.frontier import Records
 from ...kernels.halfedges import PART, closest_point, locate
 from ...kernels.predicates import norm
-from .legs import RUNS, needless_run
+from .astar import START, Aim, Memory, aim_at, expand, queue, set_joint
 from .lookup import Patches, even_line_cost, line_cost
 from .polish import measure, polish
 from .views import NONE, Graph, View, look
-
-JOINT = np.dtype(
-    [
-        ("cost", "f8"),
-        ("area", "i8"),  # that the straight leg from the point runs through
-        ("along", "f8"),  # where that leg meets the border
-        ("border", "i4"),  # NONE if the leg goes all the way to the node
-        ("node", "i4"),
-    ]
-)
-"""How the start or a target is joined to a node. For a node that is reached from another, `node` is that one."""
 
 COST, LENGTH, X, Y, HOME, BOUND, GOAL_COLUMNS = range(7)
 """The columns of `goals`: the best way, where the target is, its triangle if it has just one, and how far to search."""
 
 _DONE = -1.0
-_START = -1
 # A way through the graph costs at most about this many times the polished one.
 _ROUGHNESS = 1.5
 _NEGLIGIBLE = 0.01
-
-
-class Memory(NamedTuple):
-    """Scratch arrays for one search."""
-
-    costs: Floats
-    """Per node, of the best way to it so far."""
-    arrivals: Records
-    """Per node, the JOINT by which that way arrives."""
-    keys: Floats
-    heap: Ints
-    """Rows: the open nodes as a heap ordered by `keys`; each node's slot in it, or NONE."""
-    homes: Ints
-    """The triangles that hold the start."""
-    choices: Records
-    """The best JOINTs of one target, in order."""
-    ways: Records
-    """Rows: the way being polished, and the best one so far. Each runs from the target to the start."""
-
-
-@inlined
-def _rise(memory: Memory, slot: int, node: int, key: float) -> None:
-    keys, heap = memory.keys, memory.heap
-    while slot and keys[(slot - 1) >> 1] > key:
-        above = (slot - 1) >> 1
-        keys[slot], heap[0, slot] = keys[above], heap[0, above]
-        heap[1, heap[0, slot]], slot = slot, above
-    keys[slot], heap[0, slot], heap[1, node] = key, node, slot
-
-
-@inlined
-def _pop(memory: Memory, size: int) -> int:
-    """Take the best node from a heap that will then have `size` left."""
-    keys, heap = memory.keys, memory.heap
-    best, slot = as_index(heap[0, 0]), as_index(0)
-    while 2 * slot + 1 < size:
-        below = 2 * slot + 1
-        below += below + 1 < size and keys[below + 1] < keys[below]
-        keys[slot], heap[0, slot] = keys[below], heap[0, below]
-        heap[1, heap[0, slot]], slot = slot, below
-    _rise(memory, slot, as_index(heap[0, size]), keys[size])
-    heap[1, best] = NONE
-    return best
-
-
-@inlined
-def _open(graph: Graph, starts: Ints, memory: Memory, aim: tuple[float, ...], size: int, node: int) -> int:
-    """Queue a node whose cost has fallen. `aim` is the targets' box and the least weight."""
-    if starts[RUNS * node] == starts[RUNS * node + RUNS]:
-        return size
-    x, y, slot = graph.nodes[node].x, graph.nodes[node].y, as_index(memory.heap[1, node])
-    gap = norm(max(aim[0] - x, x - aim[2], 0.0), max(aim[1] - y, y - aim[3], 0.0))
-    _rise(memory, size if slot == NONE else slot, node, memory.costs[node] + aim[4] * gap)
-    return size + (slot == NONE)
-
-
-@step
-def _expand(
-    graph: Graph,
-    starts: Ints,
-    legs: Records,
-    weights: Floats,
-    memory: Memory,
-    aim: tuple[float, ...],
-    size: int,
-    bound: float,
-    fewest: int,
-) -> int:
-    """Run A* for `fewest` nodes, and on until every way that costs up to `bound` is known. Returns the heap's size."""
-    costs = memory.costs
-    while size and (fewest > 0 or memory.keys[0] <= bound):
-        size, fewest = size - 1, fewest - 1
-        node = _pop(memory, size)
-        here, arrival, at, needless = costs[node], memory.arrivals[node], graph.nodes[node], as_index(NONE)
-        if arrival.node != _START:
-            source = graph.nodes[arrival.node]
-            needless = needless_run(graph, at, arrival.area, at.x - source.x, at.y - source.y)
-        for run in range(RUNS * node, RUNS * node + RUNS):
-            if run - RUNS * node == needless:
-                continue
-            for k in range(np.uint32(starts[run]), np.uint32(starts[run + 1])):
-                leg = legs[k]
-                cost = here + leg.length * weights[leg.area]
-                # The margin keeps rounding from leading a way through every stop of a border that it follows.
-                if cost * (1 + 1e-12) < costs[leg.to]:
-                    costs[leg.to] = cost
-                    _set_joint(memory.arrivals[leg.to], cost, as_index(leg.area), 0.0, as_index(NONE), node)
-                    size = _open(graph, starts, memory, aim, size, as_index(leg.to))
-    return size
-
-
-@inlined
-def _set_joint(joint: Any, cost: float, area: int, along: float, border: int, node: int) -> None:
-    joint.cost, joint.area, joint.along, joint.border, joint.node = cost, area, along, border, node
 
 
 @inlined
@@ -147,7 +39,7 @@ def _offer(choices: Records, cost: float, area: int, along: float, border: int, 
         while slot and choices[slot - 1].cost > cost:
             choices[slot] = choices[slot - 1]
             slot -= 1
-        _set_joint(choices[slot], cost, area, along, border, node)
+        set_joint(choices[slot], cost, area, along, border, node)
 
 
 @step
@@ -157,17 +49,17 @@ def _join(
     """Join a point to what it sees: the start by giving nodes their costs, and a target by listing its choices."""
     costs, stops, none = memory.costs, graph.stops, as_index(NONE)
     for k in range(len(memory.choices)):
-        _set_joint(memory.choices[k], math.inf, none, 0.0, none, none)
+        set_joint(memory.choices[k], math.inf, none, 0.0, none, none)
     for k in range(count):
         sight, weight = sights[k], weights[sights[k].area]
         if sight.border == NONE:
             node = as_index(sight.node)
             cost = weight * norm(graph.nodes[node].x - x, graph.nodes[node].y - y)
-            if end != _START:
+            if end != START:
                 _offer(memory.choices, costs[node] + cost, sight.area, 0.0, none, node)
             elif cost < costs[node]:
                 costs[node] = cost
-                _set_joint(memory.arrivals[node], cost, sight.area, 0.0, none, as_index(_START))
+                set_joint(memory.arrivals[node], cost, sight.area, 0.0, none, as_index(START))
             continue
         index = as_index(sight.border)
         border = graph.borders[index]
@@ -184,12 +76,12 @@ def _join(
                 continue
             node, along = stops[s].node, min(max(stops[s].along, low), high)
             cost = weight * norm(along - foot, height) + cheaper * abs(stops[s].along - along)
-            if end != _START:
+            if end != START:
                 if costs[node] + cost < best:
                     best, best_along, best_node = costs[node] + cost, along, node
             elif cost < costs[node]:
                 costs[node] = cost
-                _set_joint(memory.arrivals[node], cost, sight.area, along, index, as_index(_START))
+                set_joint(memory.arrivals[node], cost, sight.area, along, index, as_index(START))
             if stops[s].along > high:
                 break
         _offer(memory.choices, best, sight.area, best_along, index, best_node)
@@ -230,7 +122,7 @@ def _trace(graph: Graph, weights: Floats, memory: Memory, joint: Any, ends: tupl
     if _steps_onto_border(graph, joint, node, slack):
         count = _append_joint(graph, way, count, joint, weight)
         weight = _border_weight(graph, weights, joint)
-    while node != _START:
+    while node != START:
         at, arrival = graph.nodes[node], memory.arrivals[node]
         count = _append(way, count, at.x, at.y, weight, as_index(at.border), node if at.border == NONE else none)
         if _steps_onto_border(graph, arrival, node, slack):
@@ -297,7 +189,7 @@ def _open_start(
     weights: Floats,
     view: View,
     memory: Memory,
-    aim: tuple[float, ...],
+    aim: Aim,
     homes: int,
     x: float,
     y: float,
@@ -308,10 +200,10 @@ def _open_start(
     for k in range(homes):
         view.triangles[k] = memory.homes[k]
     count, size = look(graph, view, homes, x, y, weights, memory.costs[:0], math.inf, math.inf, 0.0), as_index(0)
-    _join(graph, weights, view.sights, count, memory, x, y, as_index(_START))
+    _join(graph, weights, view.sights, count, memory, x, y, as_index(START))
     for node in range(len(memory.costs)):
         if memory.costs[node] < math.inf:
-            size = _open(graph, starts, memory, aim, size, node)
+            size = queue(graph, starts, memory, aim, size, node)
     return size
 
 
@@ -348,7 +240,7 @@ def find_ways(
     for weight in weights:
         least = min(least, weight)
     homes, x, y = _place(patches, start_x, start_y, memory.homes)
-    x0 = y0 = math.inf
+    x0 = y0 = lowest = math.inf
     x1 = y1 = -math.inf
     bound, missing = 0.0, 0
     for g in range(len(goals)):
@@ -368,14 +260,16 @@ def find_ways(
             if goal[COST] > least * goal[LENGTH] * (1 + 1e-12):
                 goal[BOUND], bound, missing = 0.0, max(bound, min(goal[COST], 1.2 * goal[LENGTH])), missing + 1
                 x0, y0, x1, y1 = min(x0, gx), min(y0, gy), max(x1, gx), max(y1, gy)
+                for k in range(count):
+                    lowest = min(lowest, weights[graph.areas[view.triangles[k]]])
 
-    aim, size, kept = (x0, y0, x1, y1, least), as_index(0), as_index(0)
+    aim, size, kept = aim_at(graph, weights, (x0, y0, x1, y1), lowest, least), as_index(0), as_index(0)
     if missing:
         size = _open_start(graph, starts, weights, view, memory, aim, homes, x, y)
     furthest = limit * _ROUGHNESS + doubt
     while missing:
         # Looking from a target too early, and so again, costs more than a node does.
-        size = _expand(graph, starts, legs, weights, memory, aim, size, min(bound + doubt, furthest), 2 * missing)
+        size = expand(graph, starts, legs, weights, memory, aim, size, min(bound + doubt, furthest), 2 * missing)
         certain = memory.keys[0] if size else math.inf
         bound = certain
         for g in range(len(goals)):
