@@ -31,9 +31,6 @@ class Router:
 
     def __init__(self, waypoints: Waypoints, costs: Sequence[float]) -> None:
         self._waypoints, self._weights = waypoints, waypoints.ground.weights(costs)
-        borders = waypoints.graph.borders
-        cheaper = np.minimum(self._weights[borders["left"]], self._weights[borders["right"]])
-        self._doubt = float((cheaper * borders["spacing"]).max(initial=0))
 
     def path(self, a: Point, b: Point) -> Route | None:
         """The best way from a to b, or None if there is none."""
@@ -79,7 +76,7 @@ class Router:
             float(a[1]),
             goals,
             float(limit),
-            self._doubt,
+            shared.spacing,
             keep,
         )
 

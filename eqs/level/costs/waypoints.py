@@ -42,13 +42,15 @@ class Waypoints:
         self.graph = _place_nodes(self.patches, ground.plain)
         self.most_homes = 16 + int((self.graph.nodes["last"] - self.graph.nodes["first"]).max(initial=0))
         """Room for the triangles that hold any one point."""
+        self.spacing = float(self.graph.borders["spacing"].max(initial=0))
+        """The widest gap between stops."""
         self.starts, self.legs = self._join_nodes()
         """Run r of node n is `legs[starts[RUNS * n + r]:starts[RUNS * n + r + 1]]`."""
 
     def new_view(self) -> View:
         room = 2 * len(self.graph.xy) + 16
         triangles = np.empty(self.most_homes, np.int32)
-        return View(triangles, np.empty((room, 3), np.int32), np.empty(room, views.SIGHT))
+        return View(triangles, np.empty(room, views.CONE), np.empty(room, views.SIGHT))
 
     def _join_nodes(self) -> tuple[Ints, Records]:
         view, counts = self.new_view(), np.zeros((len(self.graph.nodes), legs.RUNS), np.int32)
@@ -151,6 +153,8 @@ def _set_reaches(nodes: Records, borders: Records, stops: Records) -> None:
     gaps = np.repeat(np.minimum(borders["spacing"], borders["length"]), borders["last"] - borders["first"])
     widest = np.zeros(len(nodes))
     np.maximum.at(widest, stops["node"], gaps)
+    nodes["near"] = _NEAR * widest
+    # The corners of an area matter more than the stops between them.
+    np.maximum.at(widest, stops["node"][[borders["first"], borders["last"] - 1]], np.tile(borders["length"], (2, 1)))
     rank = (np.arange(1, len(nodes) + 1) * _GOLDEN) % 1
     nodes["reach"] = np.where(widest > 0, _SHARPNESS * widest / rank, math.inf)
-    nodes["near"] = _NEAR * widest

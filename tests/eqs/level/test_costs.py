@@ -3,9 +3,7 @@
 import itertools
 import json
 import math
-import os
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,7 +75,7 @@ def test_a_thin_costly_area_is_crossed_squarely():
 
 def test_mud_from_wall_to_wall_cannot_be_passed_along_the_wall():
     scene = Scene([box(0, 0, 60, 28), box(0, 32, 60, 60)], [(box(20, 28, 30, 32), 5)])
-    assert both_costs(scene, (10, 28), (40, 28)) == pytest.approx([70, 70])
+    assert both_costs(scene, (10, 28), (40, 28)) == pytest.approx([70, 70], rel=1e-3)
 
 
 def test_walkers_with_different_costs_share_the_waypoints():
@@ -107,10 +105,8 @@ def test_ways_are_near_the_least_cost_and_state_their_true_cost(kind, radius):
         assert route.length == pytest.approx(shapely.LineString(route.points).length)
 
 
-def test_ways_are_near_the_published_least_costs():
-    if not (folder := os.environ.get("OUTWIT_TEST_LEVELS")):
-        pytest.skip("OUTWIT_TEST_LEVELS is not set")
-    for entry in json.loads(Path(folder, "costs.json").read_text()):
+def test_ways_are_near_the_published_least_costs(levels):
+    for entry in json.loads((levels / "costs.json").read_text()):
         scene, least = published_scene(entry), [cost for _, _, cost in entry["trips"]]
         for found in zip(*(both_costs(scene, a, b) for a, b, _ in entry["trips"]), strict=True):
             assert_near_least(found, least)

@@ -56,7 +56,7 @@ def area_at(patches: Patches, weights: Floats, x: float, y: float) -> int:
 
 @inlined
 def _next_edge(patches: Patches, x: float, y: float, ux: float, uy: float, length: float) -> float:
-    """How far a line with direction u goes before it meets an edge. NaN if it runs through a pinch."""
+    """How far a line with direction u goes before it meets an edge. NaN if it touches a pinch."""
     edges, slack, nearest = patches.edges, patches.slack, length
     bx, by = x + ux * length, y + uy * length
     first_row, last_row = rows_between(patches.frame, min(y, by), max(y, by))
@@ -72,7 +72,7 @@ def _next_edge(patches: Patches, x: float, y: float, ux: float, uy: float, lengt
                 to_p = to_q = to_p + (to_q - to_p) * p_side / (p_side - q_side)
             elif abs(p_side) > slack:
                 to_p = to_q
-            elif edges[e, PINCH] and slack < to_p < length - slack:
+            elif edges[e, PINCH] and -slack <= to_p <= length + slack:
                 return math.nan
             elif abs(q_side) > slack:
                 to_q = to_p
@@ -85,7 +85,7 @@ def _next_edge(patches: Patches, x: float, y: float, ux: float, uy: float, lengt
 
 @step
 def line_cost(patches: Patches, weights: Floats, ax: float, ay: float, bx: float, by: float) -> float:
-    """The cost of a straight line: infinite if it enters a wall, or passes a point where two walls meet."""
+    """The cost of a straight line: infinite if it enters a wall, or touches a point where two walls meet."""
     length = norm(bx - ax, by - ay)
     ux, uy = (bx - ax) / length, (by - ay) / length
     left, total = length, 0.0

@@ -56,7 +56,9 @@ def measure(way: Records, count: int) -> tuple[float, float]:
 
 
 @step
-def drop_points(patches: Patches, weights: Floats, way: Records, count: int, trusted: float, thorough: bool) -> int:
+def _drop_points(
+    patches: Patches, graph: Graph, weights: Floats, way: Records, count: int, trusted: float, thorough: bool
+) -> int:
     """Drop each point that the way is no dearer without, and count the rest. Only `thorough` tries them all."""
     kept = as_index(1)
     for i in range(1, count - 1):
@@ -64,16 +66,21 @@ def drop_points(patches: Patches, weights: Floats, way: Records, count: int, tru
         before, after, direct = _leg(a, b), _leg(b, c), _leg(a, c)
         cost, same = before * b.weight + after * c.weight, _same(b.weight, c.weight)
         off_line = abs((c.x - a.x) * (b.y - a.y) - (c.y - a.y) * (b.x - a.x))
-        shortcut = math.inf
         if min(before, after) <= patches.slack / 8:
             c.weight = c.weight if after > before else b.weight
             continue
         if same and off_line <= direct * patches.slack / 8 and direct > max(before, after):
             continue
-        if same and b.vertex == NONE and 0 < cost - direct * b.weight < trusted:
-            continue
-        if thorough or (same and b.vertex == NONE):
-            shortcut = line_cost(patches, weights, a.x, a.y, c.x, c.y)
+        detour = cost - direct * b.weight if same else 0.0
+        if b.vertex == NONE:
+            if 0 < detour < trusted:
+                continue
+            promising = same
+        else:
+            # The graph would have had the shortcut between two vertices.
+            beside_crossing = (kept > 1 and a.vertex == NONE) or (i < count - 2 and c.vertex == NONE)
+            promising = beside_crossing and detour > trusted / 2 and graph.nodes[b.vertex].areas > 1
+        shortcut = line_cost(patches, weights, a.x, a.y, c.x, c.y) if thorough or promising else math.inf
         # A crossing stays while it can slide, even if for now the way runs straight through it.
         if shortcut < cost * (1 + _SAME if same else 1 - _SAME):
             c.weight = shortcut / direct if direct else c.weight
@@ -142,8 +149,9 @@ def _weigh(borders: Records, way: Records, first: int, last: int, damping: float
 
 
 @inlined
-def _try_step(borders: Records, way: Records, first: int, last: int) -> None:
-    """Solve Newton's equations. A point that presses against its border's end stays there."""
+def _try_step(borders: Records, way: Records, first: int, last: int) -> float:
+    """Solve Newton's equations, and return the gain that they promise. A point pressed to its border's end stays."""
+    promise = 0.0
     for i in range(first + 1, last):
         a, b = way[i - 1], way[i]
         if b.along <= 0 if b.slope > 0 else b.along >= borders[b.border].length:
@@ -151,10 +159,12 @@ def _try_step(borders: Records, way: Records, first: int, last: int) -> None:
         if i > first + 1:
             b.curve -= b.coupling * b.coupling / a.curve
             b.slope -= b.coupling * a.slope / a.curve
+        promise += b.slope * b.slope / (2 * b.curve)
     move = 0.0
     for i in range(last - 1, first, -1):
         move = -(way[i].slope + way[i + 1].coupling * move) / way[i].curve
         _try_at(borders, way[i], way[i].along + move)
+    return promise
 
 
 @inlined
@@ -163,14 +173,13 @@ def _settle(borders: Records, way: Records, first: int, last: int, slack: float,
     damping = 0.1
     at_first = cost = _weigh(borders, way, first, last, damping, slack)
     for _ in range(_MOST_STEPS):
-        _try_step(borders, way, first, last)
+        if not _try_step(borders, way, first, last) > precision:
+            break
         gain = cost - _weigh(borders, way, first, last, damping / 3, slack)
         if gain >= 0:
             cost, damping = cost - gain, damping / 3
             for i in range(first + 1, last):
                 way[i].along = way[i].tried
-            if gain <= precision:
-                break
         elif damping == 1:
             break
         else:
@@ -219,7 +228,7 @@ def _slide(
                 along = border.length if 2 * along > border.length else 0.0
             bend.was = bend.along = along
     gain = _settle(graph.borders, way, first, last, patches.slack, precision)
-    if gain <= precision / 4:
+    if not gain:
         return 0.0
     for share in (1.0, 0.5, 0.2):
         true_cost = 0.0
@@ -244,9 +253,9 @@ def polish(patches: Patches, graph: Graph, weights: Floats, way: Records, count:
     Unless `thorough`, the way is good only for its cost and length: it may clip a corner.
     """
     cost = measure(way, count)[0]
-    precision, trusted = (2e-5 * cost, 0.0) if thorough else (2e-3 * cost, 0.015 * cost)
+    precision, trusted = (2e-5 * cost, 0.0) if thorough else (1e-3 * cost, 0.012 * cost)
     for turn in range(5 if thorough else 2):
-        count = drop_points(patches, weights, way, count, trusted, thorough and turn > 0)
+        count = _drop_points(patches, graph, weights, way, count, trusted, thorough and turn > 0)
         first, gain = as_index(0), 0.0
         for last in range(1, count):
             bend = way[last]
@@ -261,6 +270,6 @@ def polish(patches: Patches, graph: Graph, weights: Floats, way: Records, count:
                     for i in range(first + 1, last):
                         gain += max(_slide(patches, graph, weights, way, i - 1, i + 1, precision, trusted), 0.0)
             first = last
-        if (turn or not thorough) and gain <= 20 * precision:
+        if (turn or not thorough) and gain <= 40 * precision:
             break
     return count

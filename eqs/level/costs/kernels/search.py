@@ -229,7 +229,7 @@ def find_ways(
     start_y: float,
     goals: Floats,
     limit: float,
-    doubt: float,
+    spacing: float,
     keep: bool,
 ) -> int:
     """Fill in `goals`, whose X and Y are given, with the best way to each that costs at most `limit`.
@@ -252,7 +252,7 @@ def find_ways(
         if _connected(graph, memory.homes, homes, view.triangles, count):
             goal[X], goal[Y], goal[HOME] = gx, gy, view.triangles[0] if count == 1 else NONE
             goal[LENGTH] = norm(gx - x, gy - y)
-            if keep or goal[LENGTH] < doubt:
+            if keep or goal[LENGTH] < spacing:
                 goal[COST] = line_cost(patches, weights, x, y, gx, gy)
             else:
                 goal[COST] = even_line_cost(patches, weights, x, y, gx, gy)
@@ -266,10 +266,10 @@ def find_ways(
     aim, size, kept = aim_at(graph, weights, (x0, y0, x1, y1), lowest, least), as_index(0), as_index(0)
     if missing:
         size = _open_start(graph, starts, weights, view, memory, aim, homes, x, y)
-    furthest = limit * _ROUGHNESS + doubt
+    furthest = limit * _ROUGHNESS + spacing
     while missing:
         # Looking from a target too early, and so again, costs more than a node does.
-        size = expand(graph, starts, legs, weights, memory, aim, size, min(bound + doubt, furthest), 2 * missing)
+        size = expand(graph, starts, legs, weights, memory, aim, size, min(bound + spacing, furthest), 2 * missing)
         certain = memory.keys[0] if size else math.inf
         bound = certain
         for g in range(len(goals)):
@@ -279,7 +279,7 @@ def find_ways(
             count, gx, gy, view.triangles[0] = as_index(1), goal[X], goal[Y], goal[HOME]
             if goal[HOME] == NONE:
                 count = _place(patches, gx, gy, view.triangles)[0]
-            count = look(graph, view, count, gx, gy, weights, memory.costs, certain, goal[COST], doubt)
+            count = look(graph, view, count, gx, gy, weights, memory.costs, certain, goal[COST], spacing)
             _join(graph, weights, view.sights, count, memory, gx, gy, g)
             rough = min(memory.choices[0].cost, goal[COST])
             if rough <= certain or certain > furthest:

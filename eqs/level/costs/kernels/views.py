@@ -17,6 +17,9 @@ from ...kernels.predicates import norm, side
 
 NONE = -1
 
+# Unsigned numbers spare numba the tests for negative ones.
+_unsigned = np.uint32
+
 NODE = np.dtype(
     [
         ("x", "f8"),
@@ -40,6 +43,16 @@ BORDER = np.dtype(
     ]
 )
 STOP = np.dtype([("along", "f8"), ("node", "i8")])
+CONE = np.dtype(
+    [
+        ("right_cost", "f8"),  # of a way through each end of the edge
+        ("left_cost", "f8"),
+        ("edge", "u4"),  # the half-edge that the cone leaves its triangle by
+        ("right", "u4"),  # half-edges that start on the cone's bounds
+        ("left", "u4"),
+    ],
+    align=True,
+)
 SIGHT = np.dtype(
     [
         ("low", "f8"),  # the part of the border that is seen
@@ -70,8 +83,7 @@ class View(NamedTuple):
 
     triangles: Ints
     """Those that hold the eye."""
-    cones: Ints
-    """A stack of rows: the half-edge that a cone leaves by, and vertices on its right and left bounds."""
+    cones: Records
     sights: Records
 
 
@@ -99,21 +111,27 @@ def _along(border: Any, x: float, y: float, toward_x: float, toward_y: float) ->
 
 
 @inlined
-def _via(graph: Graph, costs: Floats, h: int, weight: float, x: float, y: float) -> float:
-    return costs[graph.node_of[h]] + weight * norm(graph.xy[h, 0] - x, graph.xy[h, 1] - y)
+def _via(graph: Graph, costs: Floats, h: Any, weight: float, x: float, y: float) -> float:
+    """The cost of a way that ends with a straight leg from the start of a half-edge. Zero without costs."""
+    if not len(costs):
+        return 0.0
+    return costs[_unsigned(graph.node_of[h])] + weight * norm(graph.xy[h, 0] - x, graph.xy[h, 1] - y)
 
 
 @inlined
 def _note(sights: Records, count: int, area: int, node: int, border: int, low: float, high: float) -> int:
-    sight = sights[count]
+    sight = sights[_unsigned(count)]
     sight.area, sight.node, sight.border, sight.low, sight.high = area, node, border, low, high
     return min(count + 1, len(sights) - 1)
 
 
 @inlined
-def _push(cones: Ints, size: int, h: int, right: int, left: int) -> int:
-    cones[size, 0], cones[size, 1], cones[size, 2] = h, right, left
-    return min(size + 1, len(cones) - 1)
+def _push(
+    graph: Graph, cones: Records, size: int, edge: Any, right: Any, left: Any, right_cost: float, left_cost: float
+) -> int:
+    cone = cones[_unsigned(size)]
+    cone.edge, cone.right, cone.left, cone.right_cost, cone.left_cost = edge, right, left, right_cost, left_cost
+    return min(size + (graph.links[edge, TWIN] != WALL), len(cones) - 1)
 
 
 @step
@@ -127,56 +145,54 @@ def look(
     costs: Floats,
     certain: float,
     enough: float,
-    doubt: float,
+    spacing: float,
 ) -> int:
     """List what a point in `view.triangles[:homes]` sees, and count it.
 
     Given each node's cost, which is final for ways to the point that cost up to `certain`, it leaves out what
-    is dearer by `doubt` than `enough`, or than the best way that it has seen.
+    is plainly dearer than `enough`, or than the best way that it has seen. `spacing` is the widest of any stops.
     """
     xy, cones, sights, none = graph.xy, view.cones, view.sights, as_index(NONE)
-    count = size = as_index(0)
+    count = as_index(0)
     for k in range(homes):
-        first = 3 * as_index(view.triangles[k])
-        area = as_index(graph.areas[first // 3])
-        for h in range(first, first + 3):
+        first, area, size = 3 * as_index(view.triangles[k]), as_index(graph.areas[view.triangles[k]]), as_index(0)
+        weight = weights[area] if len(costs) else 0.0
+        doubt = spacing * max(weight / 2, 1.0)
+        for corner in range(first, first + 3):
+            h, end = _unsigned(corner), _unsigned(after(corner))
+            cost, border = _via(graph, costs, h, weight, x, y), as_index(graph.border_of[h])
+            enough = min(enough, cost)
             count = _note(sights, count, area, as_index(graph.node_of[h]), none, 0.0, 0.0)
-            if len(costs):
-                enough = min(enough, _via(graph, costs, h, weights[area], x, y))
-            border, end = as_index(graph.border_of[h]), after(h)
             if border != NONE:
                 count = _note(sights, count, area, none, border, 0.0, graph.borders[border].length)
             elif side(xy[h, 0], xy[h, 1], xy[end, 0], xy[end, 1], x, y) > 0:
-                size = _push(cones, size, h, h, end)
-    while size:
-        size -= 1
-        h, right, left = as_index(cones[size, 0]), as_index(cones[size, 1]), as_index(cones[size, 2])
-        edge = as_index(graph.links[h, TWIN])
-        if edge == WALL:
-            continue
-        area = as_index(graph.areas[h // 3])
-        if len(costs):
+                size = _push(graph, cones, size, h, h, end, cost, _via(graph, costs, end, weight, x, y))
+        while size:
+            size -= 1
+            cone = cones[_unsigned(size)]
+            h, right, left, right_cost, left_cost = cone.edge, cone.right, cone.left, cone.right_cost, cone.left_cost
+            edge = _unsigned(graph.links[h, TWIN])
             # Along an edge, the cost of a way through it changes by at most twice the weight.
-            weight = weights[area]
-            ends = min(_via(graph, costs, h, weight, x, y), certain)
-            ends += min(_via(graph, costs, edge, weight, x, y), certain)
-            if ends / 2 - weight * norm(xy[h, 0] - xy[edge, 0], xy[h, 1] - xy[edge, 1]) > enough + doubt:
+            excess = (min(right_cost, certain) + min(left_cost, certain)) / 2 - enough - doubt
+            dx, dy = weight * (xy[h, 0] - xy[edge, 0]), weight * (xy[h, 1] - xy[edge, 1])
+            if excess > 0 and excess * excess > dx * dx + dy * dy:
                 continue
-        border = as_index(graph.border_of[h])
-        if border != NONE:
-            a = _along(graph.borders[border], x, y, xy[right, 0], xy[right, 1])
-            b = _along(graph.borders[border], x, y, xy[left, 0], xy[left, 1])
-            count = _note(sights, count, area, none, border, min(a, b), max(a, b))
-            continue
-        apex = before(edge)
-        of_right = side(x, y, xy[right, 0], xy[right, 1], xy[apex, 0], xy[apex, 1])
-        of_left = side(x, y, xy[left, 0], xy[left, 1], xy[apex, 0], xy[apex, 1])
-        if of_right >= 0 and of_left <= 0:
-            count = _note(sights, count, area, as_index(graph.node_of[apex]), none, 0.0, 0.0)
-            if len(costs):
-                enough = min(enough, _via(graph, costs, apex, weights[area], x, y))
-        if of_right > 0:
-            size = _push(cones, size, after(edge), right, apex if of_left < 0 else left)
-        if of_left < 0:
-            size = _push(cones, size, apex, apex if of_right > 0 else right, left)
+            border = as_index(graph.border_of[h])
+            if border != NONE:
+                a = _along(graph.borders[border], x, y, xy[right, 0], xy[right, 1])
+                b = _along(graph.borders[border], x, y, xy[left, 0], xy[left, 1])
+                count = _note(sights, count, area, none, border, min(a, b), max(a, b))
+                continue
+            apex = _unsigned(before(as_index(edge)))
+            cost = _via(graph, costs, apex, weight, x, y)
+            of_right = side(x, y, xy[right, 0], xy[right, 1], xy[apex, 0], xy[apex, 1])
+            of_left = side(x, y, xy[left, 0], xy[left, 1], xy[apex, 0], xy[apex, 1])
+            if of_right >= 0 and of_left <= 0 and cost <= enough + doubt:
+                count = _note(sights, count, area, as_index(graph.node_of[apex]), none, 0.0, 0.0)
+                enough = min(enough, cost)
+            if of_right > 0:
+                onward = _unsigned(after(as_index(edge)))
+                size = _push(graph, cones, size, onward, right, apex if of_left < 0 else left, right_cost, cost)
+            if of_left < 0:
+                size = _push(graph, cones, size, apex, apex if of_right > 0 else right, left, cost, left_cost)
     return count
