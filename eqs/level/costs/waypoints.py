@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....common.checks import Floats, Ints
@@ -25,7 +26,8 @@ _FEWEST_STOPS_AROUND_AN_AREA = 16
 _DIRECTIONS = 15
 # Seen from afar, the nodes that are kept on a border lie about one radian over this number apart.
 _SHARPNESS = 6.0
-_NEAR = 3.5
+# In gaps between stops: how long a leg is still short, and how close a border must pass to get a facing stop.
+_NEAR, _CLOSE = 3.5, 0.6
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _LEGS_PER_BATCH = 1 << 18
 
@@ -79,13 +81,13 @@ def _place_nodes(patches: Patches, plain: int) -> Graph:
 
     borders = _borders(patches, edges, plain)
     on, along = _spread_stops(borders, xy.min(axis=0) if len(xy) else np.zeros(2))
+    on, along = _with_facing_stops(borders, on, along)
     ends = np.column_stack([node_of[edges], node_of[twins]])
     stops = _list_stops(borders, ends, on, along, vertices)
 
     nodes = np.zeros(vertices + len(on), views.NODE)
     nodes["x"][node_of], nodes["y"][node_of] = xy.T
-    nodes["x"][vertices:] = borders["x"][on] + borders["ux"][on] * along
-    nodes["y"][vertices:] = borders["y"][on] + borders["uy"][on] * along
+    nodes["x"][vertices:], nodes["y"][vertices:] = _points_on(borders[on], along).T
     nodes["border"] = np.append(np.full(vertices, NONE), on)
     nodes["areas"] = 2
     nodes["areas"][:vertices] = np.bincount(node_of, (border_of != NONE) | (links[:, TWIN] == WALL)).clip(min=1)
@@ -125,9 +127,8 @@ def _spread_stops(borders: Records, origin: Floats) -> tuple[Any, Floats]:
     """
     angle, turn = np.arctan2(borders["uy"], borders["ux"]), math.pi / (2 * _DIRECTIONS)
     ladder = np.round(angle / turn) * turn
-    start = ((borders["x"] - origin[0]) * np.cos(ladder) + (borders["y"] - origin[1]) * np.sin(ladder)) / borders[
-        "spacing"
-    ]
+    dx, dy = (_points_on(borders, 0.0) - origin).T
+    start = (dx * np.cos(ladder) + dy * np.sin(ladder)) / borders["spacing"]
     rungs_per_length = np.cos(angle - ladder) / borders["spacing"]
     # A stop very near a vertex would add nothing.
     first, last = np.ceil(start + 0.1), np.floor(start + borders["length"] * rungs_per_length - 0.1)
@@ -135,6 +136,32 @@ def _spread_stops(borders: Records, origin: Floats) -> tuple[Any, Floats]:
     on = np.repeat(np.arange(len(borders)), counts.clip(min=0).astype(np.int64))
     rung = first[on] + np.arange(len(on)) - np.searchsorted(on, on)
     return on, (rung - start[on]) / rungs_per_length[on]
+
+
+def _points_on(borders: Records, along: Any) -> Floats:
+    return np.column_stack([borders["x"] + borders["ux"] * along, borders["y"] + borders["uy"] * along])
+
+
+def _with_facing_stops(borders: Records, on: Any, along: Floats) -> tuple[Any, Floats]:
+    """The stops in order, and one more wherever a border passes close to a node without a stop to face it."""
+    starts, ends = _points_on(borders, 0.0), _points_on(borders, borders["length"])
+    points = np.concatenate([starts, ends, _points_on(borders[on], along)])
+    lines: Any = shapely.linestrings(np.stack([starts, ends], axis=1))
+    border, point = shapely.STRtree(shapely.points(points)).query(lines, "dwithin", _CLOSE * borders["spacing"])
+    near, (dx, dy) = borders[border], (points[point] - starts[border]).T
+    foot, height = dx * near["ux"] + dy * near["uy"], np.abs(dy * near["ux"] - dx * near["uy"])
+    rounding = 1e-6 * near["spacing"]
+    wanted = (height > rounding) & (np.minimum(foot, near["length"] - foot) > height / 4)
+    # A stop that is there already has no leeway, and a new one gives way to a neighbour within its own.
+    leeway = np.append(np.zeros(len(on)), height[wanted] / 4)
+    on, along = np.append(on, border[wanted]), np.append(along, foot[wanted])
+    order = np.lexsort((along, on))
+    on, along, leeway = on[order], along[order], leeway[order]
+    gaps = np.where(np.diff(on) == 0, np.diff(along), math.inf)
+    needless = np.zeros(len(on), np.bool_)
+    needless[1:] = gaps < leeway[1:]
+    needless[:-1] |= (gaps < leeway[:-1]) & (leeway[1:] == 0)
+    return on[~needless], along[~needless]
 
 
 def _list_stops(borders: Records, ends: Any, on: Any, along: Floats, vertices: int) -> Records:

@@ -24,6 +24,8 @@ _DONE = -1.0
 # A way through the graph costs at most about this many times the polished one.
 _ROUGHNESS = 1.5
 _NEGLIGIBLE = 0.01
+# Over this few gaps between stops, the straight line across borders often beats the graph.
+_SHORT = 4.0
 
 
 @inlined
@@ -252,7 +254,7 @@ def find_ways(
         if _connected(graph, memory.homes, homes, view.triangles, count):
             goal[X], goal[Y], goal[HOME] = gx, gy, view.triangles[0] if count == 1 else NONE
             goal[LENGTH] = norm(gx - x, gy - y)
-            if keep or goal[LENGTH] < spacing:
+            if keep or goal[LENGTH] < _SHORT * spacing:
                 goal[COST] = line_cost(patches, weights, x, y, gx, gy)
             else:
                 goal[COST] = even_line_cost(patches, weights, x, y, gx, gy)
