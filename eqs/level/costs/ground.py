@@ -112,7 +112,8 @@ def _check_crossings(rings: Any) -> None:
 
 
 def _topmost(shapes: Any, points: Floats) -> Ints:
-    area, point = shapely.STRtree(shapely.points(points)).query(shapes, predicate="intersects")
+    spots: Any = shapely.points(points)
+    area, point = shapely.STRtree(spots).query(shapes, predicate="intersects")
     top = np.full(len(points), -1, np.int32)
     np.maximum.at(top, point, area)
     top[top < 0] = len(shapes)

@@ -47,7 +47,8 @@ def cut_up(
     links = np.full((len(xy), 4), UNLABELLED, np.int32)
     links[:, TWIN] = _twins(vertices)
     halfedges.label(xy, links, np.empty(len(triangles), np.int32))
-    mesh = (xy, links, *index_shapes(triangles, bounds, _CELLS_PER_TRIANGLE), len(triangles))
+    cells = index_shapes(triangles, bounds, _CELLS_PER_TRIANGLE)
+    mesh = (xy, links, cells.frame, cells.starts, cells.items, len(triangles))
 
     edges = _edge_table(xy, links[:, TWIN], areas, vertices)
     frame, starts, listed = index_shapes(edges[:, :4].reshape(-1, 2, 2), bounds, _CELLS_PER_EDGE)
@@ -65,7 +66,7 @@ def border_half_edges(twins: Ints, areas: Ints) -> Any:
     return inner[areas[inner // 3] != areas[twins[inner] // 3]]
 
 
-def _tile_lines(vertices: Floats, bounds: tuple[float, ...]) -> list[BaseGeometry]:
+def _tile_lines(vertices: Floats, bounds: tuple[float, ...]) -> list[shapely.LineString]:
     """Cuts that keep each piece small, since triangulating one is quadratic in its holes."""
     across = round(math.sqrt(len(vertices) / _VERTICES_PER_TILE))
     if across < _FEWEST_TILES_ACROSS:
@@ -99,7 +100,7 @@ def _twins(vertices: Any) -> Any:
     return np.where((forward[found] == backward) & (found[found] == np.arange(count)), found, WALL)
 
 
-def _edge_table(xy: Floats, twins: Ints, areas: Ints, vertices: Any) -> Floats:
+def _edge_table(xy: Floats, twins: Ints, areas: Ints, vertices: Any) -> Any:
     walls = np.flatnonzero(twins == WALL)
     edges = np.concatenate([walls, border_half_edges(twins, areas)])
     right = np.where(twins[edges] == WALL, NOWHERE, areas[twins[edges] // 3])

@@ -147,7 +147,8 @@ def _with_facing_stops(borders: Records, on: Any, along: Floats) -> tuple[Any, F
     starts, ends = _points_on(borders, 0.0), _points_on(borders, borders["length"])
     points = np.concatenate([starts, ends, _points_on(borders[on], along)])
     lines: Any = shapely.linestrings(np.stack([starts, ends], axis=1))
-    border, point = shapely.STRtree(shapely.points(points)).query(lines, "dwithin", _CLOSE * borders["spacing"])
+    spots: Any = shapely.points(points)
+    border, point = shapely.STRtree(spots).query(lines, "dwithin", _CLOSE * borders["spacing"])
     near, (dx, dy) = borders[border], (points[point] - starts[border]).T
     foot, height = dx * near["ux"] + dy * near["uy"], np.abs(dy * near["ux"] - dx * near["uy"])
     rounding = 1e-6 * near["spacing"]

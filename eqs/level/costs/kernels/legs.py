@@ -64,7 +64,7 @@ def _find_legs(graph: Graph, view: View, source: int, found: Records, nothing: F
 
 @inlined
 def _first_area(graph: Graph, node: Any) -> int:
-    return graph.areas[graph.homes[node.first] // 3]
+    return as_index(graph.areas[graph.homes[node.first] // 3])
 
 
 @kernel

@@ -94,7 +94,7 @@ def _drop_points(
 @inlined
 def _fits(border: Any, weights: Floats, weight: float, offset: float) -> bool:
     """Whether a leg of this weight can end on a border, coming from the side that `offset` is toward."""
-    left, right = weights[border.left], weights[border.right]
+    left, right = float(weights[border.left]), float(weights[border.right])
     return _same(weight, left if offset > _SAME else right if offset < -_SAME else min(left, right))
 
 

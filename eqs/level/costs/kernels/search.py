@@ -53,7 +53,7 @@ def _join(
     for k in range(len(memory.choices)):
         set_joint(memory.choices[k], math.inf, none, 0.0, none, none)
     for k in range(count):
-        sight, weight = sights[k], weights[sights[k].area]
+        sight, weight = sights[k], float(weights[sights[k].area])
         if sight.border == NONE:
             node = as_index(sight.node)
             cost = weight * norm(graph.nodes[node].x - x, graph.nodes[node].y - y)
@@ -113,13 +113,14 @@ def _steps_onto_border(graph: Graph, joint: Any, node: int, slack: float) -> boo
 
 @inlined
 def _border_weight(graph: Graph, weights: Floats, joint: Any) -> float:
-    return min(weights[graph.borders[joint.border].left], weights[graph.borders[joint.border].right])
+    border = graph.borders[joint.border]
+    return float(min(weights[border.left], weights[border.right]))
 
 
 @step
 def _trace(graph: Graph, weights: Floats, memory: Memory, joint: Any, ends: tuple[float, ...], slack: float) -> int:
     """Write out the way that ends with a joint, and count its points. `ends` is the start and the target."""
-    way, none, node, weight = memory.ways[0], as_index(NONE), as_index(joint.node), weights[joint.area]
+    way, none, node, weight = memory.ways[0], as_index(NONE), as_index(joint.node), float(weights[joint.area])
     count = _append(way, as_index(0), ends[2], ends[3], 0.0, none, none)
     if _steps_onto_border(graph, joint, node, slack):
         count = _append_joint(graph, way, count, joint, weight)
@@ -129,7 +130,7 @@ def _trace(graph: Graph, weights: Floats, memory: Memory, joint: Any, ends: tupl
         count = _append(way, count, at.x, at.y, weight, as_index(at.border), node if at.border == NONE else none)
         if _steps_onto_border(graph, arrival, node, slack):
             count = _append_joint(graph, way, count, arrival, _border_weight(graph, weights, arrival))
-        node, weight = as_index(arrival.node), weights[arrival.area]
+        node, weight = as_index(arrival.node), float(weights[arrival.area])
     return _append(way, count, ends[0], ends[1], weight, none, none)
 
 
@@ -239,8 +240,8 @@ def find_ways(
     With `keep`, the last target's way is left in `memory.ways[1]`, and its points are counted: 0 if it is straight.
     """
     least = 1.0
-    for weight in weights:
-        least = min(least, weight)
+    for area in range(len(weights)):
+        least = min(least, weights[area])
     homes, x, y = _place(patches, start_x, start_y, memory.homes)
     x0 = y0 = lowest = math.inf
     x1 = y1 = -math.inf
@@ -263,7 +264,7 @@ def find_ways(
                 goal[BOUND], bound, missing = 0.0, max(bound, min(goal[COST], 1.2 * goal[LENGTH])), missing + 1
                 x0, y0, x1, y1 = min(x0, gx), min(y0, gy), max(x1, gx), max(y1, gy)
                 for k in range(count):
-                    lowest = min(lowest, weights[graph.areas[view.triangles[k]]])
+                    lowest = min(lowest, weights[as_index(graph.areas[view.triangles[k]])])
 
     aim, size, kept = aim_at(graph, weights, (x0, y0, x1, y1), lowest, least), as_index(0), as_index(0)
     if missing:
