@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from .errors import OutwitError, listing
 
-Point: TypeAlias = tuple[float, float]
+Point: TypeAlias = tuple[Any, ...]
+"""(x, y), or on a level with floors (x, y, height)."""
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int32]
 Bools: TypeAlias = NDArray[np.bool_]
@@ -32,16 +33,30 @@ def as_point(value: Any, what: str = "A position") -> Point:
     raise OutwitError(f"{what} must be two finite numbers (x, y), not {value!r:.80}.")
 
 
-def as_points(value: Any, what: str = "Points") -> Floats:
-    """Finite points of shape (..., 2), in the one memory layout that the kernels are compiled for."""
+def as_position(value: Any, what: str = "A position", axes: int | None = None) -> Point:
+    """As `as_point`; with 3 `axes`, a triple; and with None, either."""
+    if axes == 2 or (axes is None and not (hasattr(value, "__len__") and len(value) == 3)):
+        return as_point(value, what)
+    try:
+        x, y, height = value
+        if math.isfinite(x) and math.isfinite(y) and math.isfinite(height):
+            return float(x), float(y), float(height)
+    except (TypeError, ValueError):
+        pass
+    raise OutwitError(f"{what} must be three finite numbers (x, y, height) on a level with floors, not {value!r:.80}.")
+
+
+def as_points(value: Any, what: str = "Points", axes: int = 2) -> Floats:
+    """Finite points of shape (..., axes), in the one memory layout that the kernels are compiled for."""
     try:
         points = np.array(value, dtype=np.float64, order="C")
     except (TypeError, ValueError):
         points = np.empty(())
     if points.shape == (0,):
-        return points.reshape(0, 2)
-    if points.shape[-1:] != (2,) or not np.isfinite(points).all():
-        raise OutwitError(f"{what} must be pairs of finite numbers (x, y), not {value!r:.80}.")
+        return points.reshape(0, axes)
+    if points.shape[-1:] != (axes,) or not np.isfinite(points).all():
+        wanted = "pairs of finite numbers (x, y)" if axes == 2 else "triples of finite numbers (x, y, height)"
+        raise OutwitError(f"{what} must be {wanted}, not {value!r:.80}.")
     return points
 
 

@@ -1,6 +1,6 @@
 """Levels, and spatial queries on them: candidates, measures, scores, a pick, and the reasons for it."""
 
-from .level import Level, Marker, Overlay
+from .level import Area, Door, Level, Link, Marker, Overlay
 from .parts.contexts import Context, Param, Tagged
 from .parts.curves import Logistic, Piecewise
 from .parts.generators import (
@@ -21,7 +21,7 @@ from .parts.measures.facts import HasTag, Property, Value
 from .parts.measures.lines import Aim, Distance, Facing, LineOfSight, ViewCone
 from .parts.measures.model_score import ModelScore
 from .parts.measures.places import Clearance, Custom, Inside
-from .parts.measures.ways import Exposure, PathLength, Reachable, WalkingDistance
+from .parts.measures.ways import Exposure, PathCost, PathLength, Reachable, WalkingDistance
 from .parts.picks import All, Best, Pick, RandomBest, Top, WeightedRandom
 from .parts.situation import Situation
 from .running.decision import Decision, Explainable, Option, Term
@@ -32,6 +32,7 @@ from .space import Leg, Navigator, Path, Sight, Walker
 __all__ = [
     "Aim",
     "All",
+    "Area",
     "Best",
     "Clearance",
     "Cone",
@@ -41,6 +42,7 @@ __all__ = [
     "Decision",
     "Distance",
     "Donut",
+    "Door",
     "Entities",
     "Explainable",
     "Exposure",
@@ -52,6 +54,7 @@ __all__ = [
     "Leg",
     "Level",
     "LineOfSight",
+    "Link",
     "Logistic",
     "Marker",
     "Markers",
@@ -62,6 +65,7 @@ __all__ = [
     "Overlay",
     "Param",
     "Path",
+    "PathCost",
     "PathLength",
     "Pick",
     "Piecewise",

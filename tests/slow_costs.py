@@ -11,7 +11,6 @@ from scipy.sparse.csgraph import dijkstra
 
 from outwit import eqs
 from outwit.eqs.level import costs
-from outwit.eqs.level.shapes import grow
 
 HAIR = 1e-7
 SIZE = 60
@@ -19,7 +18,7 @@ SIZE = 60
 
 def walkable(level, radius):
     """Where the centre of a walker may be."""
-    return grow(level._terrain.space, -radius * (1 - 1e-9))
+    return level.navigator.space(eqs.Walker(radius))
 
 
 class Scene:

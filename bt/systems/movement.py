@@ -191,7 +191,8 @@ class Movement:
         navigator = self._roster.space.navigator
         if navigator is None:
             return [agent.position, goal]
-        route = approach(navigator, agent.position, goal, self._roster.walker(agent.radius), within)
+        path = approach(navigator, agent.position, goal, self._roster.walker(agent.radius), within, False)
+        route = path and list(path.points)
         self._queue.note_route(len(route or ()) - 2)
         return route
 

@@ -1,7 +1,7 @@
 """Level geometry: walls, sight, paths and the files that they come from."""
 
 from .level import Level
-from .parts import Marker, Overlay
+from .parts import Area, Door, Link, Marker, Overlay
 from .space import Space
 
-__all__ = ["Level", "Marker", "Overlay", "Space"]
+__all__ = ["Area", "Door", "Level", "Link", "Marker", "Overlay", "Space"]

@@ -1,8 +1,11 @@
 """Walking among a level's walls."""
 
 import math
+from typing import Any
 
 import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ...common.checks import Bools, Floats, Point
 from ..space import Navigator, Path, Walker
@@ -10,6 +13,7 @@ from .kernels import sight
 from .kernels.contact import Barriers
 from .paths import Pathfinder
 from .seeing import WallSight
+from .shapes import polygons
 from .terrain import PreparedOverlay, Terrain
 from .walls import Walls
 
@@ -32,16 +36,17 @@ class MeshNavigator(Navigator):
         opaque: tuple[Walls, ...],
         pathfinders: dict[float, Pathfinder],
     ) -> None:
-        self._terrain, self._overlays, self._solid, self._opaque = terrain, overlays, solid, opaque
+        self._terrain, self._overlays, self.solid, self._opaque = terrain, overlays, solid, opaque
         self._lines = WallSight(solid)
         self.pathfinders = pathfinders
         self.least_radius = 1e3 * terrain.slack
         self.barriers: Barriers = (solid[0].edges, solid[-1].edges), len(solid)
         """For the steps of `kernels/contact.py`, by which a whole crowd slides along walls in one call."""
 
-    def beside(self, opaque: tuple[Walls, ...]) -> "MeshNavigator":
-        """The same, with other things to hide behind."""
-        return MeshNavigator(self._terrain, self._overlays, self._solid, opaque, self.pathfinders)
+    def space(self, walker: Walker) -> BaseGeometry:
+        """Where the walker's centre may be."""
+        blocked = shapely.union_all([each.grown(walker.radius) for each in self._overlays])
+        return polygons(self._terrain.space_for(walker.radius).difference(blocked))
 
     def pathfinder(self, radius: float) -> Pathfinder:
         found = self.pathfinders.get(radius)
@@ -60,6 +65,24 @@ class MeshNavigator(Navigator):
 
     def lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         return self.pathfinder(walker.radius).lengths(start, goals, limit)
+
+    def costs(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        return self.lengths(start, goals, walker, limit)
+
+    def costs_and_lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> tuple[Floats, Floats]:
+        """Of the best ways that cost at most `limit`."""
+        lengths = self.lengths(start, goals, walker, limit)
+        return lengths, lengths
+
+    def cost_range(self, walker: Walker) -> tuple[float, float]:
+        """The least and the most that a unit of length costs."""
+        return 1.0, 1.0
+
+    def nearest_reachable(self, start: Point, goal: Point, walker: Walker) -> Point | None:
+        return self.pathfinder(walker.radius).nearest_connected(start, goal)
+
+    def ways_of(self, walker: Walker) -> Any:
+        return self._terrain, self._overlays
 
     def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
         return np.abs(goals.view(np.complex128)[:, 0] - complex(*start))
@@ -80,7 +103,7 @@ class MeshNavigator(Navigator):
         found = self.pathfinder(walker.radius).nearest(point, reach)
         if found is None or found == point:
             return found
-        for walls in self._solid:
+        for walls in self.solid:
             is_outside = sight.line_is_clear(walls.edges, *point, *point)
             if is_outside and not sight.line_is_clear(walls.edges, *point, *found):
                 return None
@@ -95,6 +118,6 @@ class MeshNavigator(Navigator):
 
     def _room(self, points: Floats, limit: float) -> Floats:
         room = np.full(len(points), limit)
-        for walls in self._solid:
+        for walls in self.solid:
             sight.lower_to_clearance(walls.edges, points, room)
         return room

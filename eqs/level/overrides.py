@@ -7,9 +7,8 @@ import numpy as np
 
 from ...common.checks import Bools, Floats, Point
 from ..space import Navigator, Path, Sight, Walker
-from .navigating import MeshNavigator
 
-WALKING = ("path", "path_lengths", "clearance")
+WALKING = ("path", "path_lengths", "path_costs", "clearance")
 """The methods of a level that its navigator stands for."""
 
 
@@ -24,25 +23,38 @@ class SubclassSight(Sight):
         return bool(self._level.sees(eye, target))
 
 
-class SubclassNavigator(MeshNavigator):
-    """Asks the level for whatever it has `overridden`. Its walls still stop bodies that are pushed."""
+class SubclassNavigator(Navigator):
+    """Asks the level for ways. The walls of its `plain` navigator still stop bodies, and make room beside goals."""
 
-    def __init__(self, level: Any, plain: MeshNavigator, overridden: Collection[str]) -> None:
-        vars(self).update(vars(plain))
-        self._level, self._overridden = level, overridden
+    def __init__(self, level: Any, plain: Navigator, overridden: Collection[str]) -> None:
+        self._level, self.plain, self._overridden = level, plain, overridden
+        self.least_radius, self.floors, self.has_speeds = plain.least_radius, plain.floors, plain.has_speeds
+        for name in ("is_open", "nearest", "nearest_reachable", "cover_points", "speeds", "prepare"):
+            setattr(self, name, getattr(plain, name))
+
+    def can_walk(self, starts: Floats, ends: Floats, walker: Walker) -> Bools:
+        return self.plain.can_walk(starts, ends, walker)
 
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
-        return self._level.path(start, goal, walker.radius)
+        return self._level.path(start, goal, walker.radius, **_own(walker))
 
     def lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         if "path" in self._overridden and "path_lengths" not in self._overridden:
-            return Navigator.lengths(self, start, goals, walker, limit)
-        return np.array(self._level.path_lengths(start, goals, walker.radius, limit), np.float64)
+            return super().lengths(start, goals, walker, limit)
+        return np.array(self._level.path_lengths(start, goals, walker.radius, limit, **_own(walker)), np.float64)
+
+    def costs(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        level = self._level
+        if "path_costs" not in self._overridden and not (level.areas or level.links):
+            return self.lengths(start, goals, walker, limit)
+        if "path" in self._overridden and "path_costs" not in self._overridden:
+            return super().costs(start, goals, walker, limit)
+        return np.array(level.path_costs(start, goals, walker.radius, limit=limit, **_own(walker)), np.float64)
 
     def clearance(self, points: Floats) -> Floats:
         return np.asarray(self._level.clearance(points), np.float64)
 
-    # The mesh's short cuts would go round the level's own answers.
-    least_lengths = Navigator.least_lengths  # pyright: ignore[reportAssignmentType]
-    reachable = Navigator.reachable  # pyright: ignore[reportAssignmentType]
-    samples = Navigator.samples  # pyright: ignore[reportAssignmentType]
+
+def _own(walker: Walker) -> dict[str, Any]:
+    """Only what a walker has, since an override may not take the rest."""
+    return {name: value for name, value in (("costs", walker.costs), ("keys", walker.keys)) if value}

@@ -1,12 +1,13 @@
 """What a level holds besides its fixed walls."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from shapely.geometry.base import BaseGeometry
 
-from ...common.checks import Point, as_point
+from ...common.checks import Point, as_position
 
 Blocks: TypeAlias = Literal["both", "sight", "movement"]
 
@@ -33,7 +34,7 @@ class Marker:
     """The ids that its properties refer to, by property. A member of a class is under "property.member"."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "position", as_point(self.position, f'The position of marker "{self.name}"'))
+        object.__setattr__(self, "position", as_position(self.position, f'The position of marker "{self.name}"'))
         object.__setattr__(self, "tags", frozenset(self.tags))
 
     def __deepcopy__(self, memo: Any) -> "Marker":
@@ -46,6 +47,45 @@ class Overlay:
 
     shape: BaseGeometry
     blocks: Blocks
+    height: float = math.inf
+    """Low cover hides only those who are lower than this."""
+
+
+@dataclass(frozen=True)
+class Area:
+    """Ground that costs more or less to cross: mud, a road, fire."""
+
+    shape: BaseGeometry
+    cost: float = 1.0
+    """For each unit of length. `inf` forbids it."""
+    speed: float = 1.0
+    """What a walker's speed there is multiplied by."""
+    kind: str = "area"
+
+
+@dataclass(frozen=True)
+class Link:
+    """A way between two places other than by walking: a jump, a drop, a ladder, a teleporter."""
+
+    start: Point
+    end: Point
+    cost: float
+    both_ways: bool = True
+    kind: str = "link"
+    seconds: float | None = None
+    """How long it takes. By default, as long as walking its cost would."""
+
+
+@dataclass(frozen=True)
+class Door:
+    """While it is shut it is a wall, but walkers plan through it and open it on their way."""
+
+    shape: BaseGeometry
+    key: str | None = None
+    """If it is locked, what a walker needs among its `keys`."""
+    is_open: bool = False
+    seconds: float = 0.0
+    """How long it takes to open."""
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,11 @@ from ...common.checks import Bools, Floats, Point
 from ..space import Path
 from .kernels import frontier, halfedges, polyanya, tracing
 from .kernels.frontier import LENGTH, X, Y
+from .kernels.halfedges import PART, REMOVED, TWIN, WALL
 from .kernels.sight import Edges
 
 _MOST_TRIANGLES_AT_A_POINT = 256
+_BATCH = 256
 
 
 class Workspace(threading.local):
@@ -65,6 +67,20 @@ class Pathfinder:
     def nearest(self, point: Point, reach: float) -> Point | None:
         found = halfedges.closest_point(self.mesh, point[0], point[1], reach)
         return None if math.isnan(found[0]) else found
+
+    def nearest_connected(self, a: Point, b: Point) -> Point | None:
+        """Of the points that can be reached from a, the nearest to b: b itself, or one on the mesh's border."""
+        xy, links = self.mesh[:2]
+        edges = np.flatnonzero((links[:, TWIN] == WALL) & (links[:, PART] != REMOVED))
+        starts, spans = xy[edges], xy[edges - edges % 3 + (edges + 1) % 3] - xy[edges]
+        shares = ((b - starts) * spans).sum(axis=1) / np.maximum((spans * spans).sum(axis=1), np.finfo(float).tiny)
+        # An edge's very end may be a point where two walls meet, which belongs to neither side.
+        points = np.vstack([b, starts + spans * shares.clip(1e-9, 1 - 1e-9)[:, None]])
+        points = points[np.hypot(*(points - b).T).argsort(kind="stable")]
+        for first in range(0, len(points), _BATCH):
+            if (found := self.connected(a, batch := points[first : first + _BATCH])).any():
+                return tuple(batch[found.argmax()].tolist())
+        return None
 
     def _search_many(self, a: Point, targets: Floats, limit: float) -> Floats:
         goals = np.empty((len(targets), 5))

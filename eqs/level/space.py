@@ -1,10 +1,11 @@
 """Who answers the spatial questions of a world or of one query."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
-from ...common.errors import OutwitError
-from ..space import Navigator, Sight
-from .level import Level
+from ...common.errors import OutwitError, listing
+from ..space import Navigator, Sight, Walker
+from .level import Level, layout_of
 
 
 class Space(NamedTuple):
@@ -26,3 +27,16 @@ class Space(NamedTuple):
         if not isinstance(level, Level):
             raise OutwitError(f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
         return cls(level, level.sight if sight is None else sight, level.navigator if navigator is None else navigator)
+
+    @property
+    def axes(self) -> int:
+        """How many numbers a position has."""
+        return 3 if self.navigator is not None and self.navigator.floors else 2
+
+    def walker(self, radius: float, costs: Mapping[str, float] | None, keys: Iterable[str]) -> Walker:
+        """The names in `costs` are checked if the level is the one to read them."""
+        if self.level is not None and self.navigator is layout_of(self.level).navigator:
+            return layout_of(self.level).walker(radius, costs, keys)
+        if costs and self.navigator is None:
+            raise OutwitError(f"costs= names {listing(costs)}, and there is no level. Give one that has them.")
+        return Walker.of(radius, costs, keys)

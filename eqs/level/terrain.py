@@ -7,6 +7,8 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ...common.checks import Point
+from .kernels import sight
 from .mesh import Cutter, Mesh
 from .parts import Overlay
 from .paths import Workspace
@@ -29,22 +31,32 @@ class Terrain:
         self.slack = 1e-10 * float(np.abs(bounds).max())
         self.workspace = Workspace()
         self._meshes: dict[float, Mesh] = {}
+        self._spaces: dict[float, BaseGeometry] = {}
+
+    def is_open(self, point: Point) -> bool:
+        return sight.line_is_clear(self.walls.edges, point[0], point[1], point[0], point[1])
+
+    def space_for(self, radius: float) -> BaseGeometry:
+        """Where the centre of a body may be."""
+        if radius not in self._spaces:
+            self._spaces[radius] = shrink(self.space, radius * (1 - _SQUEEZE))
+        return self._spaces[radius]
 
     def mesh(self, radius: float) -> Mesh:
         if radius not in self._meshes:
-            self._meshes[radius] = Mesh(shrink(self.space, radius * (1 - _SQUEEZE)), self.bounds)
+            self._meshes[radius] = Mesh(self.space_for(radius), self.bounds)
         return self._meshes[radius]
 
     @functools.cached_property
     def wall_parts(self) -> shapely.STRtree:
         return shapely.STRtree(shapely.get_parts(self.obstacles))
 
-    def walls_around(self, overlays: Sequence["PreparedOverlay"]) -> Walls:
-        """The edges of some overlays alone, or the fixed walls if there are none."""
+    def layers(self, overlays: Sequence["PreparedOverlay"]) -> tuple[Walls, ...]:
+        """The fixed walls, and the edges of some overlays alone if there are any."""
         if not overlays:
-            return self.walls
+            return (self.walls,)
         blocked = shapely.disjoint_subset_union_all([overlay.sealed for overlay in overlays])
-        return Walls(polygons(self.box.difference(blocked)), self.bounds)
+        return self.walls, Walls(polygons(self.box.difference(blocked)), self.bounds)
 
 
 class PreparedOverlay:
@@ -60,9 +72,10 @@ class PreparedOverlay:
         stubs = shapely.intersection(touching, surroundings.envelope)
         self.sealed = polygons(shapely.union_all([overlay.shape, *stubs]))
 
+    def grown(self, radius: float) -> BaseGeometry:
+        return grow(self.overlay.shape, radius * (1 - _SQUEEZE))
+
     def cutter(self, radius: float) -> Cutter:
         if radius not in self._cutters:
-            self._cutters[radius] = Cutter(
-                grow(self.overlay.shape, radius * (1 - _SQUEEZE)), self._terrain.mesh(radius)
-            )
+            self._cutters[radius] = Cutter(self.grown(radius), self._terrain.mesh(radius))
         return self._cutters[radius]

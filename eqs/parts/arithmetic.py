@@ -21,7 +21,8 @@ HIGH, LOW, NEAR = range(3)
 def distances(origins: Floats, points: Floats, out: Floats) -> None:
     for k in range(len(origins)):
         for i in range(len(points)):
-            out[k, i] = math.sqrt((points[i, 0] - origins[k, 0]) ** 2 + (points[i, 1] - origins[k, 1]) ** 2)
+            rise = points[i, 2] - origins[k, 2] if points.shape[1] == 3 else 0.0
+            out[k, i] = math.sqrt((points[i, 0] - origins[k, 0]) ** 2 + (points[i, 1] - origins[k, 1]) ** 2 + rise**2)
 
 
 @kernel

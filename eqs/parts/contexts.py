@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from ...common.checks import Floats, as_point, as_points
+from ...common.checks import Floats, as_points, as_position
 from ...common.errors import OutwitError
 
 NO_DEFAULT: Any = ...
@@ -41,7 +41,7 @@ class Context(NamedTuple):
     """Zero or more places, as they were when a query was asked."""
 
     points: Floats
-    """(n, 2)."""
+    """(n, 2), or on a level with floors (n, 3)."""
     headings: Floats
     """(n,) radians; NaN for a bare point."""
     members: tuple[Any, ...] = ()
@@ -52,28 +52,31 @@ class Context(NamedTuple):
     def of(cls, value: Any, name: object = "", with_facts: bool = False) -> Self:
         """Freeze a point, anything with a `position`, a group of either, or None."""
         if type(value) is tuple and len(value) == 2 and type(value[0]) is float:
-            return cls(np.array([as_point(value, f'The context "{name}"')]), _NO_HEADING)
+            return cls(np.array([as_position(value, f'The context "{name}"', 2)]), _NO_HEADING)
         if isinstance(value, cls):
             return value
         what = f'The context "{name}"'
         if isinstance(value, np.ndarray):
-            points = as_points(value, what).reshape(-1, 2)
+            axes = 3 if value.shape[-1:] == (3,) else 2
+            points = as_points(value, what, axes).reshape(-1, axes)
             return cls(points, np.full(len(points), math.nan))
         if hasattr(value, "position") and getattr(value, "alive", True):
             facts = (_facts(value),) if with_facts else ()
             heading = np.array([getattr(value, "heading", math.nan)], np.float64)
-            return cls(np.array([as_point(cast(Any, value).position, what)]), heading, (value,), facts)
+            return cls(np.array([as_position(cast(Any, value).position, what)]), heading, (value,), facts)
         group = as_group(value, what)
         members = tuple([each if hasattr(each, "position") else None for each in group])
         points = [
-            as_point(each if member is None else each.position, what)
+            as_position(each if member is None else each.position, what)
             for each, member in zip(group, members, strict=True)
         ]
         headings = np.array([getattr(each, "heading", math.nan) for each in members], dtype=np.float64)
         if all(member is None for member in members):
             members = ()
         facts = tuple(map(_facts, members)) if with_facts else ()
-        return cls(np.array(points).reshape(-1, 2), headings, members, facts)
+        if len(set(map(len, points))) > 1:
+            raise OutwitError(f"{what} mixes (x, y) with (x, y, height). Give all its points one form.")
+        return cls(np.array(points) if points else np.empty((0, 2)), headings, members, facts)
 
     def take(self, indices: Any) -> Self:
         """Some of the places, by an array of their positions."""

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...common.errors import OutwitError
 from ..space.approach import foothold
 from .contexts import Context, Tagged
 from .part import ContextSpec, Number, Part, has_params
-from .situation import Situation
+from .situation import Situation, space_of, with_axes
 
 MAX_CANDIDATES = 250_000
 
@@ -59,12 +59,15 @@ def candidates_of(generator: Generator, situation: Situation) -> Context:
     if type(found) is not Context:
         found = Context.of(found, type(generator).__name__, with_facts=True)
     check_size(len(found.points), generator)
-    return found
+    axes = space_of(situation).axes
+    return found if found.points.shape[1] == axes else with_axes(found, axes, f"A point of {type(generator).__name__}")
 
 
 @dataclass(frozen=True, eq=False)
 class _Pattern(Generator):
     around: ContextSpec = "self"
+    all_floors: bool = field(default=False, kw_only=True)
+    """Whether to lay it on every floor, and not only on that of its centre."""
     context_fields: ClassVar = ("around",)
 
     def __post_init__(self) -> None:
@@ -89,7 +92,15 @@ class _Pattern(Generator):
     def generate(self, situation: Situation) -> Context:
         centres = situation.contexts[self.around].points
         check_size(len(centres) * self._offsets.size, self)
-        return _bare((centres.view(np.complex128) + self._turned(situation)).view(np.float64).reshape(-1, 2))
+        if centres.shape[1] == 2:
+            return _bare((centres.view(np.complex128) + self._turned(situation)).view(np.float64).reshape(-1, 2))
+        floors = np.array(situation.navigator.floors)
+        own = floors[np.abs(centres[:, 2:] - floors).argmin(axis=1), None]
+        heights = np.tile(floors, (len(centres), 1)) if self.all_floors else own
+        check_size(heights.size * self._offsets.size, self)
+        places = centres[:, :1] + 1j * centres[:, 1:2] + self._turned(situation)
+        columns = np.broadcast_arrays(places.real[:, None], places.imag[:, None], heights[:, :, None])
+        return _bare(np.stack(columns, axis=-1).reshape(-1, 3))
 
 
 def _steps(length: float, spacing: float) -> float:
@@ -126,15 +137,16 @@ class ReachableGrid(Grid):
     """The points of a grid that can be walked to from its centre, by a path of at most `max_path`."""
 
     max_path: Number = math.inf
+    all_floors: bool = True
     _checks: ClassVar = {**_GRID_CHECKS, "max_path": functools.partial(number, low=0)}
     work = 5
 
     def generate(self, situation: Situation) -> Context:
         navigator, walker = situation.navigator, situation.walker
         points, keep = super().generate(situation).points, []
-        grids = points.reshape(-1, self._offsets.size, 2)
-        for (x, y), grid in zip(situation.contexts[self.around].points.tolist(), grids, strict=True):
-            start = foothold(navigator, (x, y), walker)
+        centres = situation.contexts[self.around].points.tolist()
+        for centre, grid in zip(centres, np.split(points, len(centres) or 1), strict=False):
+            start = foothold(navigator, tuple(centre), walker)
             if self.max_path == math.inf:
                 keep.append(navigator.reachable(start, grid, walker))
             else:
@@ -209,7 +221,7 @@ class Cone(_Pattern):
         centres = situation.contexts[self.around]
         headings = centres.headings
         if self.toward is not None and len(aims := situation.contexts[self.toward].points):
-            headings = np.arctan2(*(aims.mean(axis=0) - centres.points).T[::-1])
+            headings = np.arctan2(*(aims.mean(axis=0) - centres.points).T[1::-1])
         if np.isnan(headings).any():
             raise OutwitError("A Cone around a bare point has no direction. Give it toward=, or use an entity.")
         return self._offsets * np.exp(1j * headings)[:, None]

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ...common.checks import Floats
+from ...common.checks import Floats, as_position
 from ...common.errors import OutwitError
 from ..level import Level, Space
 from ..space import Navigator, Sight, Walker
 from .contexts import Context
+from .part import spec_label
 
 
 class Situation:
@@ -15,7 +16,10 @@ class Situation:
     __slots__ = ("_memo", "_space", "contexts", "walker")
 
     def __init__(self, space: Space, walker: Walker, contexts: dict[Any, Context]) -> None:
-        self._space = space
+        self._space, axes = space, space.axes
+        for spec, context in contexts.items():
+            if context.points.shape[1] != axes:
+                contexts[spec] = with_axes(context, axes, f'The context "{spec_label(spec)}"')
         self.walker = walker
         """The asker, as the navigator knows it."""
         self.contexts = contexts
@@ -33,6 +37,13 @@ class Situation:
     @property
     def navigator(self) -> Navigator:
         return _present(self._space.navigator, "looks at walls")
+
+
+def with_axes(context: Context, axes: int, what: str) -> Context:
+    """An empty group fits any level. Any other is refused, since it has too few or too many numbers."""
+    if len(context.points):
+        as_position(tuple(context.points[0].tolist()), what, axes)
+    return Context(context.points.reshape(0, axes), *context[1:])
 
 
 def space_of(situation: Situation) -> Space:

@@ -1,5 +1,6 @@
 """Working a query out, in slices that a budget can spread over frames."""
 
+import functools
 from collections.abc import Callable
 from collections.abc import Generator as Slices
 from typing import Any
@@ -110,8 +111,8 @@ class Run:
 def _measure(test: Criterion, items: Context, situation: Situation) -> Floats:
     raw = test.raw(items, situation)
     if arithmetic.has_nan(raw):
-        x, y = items.points[np.isnan(raw).any(axis=0).argmax()]
-        raise OutwitError(f"{test.name} is NaN at ({x:g}, {y:g}). A measure must be a number everywhere.")
+        place = ", ".join(f"{each:g}" for each in items.points[np.isnan(raw).any(axis=0).argmax()])
+        raise OutwitError(f"{test.name} is NaN at ({place}). A measure must be a number everywhere.")
     return raw
 
 
@@ -133,7 +134,7 @@ def _with_held(candidates: Context, held: Any, reach: float) -> tuple[Context, i
     """Find the earlier choice among the candidates, or add it if they have only shifted around it."""
     if hasattr(held, "position"):
         return candidates, next((i for i, member in enumerate(candidates.members) if member is held), None)
-    gaps = np.hypot(*(candidates.points - held).T)
+    gaps = functools.reduce(np.hypot, (candidates.points - held).T)
     if not len(gaps) or gaps.min() > reach:
         return candidates, None
     if gaps.min() == 0:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...common.checks import as_point
+from ...common.checks import as_position
 from ..parts.measures.criterion import Criterion
 from ..parts.picks import Pick
 from .decision import Decision, Option, Term
@@ -34,8 +34,9 @@ class Explanation:
         scoring, options = self._scoring, self._options
         if not options:
             return "There were no candidates."
+        points = scoring.candidates.points
         found = [i for i, member in enumerate(scoring.candidates.members) if member is point]
-        gaps = np.hypot(*(scoring.candidates.points - as_point(getattr(point, "position", point))).T)
+        gaps = np.linalg.norm(points - as_position(getattr(point, "position", point), axes=points.shape[1]), axis=1)
         index = found[0] if found else int(gaps.argmin())
         option = options[index]
         subject = option.label if found or gaps[index] < 1e-9 else f"The nearest candidate, {option.label},"
@@ -78,13 +79,15 @@ class Explanation:
                     ruled_out[index] = f"{name} is {_shortfall(reading.test, value)}"
         scores = dict(zip(alive, scoring.totals.tolist(), strict=True))
         return tuple(
-            Option(self._label(i), None if i in ruled_out else scores[i], tuple(terms[i]), (x, y), ruled_out.get(i, ""))
-            for i, (x, y) in enumerate(points)
+            Option(
+                self._label(i), None if i in ruled_out else scores[i], tuple(terms[i]), tuple(at), ruled_out.get(i, "")
+            )
+            for i, at in enumerate(points)
         )
 
     def _label(self, index: int) -> str:
-        x, y = self._scoring.candidates.points[index]
-        return f"{getattr(self._scoring.item(index), 'name', '')} ({x:.6g}, {y:.6g})".lstrip()
+        place = ", ".join(f"{each:.6g}" for each in self._scoring.candidates.points[index])
+        return f"{getattr(self._scoring.item(index), 'name', '')} ({place})".lstrip()
 
 
 def _shortfall(test: Criterion, value: float) -> str:

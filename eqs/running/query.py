@@ -1,7 +1,7 @@
 """A spatial question, and how it is asked."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,7 +17,8 @@ from ..parts.measures.base import Measure, rules_of
 from ..parts.part import inputs_of
 from ..parts.picks import Best, Pick
 from ..parts.scope import Scope
-from ..space import Navigator, Sight, Walker
+from ..space import Navigator, Sight
+from ..space.routes import plain_walker
 from .evaluation import Run
 from .planning import Blueprint
 from .question import Question
@@ -68,6 +69,8 @@ class Query(Subquery):
         radius: float = 0.0,
         sight: Sight | None = None,
         navigator: Navigator | None = None,
+        costs: Mapping[str, float] | None = None,
+        keys: Iterable[str] = (),
     ) -> Result:
         """Answer at once.
 
@@ -77,11 +80,13 @@ class Query(Subquery):
             rng: A seed or a random generator, for a repeatable random pick.
             radius: The size of the body that paths must fit.
             sight, navigator: Your own, in place of the level's.
+            costs, keys: The walker's own, as for `Level.path`.
         """
         blueprint, scope = self._blueprint, Scope(contexts or {}, params or {})
         if blueprint.is_random and not hasattr(rng, "random"):
             rng = np.random.default_rng(rng)
-        space, walker = Space.of(level, sight, navigator), Walker(finite(radius, "radius", 0))
+        space, radius = Space.of(level, sight, navigator), finite(radius, "radius", 0)
+        walker = space.walker(radius, costs, keys) if costs or keys else plain_walker(radius)
         return Run(Question.ask(blueprint, space, walker, scope, rng)).finish()
 
     def __repr__(self) -> str:

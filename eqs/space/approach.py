@@ -1,12 +1,13 @@
-"""Standing beside a place that is too near a wall to stand on."""
+"""Getting as near as one can to a place that cannot be stood on."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ...common.checks import Floats, Point
 from .navigator import Navigator
-from .routes import Walker
+from .routes import Path, Walker
 
 # In a square corner, the nearest place with room is 1.41 radii away.
 _RADII = 1.5
@@ -20,27 +21,41 @@ def foothold(navigator: Navigator, point: Point, walker: Walker) -> Point:
     return found
 
 
-def approach(navigator: Navigator, start: Point, goal: Point, walker: Walker, within: float) -> list[Point] | None:
-    """The points from the start to the goal, or to a place beside it. One who was caught in a door may walk out."""
+def approach(
+    navigator: Navigator, start: Point, goal: Point, walker: Walker, within: float, partial: bool
+) -> Path | None:
+    """The way to the goal, or to a place beside it. One who was caught in a door may walk out."""
     path = navigator.path(start, goal, walker)
     if path and path.complete:
-        return list(path.points)
+        return path
     entry = navigator.nearest(start, walker, math.inf)
-    end = navigator.nearest(goal, walker, within + _RADII * walker.radius)
-    if entry is None or end is None or (entry, end) == (start, goal):
+    if entry is None:
         return None
-    path = navigator.path(entry, end, walker)
-    return [start, *path.points] if path and path.complete else None
+    end = navigator.nearest(goal, walker, within + _RADII * walker.radius)
+    path = None if end is None or (entry, end) == (start, goal) else navigator.path(entry, end, walker)
+    if not (path and path.complete):
+        path = path_toward(navigator, entry, goal, walker) if partial else None
+    if path is None:
+        return None
+    legs = tuple(replace(leg, start=leg.start + 1) for leg in path.legs)
+    return Path((start, *path.points), complete=path.complete, legs=legs)
 
 
-def approach_lengths(navigator: Navigator, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
-    """As `Navigator.lengths`, by way of the foothold of each goal that has no room."""
-    lengths = navigator.lengths(start, goals, walker, limit)
-    if lengths.max(initial=0) < math.inf:
-        return lengths
-    missed = np.flatnonzero(np.isinf(lengths) & (navigator.least_lengths(start, goals, walker) <= limit))
-    beside = np.array([foothold(navigator, (x, y), walker) for x, y in goals[missed].tolist()]).reshape(-1, 2)
-    gaps = np.hypot(*(beside - goals[missed]).T)
+def path_toward(navigator: Navigator, start: Point, goal: Point, walker: Walker) -> Path | None:
+    """For a goal that there is no way to: the way to the nearest place that there is one to."""
+    end = navigator.nearest_reachable(start, goal, walker)
+    path = navigator.path(start, goal if end is None else end, walker)
+    return path and replace(path, complete=False)
+
+
+def approach_costs(navigator: Navigator, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+    """As `Navigator.costs`, by way of the foothold of each goal that has no room."""
+    costs = navigator.costs(start, goals, walker, limit)
+    if costs.max(initial=0) < math.inf:
+        return costs
+    missed = np.flatnonzero(np.isinf(costs) & (navigator.least_lengths(start, goals, walker) <= limit))
+    beside = np.reshape([foothold(navigator, tuple(goal), walker) for goal in goals[missed].tolist()], (-1, len(start)))
+    gaps = np.hypot(*(beside - goals[missed]).T[:2])
     if gaps.any():
-        lengths[missed] = navigator.lengths(start, beside, walker, limit) + gaps
-    return lengths
+        costs[missed] = navigator.costs(start, beside, walker, limit) + gaps
+    return costs

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,10 @@ class Navigator(ABC):
 
     least_radius = 1e-9
     """A body without a radius walks with this one, or rounding would put it inside the walls that it runs along."""
+    floors: tuple[float, ...] = ()
+    """The heights of its floors, lowest first. With any, positions are (x, y, height)."""
+    has_speeds = False
+    """Whether `speeds` is to be asked."""
 
     @abstractmethod
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
@@ -41,13 +46,30 @@ class Navigator(ABC):
 
     def lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         """The length of the best way to each goal: `inf` if there is none, or none within `limit`."""
-        paths = [self.path(start, tuple(goal), walker) for goal in goals.tolist()]
-        lengths = np.array([path.length if path and path.complete else math.inf for path in paths], np.float64)
-        return np.where(lengths <= limit, lengths, math.inf)
+        return self._of_each_path("length", start, goals, walker, limit)
+
+    def costs(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        """As `lengths`, for the cost of each way."""
+        return self._of_each_path("cost", start, goals, walker, limit)
 
     def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
-        """For each goal, a length that no way can beat, found without a search. A ranking skips goals by it."""
+        """For each goal, a cost that no way can beat, found without a search. A ranking skips goals by it."""
         return np.zeros(len(goals))
+
+    def nearest_reachable(self, start: Point, goal: Point, walker: Walker) -> Point | None:
+        """Of the places that there is a way to, the one nearest to the goal. Partial paths lead there."""
+        return None
+
+    def speeds(self, points: Floats) -> Floats:
+        """What the ground at each point multiplies a walker's speed by."""
+        return np.ones(len(points))
+
+    def ways_of(self, walker: Walker) -> Any:
+        """Anything that compares equal for two navigators only if this walker's ways are the same on both.
+
+        When the level changes, a walker for whom it is equal does not replan.
+        """
+        return object()
 
     def reachable(self, start: Point, goals: Floats, walker: Walker) -> Bools:
         """For each goal, whether there is any way to it."""
@@ -72,6 +94,11 @@ class Navigator(ABC):
 
     def prepare(self, walker: Walker) -> None:  # noqa: B027
         """Do now whatever this walker's first path would otherwise wait for. A world calls it at each spawn."""
+
+    def _of_each_path(self, what: str, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        paths = [self.path(start, tuple(goal), walker) for goal in goals.tolist()]
+        found = np.array([getattr(path, what) if path and path.complete else math.inf for path in paths], np.float64)
+        return np.where(found <= limit, found, math.inf)
 
     def _lacks(self, method: str, asker: str) -> OutwitError:
         return OutwitError(f"{asker} needs a navigator that has {method}(). Define it in {type(self).__name__}.")

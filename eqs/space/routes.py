@@ -1,12 +1,14 @@
 """Who walks, and the way that they take."""
 
+import functools
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Self
 
-from ...common.checks import Point
+from ...common.checks import Point, finite, number
+from ...common.errors import OutwitError
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,41 +18,71 @@ class Walker:
     radius: float = 0.0
     """How far it must stay from walls."""
     costs: Mapping[str, float] = field(default_factory=dict, hash=False)
-    """Its own cost for an area or a link, by name. `inf` forbids it."""
+    """Its own cost for an area or a link, by name or kind. `inf` forbids it."""
+    keys: frozenset[str] = frozenset()
+    """For locked doors."""
+
+    @classmethod
+    def of(cls, radius: float = 0.0, costs: Mapping[str, float] | None = None, keys: Iterable[str] = ()) -> Self:
+        """From a caller's values, which are checked and copied."""
+        if not (costs is None or isinstance(costs, Mapping)):
+            raise OutwitError(f'costs= maps names to costs, as in {{"mud": 1}}, and cannot be {costs!r:.80}.')
+        own = {name: number(cost, f'The cost of "{name}"', 0) for name, cost in (costs or {}).items()}
+        return cls(finite(radius, "radius", 0), own, frozenset([keys] if isinstance(keys, str) else keys))
+
+
+plain_walker = functools.lru_cache(maxsize=256)(Walker.of)
+"""One that has only a radius."""
 
 
 @dataclass(frozen=True, slots=True)
 class Leg:
-    """A stretch of a path that is not plain walking: a ladder, a jump, a teleporter."""
+    """A stretch of a path that is not plain walking: a ladder, a jump, a teleporter, a door to open."""
 
     start: int
-    """The leg leads from this one of the path's points to the next."""
+    """The leg leads from this one of the path's points to the next. At a "door", the walker stops there."""
     kind: str
     name: str = ""
+    seconds: float | None = None
+    """How long it takes. By default, as long as walking its cost would."""
+    cost: float | None = None
+    """By default, its straight length."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class Path:
     """A way between two points."""
 
     points: tuple[Point, ...]
     """The start, each corner on the way, and the goal."""
-    length: Any = None
+    length: float
     """By default, that of the straight lines between the points."""
-    cost: Any = None
+    cost: float
     """By default, the length."""
-    complete: bool = True
+    complete: bool
     """False if it only leads as near to the goal as it can."""
-    legs: tuple[Leg, ...] = ()
+    legs: tuple[Leg, ...]
     """In order. Every other stretch is walked."""
 
-    def __post_init__(self) -> None:
-        if self.length is None:
-            object.__setattr__(self, "length", math.fsum(itertools.starmap(math.dist, itertools.pairwise(self.points))))
-        if self.cost is None:
-            object.__setattr__(self, "cost", self.length)
+    def __init__(
+        self,
+        points: tuple[Point, ...],
+        length: float | None = None,
+        cost: float | None = None,
+        complete: bool = True,
+        legs: tuple[Leg, ...] = (),
+    ) -> None:
+        if length is None:
+            length = math.fsum(itertools.starmap(math.dist, itertools.pairwise(points)))
+        cost = length if cost is None else cost
+        self.__dict__.update(points=points, length=length, cost=cost, complete=complete, legs=legs)
 
     @property
     def links(self) -> tuple[str, ...]:
-        """The names of its `legs`, in order."""
-        return tuple(leg.name for leg in self.legs)
+        """The names of the links that it takes, in order."""
+        return tuple(leg.name for leg in self.legs if leg.kind != "door")
+
+    @property
+    def doors(self) -> tuple[str, ...]:
+        """The names of the doors that are shut on it, in order."""
+        return tuple(leg.name for leg in self.legs if leg.kind == "door")

@@ -25,3 +25,7 @@ class Sight(ABC):
     def clear_line(self, eye: Point, target: Point) -> bool:
         """As `clear_lines`, for one pair."""
         return bool(self.clear_lines(np.array([eye]), np.array([target]))[0])
+
+    def at_height(self, height: float) -> "Sight":
+        """Sight for a line whose lower end is this far above the ground, as of one who crouches behind low cover."""
+        return self

@@ -12,7 +12,7 @@ from ....common.checks import Floats, Ints
 from ..kernels import halfedges
 from ..kernels.cells import index_shapes
 from ..kernels.halfedges import TWIN, UNLABELLED, WALL
-from ..shapes import triangulate
+from ..triangles import triangulate
 from .kernels.lookup import NOWHERE, Patches
 
 _CELLS_PER_TRIANGLE = 8.0

@@ -20,7 +20,7 @@ _STORABLE: Mapping[str, type[Measure]] = {
     kind.__name__: kind
     for kind in (
         *(lines.Aim, lines.Distance, lines.Facing, lines.LineOfSight, lines.ViewCone),
-        *(ways.Exposure, ways.PathLength, ways.Reachable, ways.WalkingDistance),
+        *(ways.Exposure, ways.PathCost, ways.PathLength, ways.Reachable, ways.WalkingDistance),
         *(places.Clearance, places.Inside, facts.HasTag, facts.Property, facts.Value),
     )
 }

@@ -35,9 +35,9 @@ class FromContext(Measure):
         return raw
 
     def _offsets(self, candidates: Context, situation: Situation) -> tuple[Floats, Floats, Floats]:
-        """x, y and length of the line from each member of the context to each candidate."""
+        """Seen from above: x, y and length of the line from each member of the context to each candidate."""
         origins = situation.contexts[self.context].points
-        dx, dy = candidates.points[:, 0] - origins[:, :1], candidates.points[:, 1] - origins[:, 1:]
+        dx, dy = candidates.points[:, 0] - origins[:, :1], candidates.points[:, 1] - origins[:, 1:2]
         return dx, dy, np.sqrt(dx * dx + dy * dy)
 
     def _headings(self, situation: Situation) -> Floats:
@@ -57,7 +57,11 @@ class _Repeatable(FromContext):
     @property
     def _identity(self) -> Any:
         # A subclass may have settings of its own.
-        return (type(self), self.context) if type(self) in (Distance, LineOfSight) else id(self)
+        return (
+            (type(self), self.context, getattr(self, "height", None))
+            if type(self) in (Distance, LineOfSight)
+            else id(self)
+        )
 
 
 class Distance(_Repeatable):
@@ -73,13 +77,21 @@ class Distance(_Repeatable):
         return raw
 
 
+@dataclass(frozen=True, eq=False)
 class LineOfSight(_Repeatable):
-    """Whether no wall hides the candidate from a context; by default, from what share of a group."""
+    """Whether no wall hides the candidate from a context; by default, from what share of a group.
 
+    With `height`, one who is that low there is also hidden by low cover.
+    """
+
+    height: Number = None
+    _checks: ClassVar = {"height": _not_negative}
+    _length_fields = ("height",)
     work = 3
 
     def measure(self, candidates: Context, situation: Situation) -> Floats:
-        return self._each(candidates, situation, lambda eye: situation.sight.clear_from(eye, candidates.points))
+        sight = situation.sight if self.height is None else situation.sight.at_height(self.height)
+        return self._each(candidates, situation, lambda eye: sight.clear_from(eye, candidates.points))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +110,8 @@ class ViewCone(FromContext):
     def measure(self, candidates: Context, situation: Situation) -> Any:
         dx, dy, lengths = self._offsets(candidates, situation)
         ahead = _cosines(self._headings(situation), dx, dy, lengths) >= math.cos(self.angle / 2) - 1e-12
+        if candidates.points.shape[1] == 3:
+            lengths = np.hypot(lengths, candidates.points[:, 2] - situation.contexts[self.context].points[:, 2:])
         return ahead & (lengths <= self.range)
 
 
@@ -118,7 +132,7 @@ class Facing(FromContext):
         aims = situation.contexts[self.toward].points
         if not len(aims):
             return np.empty((0, len(candidates.points)))
-        dx, dy = (aims.mean(axis=0) - situation.contexts[self.context].points).T
+        dx, dy = (aims.mean(axis=0) - situation.contexts[self.context].points).T[:2]
         return _cosines(np.arctan2(dy, dx)[:, None], *self._offsets(candidates, situation))
 
 

@@ -9,6 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....common.checks import Floats
+from ...level.level import Level, layout_of
 from ..contexts import Context
 from ..part import as_spec, spec_label
 from ..situation import Situation
@@ -27,7 +28,7 @@ class Clearance(Measure):
 
 @dataclass(frozen=True, eq=False)
 class Inside(Measure):
-    """Whether the candidate is in a shapely area, or in a level marker with this name or tag."""
+    """Whether the candidate is in a shapely area, or in the level's areas or markers with this name, kind or tag."""
 
     area: BaseGeometry | str
     work = 5
@@ -36,11 +37,23 @@ class Inside(Measure):
         return [self.area if isinstance(self.area, str) else self.area.geom_type]
 
     def measure(self, candidates: Context, situation: Situation) -> Any:
-        areas = [self.area]
-        if isinstance(self.area, str):
-            areas = [marker.shape for marker in situation.level.find_markers(self.area)]
-        inside = shapely.intersects_xy(np.array(areas)[:, None], *candidates.points.T)
-        return np.any(inside, axis=0)
+        points, inside = candidates.points, np.zeros(len(candidates.points), np.bool_)
+        for shape, height in _named(situation.level, self.area) if isinstance(self.area, str) else [(self.area, None)]:
+            found = shapely.intersects_xy(shape, points[:, 0], points[:, 1])
+            inside |= found if height is None else found & (points[:, 2] == height)
+        return inside
+
+
+def _named(level: Level, label: str) -> list[tuple[Any, float | None]]:
+    """Shapes, each with the height of its floor."""
+    layout = layout_of(level)
+    areas = [
+        (area.shape, height)
+        for floor, height in enumerate(layout.heights or [None])
+        for name, area in layout.things("areas", floor).items()
+        if label in (name, area.kind)
+    ]
+    return areas or [(each.shape, each.position[2] if layout.heights else None) for each in level.find_markers(label)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,8 @@ import numpy as np
 
 from ....common.checks import Floats, Point
 from ....common.errors import OutwitError
-from ...space.approach import approach_lengths, foothold
+from ...space import Navigator, Walker
+from ...space.approach import approach_costs, foothold
 from ..contexts import Context
 from ..part import ContextSpec
 from ..situation import Situation, space_of
@@ -18,7 +19,7 @@ _EXPOSURE_SAMPLES = 32
 
 
 class PathLength(FromContext):
-    """The length of the shortest path from a context. Candidates that it cannot reach are dropped."""
+    """The length of the best path from a context. Candidates that it cannot reach are dropped."""
 
     work = 10
     is_length = True
@@ -28,10 +29,13 @@ class PathLength(FromContext):
     def measure(self, candidates: Context, situation: Situation) -> Floats:
         navigator, walker, limit = situation.navigator, situation.walker, self._limit(situation)
 
-        def lengths(start: Point) -> Floats:
-            return navigator.lengths(foothold(navigator, start, walker), candidates.points, walker, limit)
+        def ways(start: Point) -> Floats:
+            return self._ways(navigator, foothold(navigator, start, walker), candidates.points, walker, limit)
 
-        return self._each(candidates, situation, lengths)
+        return self._each(candidates, situation, ways)
+
+    def _ways(self, navigator: Navigator, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        return navigator.lengths(start, goals, walker, limit)
 
     def _limit(self, situation: Situation) -> float:
         """Where the search may end. A candidate may pass by one member of a group, and be scored by them all."""
@@ -39,21 +43,28 @@ class PathLength(FromContext):
         return max(self._filter.ceiling, 0.0) if self._filter and alone else math.inf
 
 
+class PathCost(PathLength):
+    """The cost of the best path from a context, for the asker. Candidates that it cannot reach are dropped."""
+
+    _infinite_means = "no path cheap enough"
+
+    def _ways(self, navigator: Navigator, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        return navigator.costs(start, goals, walker, limit)
+
+
 class WalkingDistance(PathLength):
-    """The length of the way that `MoveTo` would take. Candidates that it cannot reach are dropped.
+    """The cost of the way that `MoveTo` would take. Candidates that it cannot reach are dropped.
 
     That is straight where there is no level, and leads to beside a candidate that is too near a wall to stand on.
     """
 
     def measure(self, candidates: Context, situation: Situation) -> Floats:
-        navigator, walker, limit = space_of(situation).navigator, situation.walker, self._limit(situation)
-        if navigator is None:
+        if space_of(situation).navigator is None:
             return self._offsets(candidates, situation)[2]
+        return super().measure(candidates, situation)
 
-        def lengths(start: Point) -> Floats:
-            return approach_lengths(navigator, foothold(navigator, start, walker), candidates.points, walker, limit)
-
-        return self._each(candidates, situation, lengths)
+    def _ways(self, navigator: Navigator, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
+        return approach_costs(navigator, start, goals, walker, limit)
 
 
 class Reachable(FromContext):
@@ -90,7 +101,7 @@ class Exposure(FromContext):
         start = foothold(navigator, tuple(starts.tolist()[0]), walker)
         lengths, spots = navigator.samples(start, candidates.points, walker, _EXPOSURE_SAMPLES)
         reached = np.isfinite(lengths)
-        spots = spots[reached].reshape(-1, 2)
+        spots = spots[reached].reshape(-1, len(start))
 
         def exposed(eye: Point) -> Floats:
             seen = lengths.copy()
