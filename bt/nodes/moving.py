@@ -38,7 +38,7 @@ class Mover(Node):
 
     def head_for(self, goal: Point, within: float = 0.0) -> Status:
         """Set off, or go on, toward a point that may move. SUCCESS on arrival; FAILURE with no path, or if stuck."""
-        return self._go(goal, within, has_turn=False)
+        return self._go(as_point(goal, "A goal"), within, has_turn=False)
 
     def _go(self, goal: Point, within: float, has_turn: bool) -> Status:
         order = self._order
