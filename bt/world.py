@@ -200,7 +200,7 @@ class World:
     @property
     def sight(self) -> Sight | None:
         """Your own, or else the level's."""
-        return self._roster.space.sight
+        return self._roster.space.sight if self._roster.own_sight is None else self._roster.own_sight
 
     @sight.setter
     def sight(self, sight: Sight | None) -> None:
@@ -209,7 +209,7 @@ class World:
     @property
     def navigator(self) -> Navigator | None:
         """Your own, or else the level's. Assign yours again when its answers have changed, and agents replan."""
-        return self._roster.space.navigator
+        return self._roster.space.navigator if self._roster.own_navigator is None else self._roster.own_navigator
 
     @navigator.setter
     def navigator(self, navigator: Navigator | None) -> None:
@@ -300,7 +300,7 @@ class World:
             think_rate: Ticks per second. By default it ticks on every step.
             moved_by: With "host", your game moves it, by its `desired_velocity`.
         """
-        at, navigator = as_point(getattr(at, "position", at), "A spawn point"), self.navigator
+        at, navigator = as_point(getattr(at, "position", at), "A spawn point"), self._roster.space.navigator
         if navigator is not None and not navigator.is_open(at, self._roster.walker(finite(radius, "radius", 0))):
             raise OutwitError(
                 f"The spawn point {at} is inside a wall or outside the level. Try level.nearest_open(point)."

@@ -79,7 +79,9 @@ def _counterparts(original: Engine, twin: Engine) -> dict[int, Any]:
     """The fork's object for each of the original's, by `id`."""
     old, new = original.roster, twin.roster
     found: dict[int, Any] = {id(original.world): twin.world, id(old.rng): new.rng}
-    found.update({id(shared): shared for shared in old.space if shared is not None})
+    found.update(
+        {id(shared): shared for shared in (*old.space, old.own_sight, old.own_navigator) if shared is not None}
+    )
     found.update({id(system): twin.systems.get(name) for name, system in original.systems.items()})
     boards = [(old.board, new.board), *zip(old.teams.values(), new.teams.values(), strict=True)]
     for entity, its_twin in zip(old.entities.values(), new.entities.values(), strict=True):

@@ -3,14 +3,17 @@
 from collections.abc import Collection
 from typing import Any
 
-import numpy as np
-
 from ...common.checks import Bools, Floats, Point
 from ..space import Navigator, Path, Sight, Walker
+from ..space.checked import as_answers, as_lengths, as_path
 from .navigating import MeshNavigator
 
 WALKING = ("path", "path_lengths", "clearance")
 """The methods of a level that its navigator stands for."""
+
+
+def _source(level: Any, method: str) -> str:
+    return f"{type(level).__name__}.{method}()"
 
 
 class SubclassSight(Sight):
@@ -18,10 +21,10 @@ class SubclassSight(Sight):
         self._level = level
 
     def clear_lines(self, eyes: Floats, targets: Floats) -> Bools:
-        return np.asarray(self._level.sees(eyes, targets), np.bool_)
+        return as_answers(self._level.sees(eyes, targets), (len(targets),), _source(self._level, "sees"))
 
     def clear_line(self, eye: Point, target: Point) -> bool:
-        return bool(self._level.sees(eye, target))
+        return bool(as_answers(self._level.sees(eye, target), (), _source(self._level, "sees")))
 
 
 class SubclassNavigator(MeshNavigator):
@@ -32,15 +35,16 @@ class SubclassNavigator(MeshNavigator):
         self._level, self._overridden = level, overridden
 
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
-        return self._level.path(start, goal, walker.radius)
+        return as_path(self._level.path(start, goal, walker.radius), start, goal, _source(self._level, "path"))
 
     def lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         if "path" in self._overridden and "path_lengths" not in self._overridden:
             return Navigator.lengths(self, start, goals, walker, limit)
-        return np.array(self._level.path_lengths(start, goals, walker.radius, limit), np.float64)
+        found = self._level.path_lengths(start, goals, walker.radius, limit)
+        return as_lengths(found, len(goals), _source(self._level, "path_lengths"))
 
     def clearance(self, points: Floats) -> Floats:
-        return np.asarray(self._level.clearance(points), np.float64)
+        return as_lengths(self._level.clearance(points), len(points), _source(self._level, "clearance"))
 
     # The mesh's short cuts would go round the level's own answers.
     least_lengths = Navigator.least_lengths  # pyright: ignore[reportAssignmentType]

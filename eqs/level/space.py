@@ -4,7 +4,10 @@ from typing import NamedTuple, Self
 
 from ...common.errors import OutwitError
 from ..space import Navigator, Sight
+from ..space.checked import CheckedNavigator, CheckedSight
 from .level import Level
+from .navigating import MeshNavigator
+from .seeing import WallSight
 
 
 class Space(NamedTuple):
@@ -21,6 +24,10 @@ class Space(NamedTuple):
             raise OutwitError(f"sight= takes an instance of your subclass of eqs.Sight, not {sight!r:.80}.")
         if not (navigator is None or isinstance(navigator, Navigator)):
             raise OutwitError(f"navigator= takes an instance of your subclass of eqs.Navigator, not {navigator!r:.80}.")
+        if not (sight is None or isinstance(sight, WallSight | CheckedSight)):
+            sight = CheckedSight(sight)
+        if not (navigator is None or isinstance(navigator, MeshNavigator | CheckedNavigator)):
+            navigator = CheckedNavigator(navigator)
         if level is None:
             return cls(None, sight, navigator)
         if not isinstance(level, Level):
