@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Floats
-from ...eqs import Navigator
+from ...eqs import Navigator, Walker
 from ...eqs.level.kernels.contact import NO_BARRIERS
 from ...eqs.level.navigating import MeshNavigator
 from ..core.bodies import PLACED, RADIUS, X, Y
@@ -54,12 +54,21 @@ class Walking:
             if len(moved):
                 allowed = navigator.can_walk(before[moved, : Y + 1], rows[moved, : Y + 1], walker)
                 blocked = moved[np.logical_not(allowed)]
-                rows[blocked, : Y + 1] = before[blocked, : Y + 1]
+                rows[blocked, : Y + 1] = _slid(navigator, before[blocked, : Y + 1], rows[blocked, : Y + 1], walker)
                 found += blocked.tolist()
             if len(going := group[rows[group, NEXT] < rows[group, END]]):
                 waypoints = routes[rows[going, NEXT].astype(np.intp), :2]
                 found += going[np.logical_not(navigator.can_walk(rows[going, : Y + 1], waypoints, walker))].tolist()
         return found
+
+
+def _slid(navigator: Navigator, starts: Floats, ends: Floats, walker: Walker) -> Floats:
+    """As far as blocked moves get along each axis in turn, so that bodies against a wall can still part."""
+    for axis in (X, Y) if len(starts) else ():
+        tried = starts.copy()
+        tried[:, axis] = ends[:, axis]
+        starts = np.where(navigator.can_walk(starts, tried, walker)[:, None], tried, starts)
+    return starts
 
 
 @functools.cache
