@@ -33,7 +33,8 @@ class Lane:
         self._lines: dict[int, list[Job]] = {}
 
     def jobs(self) -> Iterator[Job]:
-        return (job for line in self._lines.values() for job in line if job.ticket.status == "waiting")
+        """Cancelled ones too: until its turn comes, each keeps its agent's place and makes newcomers wait."""
+        return (job for line in self._lines.values() for job in line if job.agent.alive)
 
     def spend(self, work: float) -> bool:
         """Pay for work that is done at once, unless others are waiting or the budget is used up."""

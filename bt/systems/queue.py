@@ -30,6 +30,12 @@ class WaitingTurn(NamedTuple):
     work: float
 
 
+def _state_of(job: Job) -> WaitingQuery | WaitingTurn:
+    if isinstance(job, QueryJob) and job.ticket.status == "waiting":
+        return job.get_state()
+    return WaitingTurn(job.agent, job.ticket, job.work)
+
+
 class WorkQueue:
     name = "query"
 
@@ -68,10 +74,7 @@ class WorkQueue:
     def get_state(self) -> dict[str, Any]:
         state: dict[str, Any] = {"claims": self._claims.all()}
         for name, lane in (("query", self._queries), ("route", self._routes)):
-            waiting = [
-                job.get_state() if isinstance(job, QueryJob) else WaitingTurn(job.agent, job.ticket, job.work)
-                for job in lane.jobs()
-            ]
+            waiting = list(map(_state_of, lane.jobs()))
             state |= {f"{name}_budget": lane.budget, f"{name}_spent": lane.spent, f"{name}_line": waiting}
         return state
 
