@@ -11,7 +11,7 @@ from ...common.checks import one_of
 from ...common.errors import OutwitError
 from ..trees import dispatch, ticking
 from ..trees.children import Children, children_of
-from ..trees.patience import gives_way, only_waits, patiently, settle
+from ..trees.patience import gives_way, has_asked, patiently, withdraw
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS
 from .base import Branch, Node
 
@@ -98,22 +98,18 @@ class Composite(Branch, composites.Composite):
 
     def try_in_order(self, children: abc.Iterable[Behaviour]) -> Status:
         """As a selector: tick these until one does not fail, and stop the one that ran before if it is another."""
-        before, status, waiter = self.current_child, FAILURE, None
-        for child in children:
+        before, status, waiters = self.current_child, FAILURE, []
+        for child in (order := list(children)):
             self.current_child, status = child, self.run(child)
             if status is RUNNING and gives_way(self, child, before, FAILURE):
-                waiter, status = waiter or child, FAILURE
+                waiters.append(child)
+                status = FAILURE
             if status is not FAILURE:
                 break
-        if waiter is not None:
-            status = settle(self, waiter, status, FAILURE)
         if before is not None and before is not self.current_child and before.status is RUNNING:
             before.stop(INVALID)
-        if self.current_child is not before:
-            self._stop_waiters()
+        # One that waited on an earlier tick may have dropped down the order since, and its answer would go stale.
+        for child in order if self.current_child is before else self.children:
+            if child is not self.current_child and has_asked(child) and not (status is RUNNING and child in waiters):
+                withdraw(child)
         return status
-
-    def _stop_waiters(self) -> None:
-        for child in self.children:
-            if child is not self.current_child and only_waits(child, FAILURE):
-                child.stop(INVALID)

@@ -60,6 +60,9 @@ class Cooldown(_Gate):
     def _may_start(self) -> bool:
         return self._opens() and may_start(self.decorated)
 
+    def _refund(self) -> None:
+        self._ready_at = -math.inf
+
     def terminate(self, new_status: Status) -> None:
         if new_status is SUCCESS or (new_status is INVALID and self.status is RUNNING):
             self._ready_at = self.world.time + self.seconds
@@ -81,6 +84,9 @@ class RunLimit(_Gate):
 
     def _may_start(self) -> bool:
         return self._runs < self.times and may_start(self.decorated)
+
+    def _refund(self) -> None:
+        self._runs -= 1
 
 
 class Probability(_Gate):

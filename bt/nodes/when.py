@@ -9,7 +9,7 @@ from py_trees.common import Status
 
 from ...common.checks import one_of
 from ...common.errors import OutwitError
-from ..trees.patience import only_waits
+from ..trees.patience import has_asked, only_waits, withdraw
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS
 from .base import Condition, If, Node, may_start
 from .composites import Composite
@@ -45,23 +45,32 @@ class When(Composite):
     def initialise(self) -> None:
         if self.abort in ("lower", "both") and type(self.parent) is composites.Selector and self.parent.memory:
             raise OutwitError(f"{self.name} can abort lower branches of a bt.Selector only. Use one as its parent.")
+        if has_asked(self.children[0]):
+            # It asked while a lower branch ran, which may be long ago.
+            self.children[0].stop(INVALID)
 
     def update(self) -> Status:
         test, child = self.children
+        is_inside = self.status is RUNNING and self.current_child is not test
         if self._primed:
             # The condition has just been ticked, and may have used up the event that made it true.
             self._primed = False
-        elif self.status is not RUNNING or self.abort in ("self", "both"):
+        elif not is_inside or self.abort in ("self", "both"):
             self._held = self.run(test) is SUCCESS
-            if not (self._held or (self.status is RUNNING and (_is_momentary(test) or only_waits(test, SUCCESS)))):
+            is_undecided = not self._held and only_waits(test, SUCCESS)
+            if is_undecided and is_inside:
+                self._held = True
+            elif not (self._held or (is_inside and _is_momentary(test))):
                 if child.status is not INVALID:
                     child.stop(INVALID)
                 self.current_child = test
-                return FAILURE
+                return RUNNING if is_undecided else FAILURE
         self.current_child = child
         status = self.run(child)
         if status is FAILURE and not may_start(child):
             self._held = False
+        if status is not RUNNING and has_asked(test):
+            withdraw(test)
         return status
 
     def _interrupts(self) -> bool:

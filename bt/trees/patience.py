@@ -31,17 +31,27 @@ def gives_way(composite: Any, child: Any, current: Any, as_if: Status) -> bool:
     return only_waits(child, as_if)
 
 
-def settle(composite: Any, waiter: Any, status: Status, as_if: Status) -> Status:
-    """A composite's status, once it has gone past `waiter` and come to `status`."""
-    if status is as_if and as_if is FAILURE:
-        # Nothing else can run, so the answer is worth waiting for.
-        composite.current_child = waiter
-        return RUNNING
+def settle(composite: Any, status: Status) -> None:
+    """A composite that has gone past waiters ends without them. Two that kept asking would never let it end."""
     if status is not RUNNING:
         for child in composite.children:
             if child.status is RUNNING:
-                child.stop(INVALID)
-    return status
+                withdraw(child)
+
+
+def withdraw(waiter: Any) -> None:
+    """Stop a branch that never got its turn. A `Cooldown` or `RunLimit` does not count that as a run."""
+    gates = [node for node in waiter.iterate() if node.status is RUNNING and hasattr(node, "_refund")]
+    waiter.stop(INVALID)
+    for gate in gates:
+        gate._refund()
+
+
+def has_asked(node: Any) -> bool:
+    """Whether a running branch has a place in the queue, or an answer that it has not yet taken."""
+    if node.status is not RUNNING or (tree := tree_of(node)) is None or not tree.tickets:
+        return False
+    return node in tree.tickets or any(map(has_asked, node.children))
 
 
 def patiently(composite: Any, ticks: Iterator[Any], as_if: Status) -> Iterator[Any]:
@@ -51,7 +61,7 @@ def patiently(composite: Any, ticks: Iterator[Any], as_if: Status) -> Iterator[A
         if node is composite and waiters:
             for waiter in waiters:
                 waiter.status = RUNNING
-            composite.status = settle(composite, waiters[0], composite.status, as_if)
+            settle(composite, composite.status)
         yield node
         if node.status is RUNNING and node in composite.children and gives_way(composite, node, current, as_if):
             node.status = as_if

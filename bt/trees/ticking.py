@@ -99,19 +99,19 @@ def run_sequence(node: Any) -> Status:
     elif node.memory and node.current_child is not None:
         remaining = children[children.index(node.current_child) :]
 
-    status, child, waiter = SUCCESS, None, None
+    status, child, has_waiter = SUCCESS, None, False
     for child in remaining:
         status = child._bt_run()
         if status is not SUCCESS:
             if node.status is RUNNING and not node.memory and child is not node.current_child:
                 if gives_way(node, child, node.current_child, SUCCESS):
-                    waiter = child
+                    status, has_waiter = SUCCESS, True
                     continue
                 reset(children[children.index(child) + 1 :])
             break
     node.current_child = child
-    if waiter is not None:
-        status = settle(node, waiter, status, SUCCESS)
+    if has_waiter:
+        settle(node, status)
     if status is INVALID or (children.hooked and status is not RUNNING):
         halt(node, status)
     else:
@@ -131,22 +131,21 @@ def run_selector(node: Any) -> Status:
     elif node.memory:
         remaining = children[resume_selector(node) :]
 
-    child = waiter = None
+    child, has_waiter = None, False
     for child in remaining:
         status = child._bt_run()
         if status is RUNNING or status is SUCCESS:
             if child is not node.current_child:
                 if status is RUNNING and gives_way(node, child, node.current_child, FAILURE):
-                    waiter = waiter or child
+                    has_waiter = True
                     continue
                 node.current_child = child
                 reset(children[children.index(child) + 1 :])
             break
     else:
         status = FAILURE
-    if waiter is not None:
-        node.current_child = child
-        status, child = settle(node, waiter, status, FAILURE), node.current_child
+    if has_waiter:
+        settle(node, status)
     if children.hooked and status is not RUNNING:
         halt(node, status)
     node.status, node.current_child = status, child
