@@ -15,6 +15,21 @@ NEWS = "target"
 """The kind of event that `announce` sends."""
 
 
+def _known_to(me: Entity) -> dict[Entity, frozenset[str]] | None:
+    """None until a `KeepUp` has run. A game may have its own `known`, so it takes all three keys to tell."""
+    board = me.board
+    known = dict.get(board, "known")
+    if known is None or dict.get(board, "unheard") is None or dict.get(board, "interests") is None:
+        return None
+    if type(known) is not dict:
+        raise _taken(me)
+    return known
+
+
+def _taken(me: Entity) -> OutwitError:
+    return OutwitError(f'KeepUp needs the board key "known" of {me!r} for itself. Give your own key another name.')
+
+
 def as_tags(tags: Tags, what: str) -> tuple[str, ...]:
     """One tag or several, in an order that is the same in every run."""
     listed = list(tags) if isinstance(tags, Iterable) and not isinstance(tags, str) else [tags]
@@ -28,7 +43,7 @@ def announce(entity: Entity, agents: Iterable[Agent], by: Entity | None = None) 
     others = [agent for agent in agents if agent is not by and agent is not entity]
     entity.world.notify(others, NEWS, entity.position, entity)
     for agent in others:
-        if "known" in agent.board:
+        if _known_to(agent) is not None:
             agent.board["unheard"][entity] = entity.world.time + agent.senses.longest_reaction
     if by is not None:
         learn(by, entity)
@@ -36,7 +51,7 @@ def announce(entity: Entity, agents: Iterable[Agent], by: Entity | None = None) 
 
 def learn(me: Entity, entity: Entity) -> None:
     """News only makes the agent look, so two pieces that overtake each other still leave it right."""
-    known = me.board.get("known")
+    known = _known_to(me)
     if known is None:
         return
     tags = entity.tags.intersection(me.board["interests"]) if entity.alive and entity is not me else None
@@ -48,13 +63,23 @@ def learn(me: Entity, entity: Entity) -> None:
 
 def knows(me: Entity, entity: Entity | None) -> bool:
     """Whether the entity is in play, as far as `me` has heard."""
-    known = me.board.get("known")
+    known = _known_to(me)
     return entity is not None and (entity.alive if known is None else entity in known)
+
+
+def tags_of(me: Entity, entity: Entity) -> frozenset[str]:
+    """As far as `me` has heard."""
+    return (_known_to(me) or {}).get(entity, entity.tags)
+
+
+def heard_at(me: Entity) -> float:
+    """When it last heard of a new target."""
+    return -math.inf if _known_to(me) is None else dict.get(me.board, "heard_at", -math.inf)
 
 
 def known_with(me: Entity, tag: str) -> list[Entity]:
     """Everyone else with a tag: as far as `me` has heard if it has a `KeepUp` node, and otherwise in truth."""
-    known = me.board.get("known")
+    known = _known_to(me)
     if known is not None:
         _check_interest(me, tag)
         return [entity for entity, tags in known.items() if tag in tags]
@@ -66,7 +91,7 @@ def known_with(me: Entity, tag: str) -> list[Entity]:
 
 def nearby(me: Entity, tags: Collection[str], radius: float, around: Point | None = None) -> list[Entity]:
     """Those known with any of the tags, within a straight distance of `me` or of a point."""
-    known, centre = me.board.get("known"), around or me.position
+    known, centre = _known_to(me), around or me.position
     if known is None:
         known = {entity: entity.tags for tag in tags for entity in known_with(me, tag)}
     else:
@@ -95,7 +120,9 @@ class KeepUp(Node):
 
     def update(self) -> Status:
         agent = self.agent
-        if "known" not in agent.board:
+        if _known_to(agent) is None:
+            if "known" in agent.board:
+                raise _taken(agent)
             agent.board.update(known={}, unheard={}, interests=self.tags)
             for tag in () if self.by_sight else self.tags:
                 for entity in self.world.tagged(tag):

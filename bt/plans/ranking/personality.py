@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .... import eqs
-from ....common.checks import number, positive
+from ....common.checks import Positive, Share, check_fields
 from ....common.errors import OutwitError, unknown
 from ... import Agent, Entity
 from .news import as_tags
@@ -15,25 +15,23 @@ STATS = ("aggression", "courage", "greed", "wariness", "spite")
 class Personality:
     """Put one on an agent's board as `personality`. Each stat is from 0 to 1."""
 
-    aggression: float = 0.7
+    aggression: Share = 0.7
     """The chance that it will consider picking a fight, each time it makes a plan."""
-    courage: float = 0.5
+    courage: Share = 0.5
     """The chance that it stands its ground in an even fight."""
-    greed: float = 0.8
+    greed: Share = 0.8
     """The chance that it steps aside for a piece of loot."""
-    wariness: float = 0.5
+    wariness: Share = 0.5
     """The chance that it blocks a blow that it has seen coming."""
-    spite: float = 0.5
+    spite: Share = 0.5
     """How much its grudges count."""
     feuds: tuple[str, ...] = ()
     """Names or tags of those that it always bears a full grudge."""
-    forgives_in: float = 15.0
+    forgives_in: Positive = 15.0
     """Seconds in which any other grudge halves."""
 
     def __post_init__(self) -> None:
-        for stat in STATS:
-            number(getattr(self, stat), f"A personality's {stat}", 0, 1)
-        positive(self.forgives_in, "A personality's forgives_in")
+        check_fields(self, "A personality's {}")
         object.__setattr__(self, "feuds", as_tags(self.feuds, "A personality's feuds"))
 
     def chance(self, stat: str, odds: float = 0.5) -> float:

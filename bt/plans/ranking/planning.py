@@ -11,7 +11,7 @@ from ....common.checks import finite, number, positive
 from ....common.errors import OutwitError, unknown
 from ... import Entity
 from .intent import Planner
-from .news import knows
+from .news import heard_at, knows, tags_of
 from .personality import checked_stat, roll
 from .ranker import Ranker, work_of
 from .result import Ranking, keep
@@ -106,7 +106,7 @@ class Plans(Planner):
         return status
 
     def _is_due(self) -> bool:
-        has_news = self.agent.board.get("heard_at", -math.inf) > self._ranked_at
+        has_news = heard_at(self.agent) > self._ranked_at
         return self.world.has_reached(self._ranked_at + (min(self.commit, self.review) if has_news else self.review))
 
     def _reconsider(self) -> None:
@@ -116,7 +116,7 @@ class Plans(Planner):
             if not any(isinstance(node, Approach | Collect) for node in self.plans[tag].iterate()):
                 self._drop()
             return
-        if tag not in self.agent.board.get("known", {}).get(target, target.tags):
+        if tag not in tags_of(self.agent, target):
             self._drop()
             return
         if not (self._is_due() and self._may_change() and self._may_rank()):

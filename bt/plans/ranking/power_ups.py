@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from py_trees.common import Status
 
 from .... import eqs
-from ....common.checks import Floats, as_point, finite, number, positive, whole
+from ....common.checks import Floats, NonNegative, Positive, PositiveCount, Share, as_point, check_fields, finite
 from ....common.errors import OutwitError, unknown
 from ... import Agent, Entity, Node
 from .fighters import foe_of, odds, speed_of
@@ -25,31 +25,27 @@ class PowerUps:
 
     foes: Tags
     """Those who can mob the agent."""
-    near: float
+    near: Positive
     """Strength is used this near to a fighter that the agent is after. Foes this near are a mob."""
     far: float
     """Speed is used this far from the target, or to flee."""
-    hurt: float = 0.5
+    hurt: Share = 0.5
     """Health is used at or under this share of full health."""
-    critical: float = 0.25
+    critical: Share = 0.25
     """At or under this share, with a foe near, the agent expects to die."""
-    mob: int = 2
+    mob: PositiveCount = 2
     """The curse is used with this many foes near."""
-    worth: float = 1.0
+    worth: NonNegative = 1.0
     """Of a power-up that is put by. One that is needed now is worth up to three times as much."""
-    income: float = 1.0
+    income: NonNegative = 1.0
     """Lost for each second of walking to the board's `home` as a ghost."""
     stake: Callable[[Entity], float] | None = None
     """What else the agent would lose by dying."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "foes", as_tags(self.foes, "The foes of PowerUps"))
-        finite(self.far, "The far of PowerUps, which is beyond its near,", positive(self.near, "The near of PowerUps"))
-        for name in ("hurt", "critical"):
-            number(getattr(self, name), f"The {name} of PowerUps", 0, 1)
-        for name in ("worth", "income"):
-            finite(getattr(self, name), f"The {name} of PowerUps", 0)
-        whole(self.mob, "The mob of PowerUps", 1)
+        near = check_fields(self, "The {} of PowerUps")["near"]
+        finite(self.far, "The far of PowerUps, which is beyond its near,", near)
         if not (self.stake is None or callable(self.stake)):
             raise OutwitError(f"The stake of PowerUps must be a function of the agent, not {self.stake!r:.80}.")
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from .... import eqs
-from ....common.checks import Floats, Point, finite, number, positive
+from ....common.checks import Floats, NonNegative, Point, check_fields, number, positive
 from ....common.errors import OutwitError
 from ... import Entity
 from .fighters import speed_of
@@ -41,7 +41,7 @@ class Pool:
     """Seconds of work after arriving."""
     where: Formula = 1.0
     """Targets for which this is false are ruled out."""
-    standoff: float = 0.0
+    standoff: NonNegative = 0.0
     """For targets that are obstacles: how far short of their middle a path ends, in the level's units."""
 
     def __post_init__(self) -> None:
@@ -49,7 +49,7 @@ class Pool:
             raise OutwitError(f'A pool starts with one tag, such as "chest", not {self.tag!r:.80}.')
         for name in ("reward", "risk", "difficulty", "where"):
             checked_term(getattr(self, name), f'The {name} of the pool "{self.tag}"')
-        finite(self.standoff, f'The standoff of the pool "{self.tag}"', 0)
+        check_fields(self, f'The {{}} of the pool "{self.tag}"')
 
 
 class Ranker:
@@ -154,7 +154,13 @@ def _least_lengths(me: Entity, points: Floats) -> Floats:
     world, walker = me.world, me.world.walker_of(me)
     if world.navigator is None:
         return np.hypot(*(points - me.position).T)
-    return np.maximum(world.navigator.least_lengths(me.position, points, walker) - 2 * walker.radius, 0)
+    least = np.asarray(world.navigator.least_lengths(me.position, points, walker), np.float64)
+    if least.shape != (len(points),) or not least.min() >= 0:
+        raise OutwitError(
+            f"{type(world.navigator).__name__}.least_lengths() must return a length from 0 to inf for each of "
+            f"{len(points)} rows, not {least!r:.80}."
+        )
+    return np.maximum(least - 2 * walker.radius, 0)
 
 
 def short_of(points: Floats, start: Point, gap: float) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from py_trees.common import Status
 
-from ....common.checks import finite, number, positive
+from ....common.checks import NonNegative, Positive, check_fields, number, positive
 from ....common.errors import OutwitError
 from ... import Agent, Entity, Mover, Node, Selector, Sequence
 from .fighters import speed_of
@@ -37,21 +37,19 @@ class Looting:
 
     ranker: Ranker
     """Its pools say what is loot, and which piece comes first."""
-    reach: float
+    reach: Positive
     """How near the agent must be to take a piece."""
     take: Command | None = None
     """`take(agent, piece)`. Leave it out if your game picks up whatever is within reach."""
-    detour: float = 0.0
+    detour: NonNegative = 0.0
     """On its way to a target, the agent pauses for loot this near, if a roll against its greed passes."""
-    scatter: float = 0.0
+    scatter: NonNegative = 0.0
     """After an attack, it picks up all loot this near to where the target fell."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.ranker, Ranker):
             raise OutwitError(f"The ranker of Looting must be a ranking.Ranker, not {self.ranker!r:.80}.")
-        positive(self.reach, "The reach of Looting")
-        finite(self.detour, "The detour of Looting", 0)
-        finite(self.scatter, "The scatter of Looting", 0)
+        check_fields(self, "The {} of Looting")
         if self.take is not None:
             checked_command(self.take, "The take of Looting")
 

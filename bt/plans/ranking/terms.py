@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ....common.checks import Floats, finite, number, positive, whole
+from ....common.checks import Count, Finite, Floats, NonNegative, Share, check_fields, positive
 from ... import Entity
 from .fighters import might, speed_of
 from .news import Tags, as_tags
@@ -28,16 +28,17 @@ class Danger:
     """What a defeat would cost, in the units of reward."""
     guards: Tags = ()
     """Those who may join in."""
-    radius: float = 0.0
+    radius: Finite = 0.0
     """How near to the target they must be, in the level's units."""
-    guard_share: float = 0.5
+    guard_share: NonNegative = 0.5
     """How much of a guard's power counts, since it may have other things to do."""
 
     def __post_init__(self) -> None:
         checked_term(self.stake, "The stake of Danger")
         object.__setattr__(self, "guards", as_tags(self.guards, "The guards of Danger"))
-        (positive if self.guards else finite)(self.radius, "The radius of Danger, within which guards count,")
-        finite(self.guard_share, "The guard_share of Danger", 0)
+        check_fields(self, "The {} of Danger")
+        if self.guards:
+            positive(self.radius, "The radius of Danger, within which guards count,")
 
     def __call__(self, me: Entity, targets: Targets) -> Floats:
         slowest = speed_of(me) / 2 or 1e-9
@@ -60,13 +61,12 @@ class Danger:
 class Culling:
     """A reward for the team's sake: each of a pool is worth more, the more there are past a bearable number."""
 
-    worth: float
+    worth: NonNegative
     """In the units of reward, for each one too many."""
-    bearable: int = 0
+    bearable: Count = 0
 
     def __post_init__(self) -> None:
-        finite(self.worth, "The worth of Culling", 0)
-        whole(self.bearable, "The bearable number of Culling")
+        check_fields(self, "The {} of Culling")
 
     def __call__(self, me: Entity, targets: Targets) -> float:
         return self.worth * max(len(targets.others(targets.tag)) - self.bearable, 0)
@@ -79,12 +79,12 @@ class Contested:
     reward: Formula
     rivals: str
     """Their tag."""
-    chance: float = 0.4
+    chance: Share = 0.4
     """Of getting it all the same."""
 
     def __post_init__(self) -> None:
         checked_term(self.reward, "The reward of Contested")
-        number(self.chance, "The chance of Contested", 0, 1)
+        check_fields(self, "The {} of Contested")
 
     def __call__(self, me: Entity, targets: Targets) -> Any:
         reward, rivals = evaluate(self.reward, me, targets), targets.others(self.rivals)
