@@ -1,5 +1,9 @@
+import contextlib
 import math
+import os
+import signal
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -150,3 +154,77 @@ def test_a_recorder_that_cannot_start_leaves_the_world_and_the_other_file_alone(
     with bt.Recorder(world, tmp_path / "a"), pytest.raises(OutwitError, match="already has"):
         bt.Recorder(world, tmp_path / "a")
     assert times(tmp_path / "a") == [0, 0]
+
+
+@contextlib.contextmanager
+def full_disk(path):
+    """Room for only a part of the next frame, and for no copy."""
+    resource = pytest.importorskip("resource")
+    handler, limits = signal.signal(signal.SIGXFSZ, signal.SIG_IGN), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 10, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+
+
+def test_a_full_disk_costs_only_those_frames_and_one_warning(tmp_path, caplog):
+    world, agent = walking_world()
+    with bt.Recorder(world, tmp_path / "a") as recorder:
+        run(world, 1)
+        with full_disk(recorder.path):
+            agent.board["mood"] = "cross"
+            run(world, 1)
+        assert times(recorder.path)[-1] == 1
+        run(world, 1)
+    assert sorted(set(times(recorder.path))) == pytest.approx([k / 10 for k in (*range(11), *range(21, 31))])
+    assert "cross" in str(frames(recorder.path)[11].facts["boards"])
+    assert caplog.text.count("cannot be written") == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "error"), [("fsync", OSError(28, "No space")), ("replace", PermissionError(13, "No"))]
+)
+def test_a_failed_trim_loses_nothing_and_a_later_one_catches_up(tmp_path, call, error):
+    world, _ = walking_world()
+    with bt.Recorder(world, tmp_path / "a", last=1) as recorder:
+        with mock.patch.object(os, call, side_effect=error):
+            run(world, 5)
+        assert times(recorder.path) == pytest.approx([k / 10 for k in range(51)])
+        run(world, 3)
+        assert times(recorder.path)[0] > 5
+    assert (times(recorder.path)[-1], list(tmp_path.iterdir())) == (8, [recorder.path])
+
+
+def test_closing_survives_a_file_that_cannot_be_replaced(tmp_path):
+    world, _ = walking_world()
+    recorder = bt.Recorder(world, tmp_path / "a", last=1)
+    run(world, 1.5)
+    with mock.patch.object(os, "replace", side_effect=PermissionError(13, "Access is denied")):
+        recorder.close()
+    assert (times(recorder.path)[-1], "record" in world.systems) == (1.5, False)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not remove an open file")
+def test_the_game_goes_on_when_the_recordings_folder_is_removed(tmp_path):
+    world, agent = walking_world()
+    (folder := tmp_path / "logs").mkdir()
+    with bt.Recorder(world, folder / "a", last=1) as recorder:
+        recorder.path.unlink()
+        folder.rmdir()
+        run(world, 5)
+        folder.mkdir(exist_ok=True)
+        run(world, 3)
+    assert (agent.position[0], times(recorder.path)[-1]) == pytest.approx((8, 8))
+
+
+def test_a_recording_stays_where_it_began_when_the_game_changes_folder(tmp_path, monkeypatch):
+    (other := tmp_path / "assets" / "a").parent.mkdir()
+    other.write_text("another file")
+    monkeypatch.chdir(tmp_path)
+    world, _ = walking_world()
+    with bt.Recorder(world, "a", last=1):
+        monkeypatch.chdir(other.parent)
+        run(world, 5)
+    assert (other.read_text(), times(tmp_path / "a")[-1]) == ("another file", 5)

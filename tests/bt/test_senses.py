@@ -112,3 +112,16 @@ def test_seeing_anyone_picks_the_nearest():
     agent = world.spawn(lambda: bt.Sees(into="spot", who="foe"), senses=bt.Senses())
     world.step(0.1)
     assert (agent.board["foe"].name, agent.board["spot"]) == ("near", (0, 4))
+
+
+def test_old_news_that_arrives_late_does_not_overwrite_newer():
+    world = bt.World()
+    thief = world.add(at=(1, 0))
+    agent = world.spawn(lambda: bt.Wait(9), senses=bt.Senses(scans=False, reaction=1))
+    world.noise(thief, radius=10, source=thief)
+    world.step(0.1)
+    thief.position, agent.senses = (5, 0), bt.Senses(scans=False)
+    assert agent.look_for(thief)
+    world.step(1)
+    assert [event.position for event in agent.take_events("noise")] == [(1, 0)]
+    assert (agent.last_known(thief).position, agent.last_known(thief).sense) == ((5, 0), "sighting")
