@@ -9,6 +9,7 @@ from .nodes.base import Condition, Do, If, Node
 from .nodes.choosers import ShuffledSelector, UtilitySelector, WeightedSelector
 from .nodes.composites import Composite, Parallel, Selector, Sequence
 from .nodes.decorators import Cooldown, Decorator, Delay, Probability, Repeat, RunLimit, Service, Subtree, TimeLimit
+from .nodes.links import OnLink
 from .nodes.moving import Face, Flee, Follow, Mover, MoveTo, Patrol
 from .nodes.queries import RunQuery
 from .nodes.sensing import LastKnown, Noticed, Sees
@@ -17,6 +18,7 @@ from .nodes.when import When
 from .recording.profile import Profile
 from .recording.recorder import Recorder
 from .recording.sampler import Sampler
+from .systems.crossings import Crossing
 from .systems.orders import Order
 from .systems.senses import Event, Memory, Senses
 from .systems.thinking import NodeError
@@ -28,6 +30,7 @@ __all__ = [
     "Composite",
     "Condition",
     "Cooldown",
+    "Crossing",
     "Decorator",
     "Delay",
     "Do",
@@ -44,6 +47,7 @@ __all__ = [
     "Node",
     "NodeError",
     "Noticed",
+    "OnLink",
     "Order",
     "Parallel",
     "Patrol",

@@ -9,18 +9,20 @@ from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 
-from ..common.checks import Floats, Point, as_point, finite, number, one_of, positive, whole
-from ..common.errors import OutwitError
+from ..common.checks import Floats, Point, as_position, finite, number, one_of, positive, whole
+from ..common.errors import OutwitError, listing
 from ..common.files import FilePath
 from ..eqs import Context, Level, Navigator, Query, Result, Sight, Walker
 from ..eqs.running.evaluation import Run
+from ..eqs.space.routes import plain_walker
 from .core.board import Board
-from .core.bodies import RADIUS
+from .core.bodies import STANCE, Z
 from .core.clock import TOLERANCE
-from .core.entity import Actor, Entity, Footing
+from .core.entity import Actor, Entity, Footing, body_of, stance_of
 from .core.system import System
 from .core.tags import as_tags
 from .state import forking, loading, saving
+from .systems.crossings import Crossing
 from .systems.engine import Engine
 from .systems.orders import Order
 from .systems.queue import QUERY_BUDGET, ROUTE_BUDGET
@@ -63,16 +65,21 @@ class Agent(Actor):
         """The move that is under way."""
         return self._engine.movement.order_of(self)
 
-    def move_to(self, goal: Any, within: float = 0.0, speed: float | None = None, turn: bool = True) -> Order:
-        """Set off along the shortest path, in place of any move under way. With no path, nothing changes.
+    def move_to(
+        self, goal: Any, within: float = 0.0, speed: float | None = None, turn: bool = True, partial: bool = False
+    ) -> Order:
+        """Set off along the cheapest path, in place of any move under way. With no path, nothing changes.
 
         The path is found at once. The movement nodes wait for their turn in the work queue first.
 
         Args:
             within: How far from the goal to stop.
             turn: Whether to face the direction of travel.
+            partial: If there is no path, go as near as possible. The order's `complete` is then false.
         """
-        return self._engine.movement.start(self, as_point(goal, "A goal"), within, speed, turn)
+        return self._engine.movement.start(
+            self, as_position(goal, "A goal", self._row.axes), within, speed, turn, partial
+        )
 
     @property
     def senses(self) -> Senses:
@@ -84,7 +91,8 @@ class Agent(Actor):
 
     def can_see(self, target: Any) -> bool:
         """Whether a point or entity is in the sight cone with no wall between, right now."""
-        return self._perception.in_view(as_point(getattr(target, "position", target)))
+        stance = stance_of(target) if isinstance(target, Entity) else 0.0
+        return self._perception.in_view(self._engine.roster.position(target), stance)
 
     @property
     def visible(self) -> list[Entity]:
@@ -200,7 +208,7 @@ class World:
     @property
     def sight(self) -> Sight | None:
         """Your own, or else the level's."""
-        return self._roster.space.sight
+        return self._roster.space.sight if self._roster.own_sight is None else self._roster.own_sight
 
     @sight.setter
     def sight(self, sight: Sight | None) -> None:
@@ -209,7 +217,7 @@ class World:
     @property
     def navigator(self) -> Navigator | None:
         """Your own, or else the level's. Assign yours again when its answers have changed, and agents replan."""
-        return self._roster.space.navigator
+        return self._roster.space.navigator if self._roster.own_navigator is None else self._roster.own_navigator
 
     @navigator.setter
     def navigator(self, navigator: Navigator | None) -> None:
@@ -241,12 +249,54 @@ class World:
         return self._roster.team_board(team)
 
     def positions_of(self, entities: Sequence[Entity]) -> Floats:
-        """As an (n, 2) array. For many, it is several times faster than reading each."""
+        """As the rows of an array. For many, it is several times faster than reading each."""
         return self._roster.positions_of(entities)
 
     def walker_of(self, entity: Entity) -> Walker:
         """An entity as the navigator knows it."""
-        return self._roster.walker(entity.radius)
+        return self._roster.walker_of(entity)
+
+    def set_walker(
+        self, entity: Entity, costs: Mapping[str, float] | None = None, keys: Iterable[str] | None = None
+    ) -> None:
+        """Replace an entity's own costs or its keys, or both. An agent replans."""
+        self._check_own(entity)
+        now, roster = self.walker_of(entity), self._roster
+        walker = roster.space.walker(0.0, costs, now.keys if keys is None else keys)
+        if entity.alive:
+            roster.walkers[entity.id] = Walker(0.0, now.costs if costs is None else walker.costs, walker.keys)
+            if isinstance(entity, Agent):
+                self._engine.movement.walker_changed(entity)
+
+    def stance_of(self, entity: Entity) -> float | None:
+        return stance_of(entity) or None
+
+    def set_stance(self, entity: Entity, height: float | None) -> None:
+        """How high an entity reaches above the ground. Low cover that is higher hides it, and blinds it.
+
+        With None, as at first, it stands above all low cover.
+        """
+        self._check_own(entity)
+        body = body_of(entity)
+        body.flat[body.at + STANCE] = 0.0 if height is None else positive(height, "The height of a stance")
+
+    def crossing_of(self, entity: Entity) -> Crossing | None:
+        """The link that an agent is on, or the door that it is opening."""
+        return self._engine.movement.crossings.of.get(entity.id)
+
+    def on_link(self, label: str, callback: Callable[[Crossing], object] | None) -> None:
+        """Take agents across the links or doors with this name or kind yourself; with None, no longer.
+
+        The callback gets each `Crossing` once, and the agent waits until you call its `finish` or `fail`. Forks
+        and saves leave the callback out. Set it again after a load, and it gets those that are under way.
+        """
+        if not (isinstance(label, str) and (callback is None or callable(callback))):
+            raise OutwitError(f'on_link takes a name or kind, such as "ladder", and a function, not {label!r:.80}.')
+        callbacks = self._engine.movement.crossings.callbacks
+        if callback is None:
+            callbacks.pop(label, None)
+        else:
+            callbacks[label] = callback
 
     def freeze_query(self, query: Query, asker: Entity) -> Callable[[Context | None], Result]:
         """Take what a query looks at from an entity's boards, as it is now.
@@ -289,6 +339,8 @@ class World:
         senses: Senses = DEFAULT_SENSES,
         think_rate: float | None = None,
         moved_by: Literal["world", "host"] = "world",
+        costs: Mapping[str, float] | None = None,
+        keys: Iterable[str] = (),
     ) -> Agent:
         """Add an agent with a tree of its own.
 
@@ -299,9 +351,18 @@ class World:
             senses: By default it sees all round, to any distance, but only what its `Sees` nodes name.
             think_rate: Ticks per second. By default it ticks on every step.
             moved_by: With "host", your game moves it, by its `desired_velocity`.
+            costs: Its own cost for areas and links, by name or kind. `inf` forbids one, or a door.
+            keys: Those that it holds for locked doors.
         """
-        at, navigator = as_point(getattr(at, "position", at), "A spawn point"), self.navigator
-        if navigator is not None and not navigator.is_open(at, self._roster.walker(finite(radius, "radius", 0))):
+        roster, navigator = self._roster, self._roster.space.navigator
+        at, own = roster.position(at, "A spawn point"), roster.space.walker(0.0, costs, keys) if costs or keys else None
+        if navigator is not None and at[2:] and at[2] not in navigator.floors:
+            raise OutwitError(
+                f"The spawn point {at} is on no floor. Give one of the heights {listing(navigator.floors)}."
+            )
+        if navigator is not None and not navigator.is_open(
+            at, plain_walker(max(finite(radius, "radius", 0), roster.least_radius))
+        ):
             raise OutwitError(
                 f"The spawn point {at} is inside a wall or outside the level. Try level.nearest_open(point)."
             )
@@ -310,6 +371,8 @@ class World:
         agent = self._enter(Agent, name or name_of(tree_factory), at, heading, radius, team, tags, board)
         try:
             agent.speed, agent.senses = speed, senses
+            if own:
+                roster.walkers[agent.id] = own
             self._engine.admit(agent, tree_factory, period, is_moved_by_host)
         except BaseException:
             self._engine.despawn(agent)
@@ -339,8 +402,8 @@ class World:
         self._engine.step(finite(dt, "dt", 0))
 
     def noise(self, at: Any, radius: float, source: Entity | None = None, data: Any = None) -> None:
-        """A sound that carries `radius` far, through walls too."""
-        event = Event("noise", self.time, as_point(getattr(at, "position", at)), source, data)
+        """A sound that carries `radius` far, through walls and floors too."""
+        event = Event("noise", self.time, self._roster.position(at), source, data)
         self._engine.events.send(event, self._engine.sensing.hearers(event, finite(radius, "A noise's radius", 0)))
 
     def damage(self, target: Entity, amount: float, source: Entity | None = None) -> None:
@@ -354,7 +417,7 @@ class World:
         agents = list(agents)
         for agent in agents:
             self._check_own(agent)
-        self._engine.events.send(Event(kind, self.time, as_point(getattr(at, "position", at)), source, data), agents)
+        self._engine.events.send(Event(kind, self.time, self._roster.position(at), source, data), agents)
 
     def add_system(self, system: System, before: str | None = None) -> None:
         """Run a system of your own on each step, last or before a named one."""
@@ -433,10 +496,11 @@ class World:
         self, kind: Any, name: str, at: Any, heading: float, radius: float, team: Any, tags: Any, board: Any
     ) -> Any:
         roster = self._roster
-        place = (*as_point(getattr(at, "position", at)), finite(heading, "heading"), finite(radius, "radius", 0))
+        x, y, *height = roster.position(at)
+        place = (x, y, finite(heading, "heading"), finite(radius, "radius", 0), *(height or [0.0]))
         entity = roster.enter(kind, self, roster.next_id, name, team, as_tags(tags))
         roster.next_id += 1
-        roster.bodies.rows[-1, : RADIUS + 1] = place
+        roster.bodies.rows[-1, : Z + 1] = place
         try:
             entity.board.update(board or {})
         except BaseException:

@@ -15,11 +15,16 @@ class Column(NamedTuple):
     """If not, whoever owns it works it out again."""
 
 
-COLUMNS = (*map(Column, ("x", "y", "heading", "radius", "placed")), Column("team", is_saved=False))
+COLUMNS = (*map(Column, ("x", "y", "heading", "radius", "height", "stance", "placed")), Column("team", is_saved=False))
 """Those of every world. Each system adds its own, which are zero for a new body."""
-X, Y, HEADING, RADIUS, PLACED, TEAM = range(len(COLUMNS))
-"""PLACED is set when the game writes a position, and cleared once movement has taken that in."""
+X, Y, HEADING, RADIUS, Z, STANCE, PLACED, TEAM = range(len(COLUMNS))
+"""Z is 0 on a flat level. STANCE is how high an entity reaches above the ground, or 0 if above all low cover.
+
+PLACED is set when the game writes a position, and cleared once movement has taken that in.
+"""
 NO_TEAM = -1
+POSITION = {2: [X, Y], 3: [X, Y, Z]}
+"""The columns of a position, by its number of axes."""
 
 
 class Body:
@@ -28,15 +33,15 @@ class Body:
     Reading one number through a memoryview is several times faster than through numpy.
     """
 
-    __slots__ = ("at", "flat")
+    __slots__ = ("at", "axes", "flat")
 
-    def __init__(self, flat: Any, at: int = 0) -> None:
-        self.flat, self.at = flat, at
+    def __init__(self, flat: Any, at: int, axes: int) -> None:
+        self.flat, self.at, self.axes = flat, at, axes
 
 
-def lone_body(row: Iterable[float]) -> Body:
+def lone_body(row: Iterable[float], axes: int = 2) -> Body:
     """One that is in no table."""
-    return Body(np.array(row, np.float64).data)
+    return Body(np.array(row, np.float64).data, 0, axes)
 
 
 class Bodies:
@@ -66,10 +71,10 @@ class Bodies:
         """Make room for this many more."""
         self._use(np.concatenate([self._table, np.zeros((count, len(self.columns)))]))
 
-    def attach(self, id: int) -> Body:
+    def attach(self, id: int, axes: int) -> Body:
         if len(self.ids) == len(self._table):
             self.reserve(len(self._table) + 8)
-        body = self.of[id] = Body(self._flat, len(self.ids) * len(self.columns))
+        body = self.of[id] = Body(self._flat, len(self.ids) * len(self.columns), axes)
         self.ids.append(id)
         return body
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from py_trees.behaviour import Behaviour
 
-from ...common.checks import Point, as_point, finite
+from ...common.checks import Point, as_point, as_position, finite
 from ...eqs import Explainable, Result
 from .board import Board
-from .bodies import COLUMNS, HEADING, PLACED, RADIUS, Body, Y, lone_body
+from .bodies import COLUMNS, HEADING, PLACED, RADIUS, STANCE, Body, Y, Z, lone_body
 from .tags import TagIndex, as_tags
 
 
@@ -43,12 +43,15 @@ class Entity:
     def position(self) -> Point:
         body = self._row
         flat, at = body.flat, body.at
-        return flat[at], flat[at + Y]
+        return (flat[at], flat[at + Y]) if body.axes == 2 else (flat[at], flat[at + Y], flat[at + Z])
 
     @position.setter
     def position(self, value: Any) -> None:
         flat, at = self._row.flat, self._row.at
-        flat[at], flat[at + Y] = as_point(value, f"The position of {self.name}")
+        if self._row.axes == 2:
+            flat[at], flat[at + Y] = as_point(value, f"The position of {self.name}")
+        else:
+            flat[at], flat[at + Y], flat[at + Z] = as_position(value, f"The position of {self.name}", 3)
         flat[at + PLACED] = 1
 
     @property
@@ -85,7 +88,11 @@ class Entity:
 
     def distance_to(self, other: Any) -> float:
         """To a point, or to anything with a position."""
-        return math.dist(self.position, getattr(other, "position", other))
+        place = getattr(other, "position", other)
+        try:
+            return math.dist(self.position, place)
+        except ValueError:
+            return math.dist(self.position, as_position(place, "A position", self._row.axes))
 
     def __hash__(self) -> int:
         # The default, the address, would order a set of entities differently in each run.
@@ -133,3 +140,9 @@ def added_attributes(entity: Entity) -> dict[str, Any]:
 def body_of(entity: Entity) -> Body:
     """Also once it has left the world."""
     return entity._row
+
+
+def stance_of(entity: Entity) -> float:
+    """0 if it stands above all low cover."""
+    body = body_of(entity)
+    return body.flat[body.at + STANCE]

@@ -1,22 +1,21 @@
 """What all systems share: who is in the world, where and when they are, and the dice."""
 
-import functools
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from ...common.checks import Floats
+from ...common.checks import Floats, Point, as_position
 from ...eqs import Level, Navigator, Sight, Walker
 from ...eqs.level import Space
+from ...eqs.space.routes import plain_walker
 from .board import Board
-from .bodies import NO_TEAM, TEAM, Bodies, X, Y
+from .bodies import NO_TEAM, POSITION, TEAM, Bodies
 from .clock import Clock
 from .entity import Actor, Entity, Footing
 from .tags import TagIndex
 
-_walker = functools.lru_cache(maxsize=256)(Walker)
 _id_of, _start_of = attrgetter("id"), attrgetter("at")
 
 
@@ -32,6 +31,8 @@ class Roster:
         self.own_sight: Sight | None = None
         self.own_navigator: Navigator | None = None
         """The game's own, which take the place of any level's."""
+        self.walkers: dict[int, Walker] = {}
+        """The costs and keys of those who have any."""
         self._actors: tuple[Any, ...] | None = ()
 
     @property
@@ -56,21 +57,28 @@ class Roster:
     def least_radius(self) -> float:
         return (self.space.navigator or Navigator).least_radius
 
-    def walker(self, radius: float) -> Walker:
-        return _walker(max(radius, self.least_radius))
+    def walker_of(self, entity: Entity) -> Walker:
+        radius = max(entity.radius, self.least_radius)
+        own = self.walkers.get(entity.id)
+        return plain_walker(radius) if own is None else Walker(radius, own.costs, own.keys)
+
+    def position(self, value: Any, what: str = "A position") -> Point:
+        """Of a point, or of anything that has one."""
+        return as_position(getattr(value, "position", value), what, self.space.axes)
 
     def positions_of(self, entities: Sequence[Entity]) -> Floats:
         try:
             starts = np.fromiter(map(_start_of, map(self.bodies.of.__getitem__, map(_id_of, entities))), np.intp)
         except KeyError:  # one that has left is no longer in the table
             return np.array([entity.position for entity in entities])
-        table, points = self.bodies.rows.reshape(-1), np.empty((len(starts), 2))
-        points[:, 0], points[:, 1] = table.take(starts + X), table.take(starts + Y)
+        table, points = self.bodies.rows.reshape(-1), np.empty((len(starts), self.space.axes))
+        for axis, column in enumerate(POSITION[self.space.axes]):
+            points[:, axis] = table.take(starts + column)
         return points
 
     def enter(self, kind: type[Entity], world: Any, id: int, name: str, team: str | None, tags: frozenset[str]) -> Any:
         """Make an entity, whose id is higher than any so far."""
-        board, body = self.parent_board(team), self.bodies.attach(id)
+        board, body = self.parent_board(team), self.bodies.attach(id, self.space.axes)
         body.flat[body.at + TEAM] = self.team_number(team)
         entity = self.entities[id] = kind(world, id, name, team, tags, Footing(body, board, self.tags))
         self.tags.add_newest(entity, tags)
@@ -85,6 +93,7 @@ class Roster:
         if isinstance(entity, Actor):
             entity.enabled, self._actors = False, None
         del self.entities[entity.id]
+        self.walkers.pop(entity.id, None)
         self.bodies.detach(entity.id)
         self.tags.change(entity, entity.tags, frozenset())
         if self.board.get(entity.name) is entity:

@@ -11,7 +11,7 @@ import py_trees
 from py_trees.behaviour import Behaviour
 from py_trees.common import BlackBoxLevel, Status
 
-from ...common.checks import Point, as_point, finite
+from ...common.checks import Point, finite
 from ...common.errors import OutwitError
 from ...common.text import label_of
 from ..core.board import Board
@@ -77,7 +77,7 @@ class Node(Behaviour):
     def _place_of(self, found: Any) -> Point | None:
         if found is None or not getattr(found, "alive", True):
             return None
-        return as_point(getattr(found, "position", found), f"The target of {self.name}")
+        return engine_of(self.world).roster.position(found, f"The target of {self.name}")
 
     def has_turn(self, work: float, may_succeed: bool = True) -> bool:
         """Whether the node may now do this much work, in the units of the world's `query_budget`.

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Literal
 from py_trees.common import Status
 
 from ... import eqs
-from ...common.checks import Point, as_point, finite, number, one_of, positive
+from ...common.checks import Point, finite, number, one_of, positive
 from ...common.text import label_of
+from ...eqs.level.doors import DOOR
 from ...eqs.parts.contexts import as_group
 from ..core.entity import Entity
 from ..systems.orders import Order
@@ -26,19 +27,22 @@ class Mover(Node):
     Args:
         speed: By default, the agent's.
         turn: Whether to face the direction of travel.
+        partial: If there is no path, go as near as possible, and count that as arriving.
     """
 
     saved: ClassVar = {"move.order": "_order"}
 
-    def __init__(self, name: str | None = None, speed: float | None = None, turn: bool = True) -> None:
+    def __init__(
+        self, name: str | None = None, speed: float | None = None, turn: bool = True, partial: bool = False
+    ) -> None:
         super().__init__(name)
         self.speed = None if speed is None else finite(speed, "speed", 0)
-        self.turn = turn
+        self.turn, self.partial = turn, partial
         self._order: Order | None = None
 
     def head_for(self, goal: Point, within: float = 0.0) -> Status:
         """Set off, or go on, toward a point that may move. SUCCESS on arrival; FAILURE with no path, or if stuck."""
-        return self._go(goal, within, has_turn=False)
+        return self._go(engine_of(self.world).roster.position(goal, "A goal"), within, has_turn=False)
 
     def _go(self, goal: Point, within: float, has_turn: bool) -> Status:
         order = self._order
@@ -48,7 +52,7 @@ class Mover(Node):
         elif order is None or order.status == "cancelled" or (order.status == "arrived" and goal != order.goal):
             if not (has_turn or self._may_set_off(goal, within)):
                 return RUNNING
-            order = self._order = self.agent.move_to(goal, within, self.speed, self.turn)
+            order = self._order = self.agent.move_to(goal, within, self.speed, self.turn, self.partial)
         if order.status == "moving":
             return RUNNING
         self._order = None
@@ -79,6 +83,7 @@ class MoveTo(Mover):
         within: How far from the target to stop. By default on a point, or touching an entity.
         speed: By default, the agent's.
         turn: Whether to face the direction of travel.
+        partial: If there is no path, go as near as possible, and succeed there.
     """
 
     saved = ()
@@ -90,8 +95,9 @@ class MoveTo(Mover):
         speed: float | None = None,
         turn: bool = True,
         name: str | None = None,
+        partial: bool = False,
     ) -> None:
-        super().__init__(name or f"Move to {label_of(target)}", speed, turn)
+        super().__init__(name or f"Move to {label_of(target)}", speed, turn, partial)
         self.target = target
         self.within = None if within is None else finite(within, "within", 0)
 
@@ -102,10 +108,16 @@ class MoveTo(Mover):
         found, within = self.lookup(self.target), self.within
         if order is not None and order.status == "moving" and type(found) is tuple and found == order.goal:
             return RUNNING
-        goal = self._place_of(found)
+        if (goal := self._place_of(found)) is None:
+            return FAILURE
+        if not isinstance(found, Entity):
+            return self._go(goal, within or 0.0, False)
         if within is None:
-            within = 1.02 * (self.agent.radius + found.radius) if isinstance(found, Entity) and found.radius else 0.0
-        return FAILURE if goal is None else self._go(goal, within, False)
+            within = 1.02 * (self.agent.radius + found.radius) if found.radius else 0.0
+        if (crossing := self.world.crossing_of(found)) and crossing.kind != DOOR:
+            # One who is on a link can be reached only at its far end, and not yet.
+            return FAILURE if self._go(crossing.end, within, False) is FAILURE else RUNNING
+        return self._go(goal, within, False)
 
 
 class Follow(MoveTo):
@@ -113,8 +125,10 @@ class Follow(MoveTo):
 
     saved = ()
 
-    def __init__(self, target: Any, distance: float, speed: float | None = None, name: str | None = None) -> None:
-        super().__init__(target, distance, speed, name=name or f"Follow {label_of(target)}")
+    def __init__(
+        self, target: Any, distance: float, speed: float | None = None, name: str | None = None, partial: bool = False
+    ) -> None:
+        super().__init__(target, distance, speed, name=name or f"Follow {label_of(target)}", partial=partial)
 
     def update(self) -> Status:
         return FAILURE if super().update() is FAILURE else RUNNING
@@ -151,17 +165,20 @@ class Flee(Mover):
 
     def _refuge(self, threats: list[Any]) -> Point | None:
         world, contexts = self.world, {"self": self.agent, "threats": threats}
-        query, radius = _escape(self.distance, world.navigator is not None), world.walker_of(self.agent).radius
-        return query.run(None, contexts, radius=radius, navigator=world.navigator).best
+        query, walker = _escape(self.distance, world.navigator is not None), world.walker_of(self.agent)
+        costs = walker.costs if world.navigator else None
+        return query.run(
+            None, contexts, radius=walker.radius, navigator=world.navigator, costs=costs, keys=walker.keys
+        ).best
 
 
 @functools.lru_cache(maxsize=64)
 def _escape(distance: float, has_walls: bool) -> eqs.Query:
     return eqs.Query(
-        eqs.Donut(inner=distance / 4, outer=distance, rings=3, count=16),
+        eqs.Donut(inner=distance / 4, outer=distance, rings=3, count=16, all_floors=True),
         eqs.Distance("threats").prefer_high(),
         eqs.Facing("self", toward="threats").prefer_low(weight=0.3),
-        *[eqs.PathLength("self").within(0, 1.5 * distance)] * has_walls,
+        *[eqs.PathCost("self").within(0, 1.5 * distance)] * has_walls,
         name="escape",
     )
 
@@ -184,8 +201,8 @@ class Face(Node):
         place, agent = self.position_of(self.target), self.agent
         if place is None:
             return FAILURE
-        x, y = agent.position
-        wanted = agent.heading if place == (x, y) else math.atan2(place[1] - y, place[0] - x)
+        x, y = agent.position[:2]
+        wanted = agent.heading if place[:2] == (x, y) else math.atan2(place[1] - y, place[0] - x)
         turn = math.remainder(wanted - agent.heading, math.tau)
         allowed = math.inf if self.rate is None else self.rate * (self.world.time - self._last_turn)
         self._last_turn = self.world.time
@@ -201,7 +218,7 @@ class Patrol(Mover):
 
     The route is a list of points or markers, a polyline marker, or a key that holds one. `mode` is "loop",
     "bounce" for there and back, or "once", which succeeds at the end. A stop that cannot be reached fails the
-    node, and the next start heads for the stop after it.
+    node, and the next start heads for the stop after it. With `partial`, it goes as near to that stop as it can.
     """
 
     saved: ClassVar = {"patrol.leg": "_leg", "patrol.rest_until": "_rest_until"}
@@ -213,8 +230,9 @@ class Patrol(Mover):
         mode: Literal["loop", "bounce", "once"] = "loop",
         speed: float | None = None,
         name: str | None = None,
+        partial: bool = False,
     ) -> None:
-        super().__init__(name or "Patrol", speed)
+        super().__init__(name or "Patrol", speed, partial=partial)
         self.route, self.pause = route, number(pause, "pause", 0)
         self.mode = one_of(mode, "mode", ("loop", "bounce", "once"))
         self._leg, self._rest_until = 0, 0.0
@@ -229,7 +247,7 @@ class Patrol(Mover):
         for _ in range(1 if self.pause else 2):
             self._leg %= len(stops)
             stop = stops[self._leg]
-            status = self.head_for(as_point(getattr(stop, "position", stop), "A stop"), 0.0)
+            status = self._go(engine_of(self.world).roster.position(stop, "A stop"), 0.0, False)
             if status is RUNNING:
                 break
             self._leg += 1
@@ -242,6 +260,6 @@ class Patrol(Mover):
         route = self.lookup(self.route)
         if isinstance(route, eqs.Marker) and route.shape is not None:
             outline: Any = getattr(route.shape, "exterior", route.shape)
-            route = list(outline.coords)[: -1 if outline.is_closed else None]
+            route = [(*xy, *route.position[2:]) for xy in outline.coords][: -1 if outline.is_closed else None]
         stops = as_group(route, f"The route of {self.name}")
         return stops + stops[-2:0:-1] if self.mode == "bounce" else stops

@@ -88,7 +88,7 @@ class Sampler:
     def _read(self, scope: BoardScope) -> Floats:
         contexts = {spec: scope.freeze(spec, self._reads_facts) for spec in self._specs}
         roster = engine_of(self._entity.world).roster
-        situation = eqs.Situation(roster.space, roster.walker(self._entity.radius), contexts)
+        situation = eqs.Situation(roster.space, roster.walker_of(self._entity), contexts)
         place = scope.freeze(self._at, self._reads_facts)
         row = feature_rows(self._features, place, situation, self._unit)[0]
         for column in np.flatnonzero(~np.isfinite(row)):

@@ -15,6 +15,7 @@ from py_trees.common import Status
 
 from ...common.errors import OutwitError
 from ...eqs import Level
+from ...eqs.level.changes import with_changes
 from ..core import board as boards
 from ..systems.engine import Engine
 from ..trees.node_state import ABSENT
@@ -191,11 +192,7 @@ class Decoder:
             case "$marker" if level:
                 return level.markers[body]
             case "$level" if level:
-                for name in level.overlays:
-                    level = level.without_obstacle(name)
-                for name, shape, blocks in body:
-                    level = level.with_obstacle(name, shapely.from_wkb(shape), blocks)
-                return level
+                return with_changes(level, body)
         raise ValueError(f'"{tag}" is no kind of value')
 
     def _type(self, name: str) -> Any:

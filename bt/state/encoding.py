@@ -21,6 +21,7 @@ from py_trees.common import Status
 from shapely.geometry.base import BaseGeometry
 
 from ...eqs import Level, Marker
+from ...eqs.level.changes import changes_of, has_same_walls
 from ..core.entity import Entity, added_attributes
 from ..systems.engine import Engine
 from ..trees.children import tree_of
@@ -155,8 +156,8 @@ class Encoder:
                 # Two markers may be equal, and differ in their ids.
                 same = (index for index, each in enumerate(level.markers) if each is value)
                 return {"$marker": next(same, level.markers.index(value))}
-            case Level() if level and value.obstacles is level.obstacles and value.bounds == level.bounds:
-                return {"$level": [[name, each.shape.wkb_hex, each.blocks] for name, each in value.overlays.items()]}
+            case Level() if level and has_same_walls(value, level):
+                return {"$level": changes_of(value)}
         return None
 
     def _plain(self, kind: Any, value: Any) -> dict[str, Any] | None:

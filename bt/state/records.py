@@ -12,12 +12,15 @@ from ...eqs.parts.measures.base import Filter, Preference
 from ..core.tickets import Ticket
 from ..systems.asking import WaitingQuery
 from ..systems.claims import Claim
+from ..systems.crossings import Crossing, Takeover
 from ..systems.events import Delivery
-from ..systems.movement import Move, Replan
+from ..systems.movement import Move
 from ..systems.orders import Order
 from ..systems.perception import Sensed
 from ..systems.queue import WaitingTurn
+from ..systems.replans import Replan
 from ..systems.senses import Event, Memory, Senses
+from ..systems.stages import Passage, Stage
 
 _INTERNAL: dict[str, Any] = {
     "Claim": Claim,
@@ -26,14 +29,17 @@ _INTERNAL: dict[str, Any] = {
     "Filter": Filter,
     "Given": Given,
     "Move": Move,
+    "Passage": Passage,
     "Preference": Preference,
     "Replan": Replan,
     "Sensed": Sensed,
+    "Stage": Stage,
+    "Takeover": Takeover,
     "Ticket": Ticket,
     "WaitingQuery": WaitingQuery,
     "WaitingTurn": WaitingTurn,
 }
-_PUBLIC = [Event, Memory, Order, Senses, eqs.Context]
+_PUBLIC = [Crossing, Event, Memory, Order, Senses, eqs.Context]
 _PUBLIC += [kind for name in eqs.__all__ if dataclasses.is_dataclass(kind := getattr(eqs, name))]
 
 RECORDS = {f"outwit.{name}": kind for name, kind in (_INTERNAL | {each.__name__: each for each in _PUBLIC}).items()}

@@ -10,6 +10,7 @@ from py_trees.composites import Composite, Parallel
 from ...common.errors import OutwitError
 from ..core.tickets import Ticket
 from ..systems.claims import Claim
+from ..systems.crossings import Takeover
 from ..systems.orders import Order
 from ..trees.attributes import attributes_of
 from ..trees.node_state import ABSENT, field, split
@@ -120,6 +121,6 @@ class Refit:
         for encoded in values:
             # It may be of a class that the same patch has removed.
             with contextlib.suppress(OutwitError):
-                if isinstance(value := self._decoder.decode(encoded), Order | Ticket | Claim):
+                if isinstance(value := self._decoder.decode(encoded), Order | Ticket | Claim | Takeover):
                     self._orphans.append(value)
         self._decoder.lost_nodes = lost

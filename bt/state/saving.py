@@ -9,6 +9,7 @@ from typing import Any
 from ...common.errors import OutwitError
 from ...common.files import FilePath, write_whole
 from ...eqs import Level
+from ...eqs.level.level import layout_of
 from ..core.entity import Actor, Entity
 from ..systems.engine import Engine
 from ..trees.attributes import attributes_of
@@ -41,7 +42,8 @@ def save(engine: Engine, path: FilePath, named: Mapping[str, Factory]) -> Path:
 
 
 def fingerprint(level: Level) -> str:
-    return hashlib.sha256(level.obstacles.wkb).hexdigest()[:16]
+    walls = [floor.terrain.obstacles.wkb for floor in layout_of(level).floors]
+    return hashlib.sha256(b"".join(walls)).hexdigest()[:16]
 
 
 class _Writer:

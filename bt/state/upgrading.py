@@ -13,7 +13,7 @@ _COLUMNS = (
     *("x", "y", "heading", "radius", None, "speed", "velocity_x", "velocity_y", "moved_by", None, "next_think"),
     *(None, None, "pace", "within", "turns", "adrift", "least_left", "stalled_for"),
 )
-_MOVED_BY, _NEXT, _END = 8, 11, 12
+_MOVED_BY, _NEXT, _END, _WITHIN = 8, 11, 12, 14
 _STATUSES = {"S": "SUCCESS", "F": "FAILURE", "R": "RUNNING", "I": "INVALID"}
 _OUTLINE = re.compile(r'(\S+) "(.*)"(?: with (\d+) children)?', re.DOTALL)
 _REPLANS_PER_STEP = 24
@@ -111,6 +111,10 @@ class _Values:
                 body = [body[0], fields := dict(self._pairs(body[1]))]
                 if body[0] == "outwit.Order":
                     self.planned_for[id(fields)] = fields.pop("_planned_for")
+                    fields["complete"] = fields["status"] != "no path"
+            case "level":
+                overlays = [dict(zip(("name", "shape", "blocks"), each, strict=True)) for each in body]
+                body = {"floors": [{"overlays": overlays}]}
             case "departed":
                 member, row, board = body
                 body = dict(zip(("id", "name", "team", "tags"), member, strict=True), is_agent=bool(row[_MOVED_BY]))
@@ -228,7 +232,8 @@ class _Upgrade:
             self._node(reference)[1]["state"]["_claim"] = claims[-1]
         for job in state["jobs"]:
             id, node = self._node(job["node"])
-            kept = {name: job[name] for name in ("level", "radius", "contexts", "params", "luck", "slices")}
+            kept = {name: job[name] for name in ("level", "contexts", "params", "luck", "slices")}
+            kept["walker"] = _record("Walker", radius=job["radius"], costs={}, keys={"$frozenset": []})
             line.append(
                 _record("WaitingQuery", agent={"$entity": id}, ticket=node["ticket"], done_in_turn=job["turn"], **kept)
             )
@@ -244,9 +249,17 @@ class _Upgrade:
                 order = order if "$ref" in order else self._values.share(order)
                 planned_for = self._values.planned_for[id(self._values.open(order)["$record"][1])]
                 waypoints = [{"$tuple": point} for point in routes[int(row[_NEXT]) : int(row[_END]), :2].tolist()]
-                moves.append(_record("Move", order=order, planned_for=planned_for, waypoints=waypoints))
+                way = {
+                    "within": row[_WITHIN],
+                    "partial": False,
+                    "stages": [_record("Stage", waypoints=waypoints, passage=None)],
+                }
+                moves.append(_record("Move", order=order, planned_for=planned_for, **way))
         moving = [each for each in state["out_of_date"] if self._values.open(each)["$record"][1]["status"] == "moving"]
         return {
             "moves": moves,
+            "walkers": [],
+            "crossings": [],
+            "takeovers": [],
             "replans": [{"$tuple": [each, _record("Replan", ticket=None, afresh=True)]} for each in moving],
         }

@@ -30,7 +30,7 @@ class WaitingQuery(NamedTuple):
     agent: Actor
     ticket: Ticket
     level: Level | None
-    radius: float
+    walker: Walker
     contexts: list[Context]
     params: list[Any]
     luck: float
@@ -64,7 +64,7 @@ class QueryJob(Job):
 
     def get_state(self) -> WaitingQuery:
         asked = self._question
-        frozen = asked.space.level, asked.walker.radius, list(asked.contexts.values()), list(asked.params.values())
+        frozen = asked.space.level, asked.walker, list(asked.contexts.values()), list(asked.params.values())
         return WaitingQuery(self.agent, self.ticket, *frozen, asked.luck, self._slices, self.done_in_turn)
 
 
@@ -75,7 +75,7 @@ def resumed(saved: WaitingQuery, query: Query, request: Request, roster: Roster,
         return None
     contexts = dict(zip(blueprint.specs, saved.contexts, strict=True))
     params = dict(zip(blueprint.params, saved.params, strict=True))
-    question = Question(blueprint, roster.space_with(saved.level), Walker(saved.radius), contexts, params, saved.luck)
+    question = Question(blueprint, roster.space_with(saved.level), saved.walker, contexts, params, saved.luck)
     job = QueryJob(saved.agent, saved.ticket, question, request, claims)
     for _ in range(saved.slices):
         if saved.ticket.status == "waiting":

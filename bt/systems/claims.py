@@ -12,7 +12,7 @@ from ..core.entity import Entity
 
 @dataclass(eq=False)
 class Claim:
-    """A claim on an entity covers that entity. One on a place covers a circle around it."""
+    """A claim on an entity covers that entity. One on a place covers a circle around it, on its floor."""
 
     agent: Entity
     radius: float
@@ -43,10 +43,10 @@ class Claims:
 
     def free_for(self, own: Claim, candidates: Context) -> Bools:
         """Which candidates no teammate's claim covers, nor would one of this radius on them cover a teammate's."""
-        free, (xs, ys) = np.ones(len(candidates.points), np.bool_), candidates.points.T
+        free, (xs, ys) = np.ones(len(candidates.points), np.bool_), candidates.points.T[:2]
         if not len(free):
             return free
-        (x0, y0), (x1, y1) = candidates.points.min(axis=0).tolist(), candidates.points.max(axis=0).tolist()
+        (x0, y0, *_), (x1, y1, *_) = candidates.points.min(axis=0).tolist(), candidates.points.max(axis=0).tolist()
         for claim in self._by_team.get(own.agent.team, ()):
             spot = claim.spot
             if spot is None or claim.agent is own.agent:
@@ -54,7 +54,8 @@ class Claims:
             if isinstance(spot, Entity):
                 free[[i for i, member in enumerate(candidates.members) if member is spot]] = False
                 continue
-            (x, y), reach = getattr(spot, "position", spot), max(claim.radius, own.radius)
+            (x, y, *height), reach = getattr(spot, "position", spot), max(claim.radius, own.radius)
             if x0 - reach <= x <= x1 + reach and y0 - reach <= y <= y1 + reach:
-                free &= np.hypot(xs - x, ys - y) > reach
+                is_clear = np.hypot(xs - x, ys - y) > reach
+                free &= is_clear | (candidates.points[:, 2] != height[0]) if height else is_clear
         return free

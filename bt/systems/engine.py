@@ -67,8 +67,13 @@ class Engine:
 
     def set_space(self, level: Level | None, sight: Sight | None, navigator: Navigator | None) -> None:
         """`sight` and `navigator` are the game's own."""
-        roster = self.roster
-        roster.space, roster.own_sight, roster.own_navigator = Space.of(level, sight, navigator), sight, navigator
+        roster, space = self.roster, Space.of(level, sight, navigator)
+        if roster.entities and space.axes != roster.space.axes:
+            raise OutwitError(
+                "A world with entities cannot change between a flat level and one with floors, since their positions "
+                "differ. Start with a stack, if need be of one floor."
+            )
+        roster.space, roster.own_sight, roster.own_navigator = space, sight, navigator
         self.movement.space_changed()
 
     def add_system(self, system: System, before: str | None = None) -> None:

@@ -7,9 +7,15 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Bools, Floats, Ints
-from ...common.jit import kernel
+from ...common.jit import inlined, kernel
 from ...eqs.level.kernels.predicates import norm
-from ..core.bodies import HEADING, NO_TEAM, TEAM, X, Y
+from ..core.bodies import HEADING, NO_TEAM, TEAM, X, Y, Z
+
+
+@inlined
+def _distance(a: Floats, b: Floats) -> float:
+    level = norm(b[X] - a[X], b[Y] - a[Y])
+    return level if a[Z] == b[Z] else norm(level, b[Z] - a[Z])
 
 
 @kernel
@@ -35,12 +41,14 @@ def list_in_cones(rows: Floats, by_x: Any, eyes: Floats, found: Ints, lines: Flo
             if abs(dy) > reach or other == eyes[k, 0] or not eyes[k, 3 if allied else 4]:
                 continue
             distance = norm(dx, dy)
-            if distance <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]:
+            if _distance(me, rows[other]) <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]:
                 if count == len(found):
                     return False
                 found[count] = other
                 lines[0, count, 0], lines[0, count, 1] = x, y
                 lines[1, count, 0], lines[1, count, 1] = rows[other, X], rows[other, Y]
+                if lines.shape[2] == 3:
+                    lines[0, count, 2], lines[1, count, 2] = me[Z], rows[other, Z]
                 count += 1
         ends[k + 1] = count
     return True
@@ -51,12 +59,12 @@ def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, en
     """Keep, of each eye's rows, those whose line is clear, in order of distance."""
     count = first = 0
     for k in range(len(eyes)):
-        x, y = rows[int(eyes[k, 0]), X], rows[int(eyes[k, 0]), Y]
+        me = rows[int(eyes[k, 0])]
         for i in range(first, ends[k + 1]):
             if clear[i]:
                 other, slot = found[i], count
-                distance = norm(rows[other, X] - x, rows[other, Y] - y)
-                while slot > ends[k] and norm(rows[found[slot - 1], X] - x, rows[found[slot - 1], Y] - y) > distance:
+                distance = _distance(me, rows[other])
+                while slot > ends[k] and _distance(me, rows[found[slot - 1]]) > distance:
                     found[slot] = found[slot - 1]
                     slot -= 1
                 found[slot] = other

@@ -1,50 +1,42 @@
-"""Orders to move: planning their paths, replanning them, and ending them."""
+"""Orders to move: planning their paths, taking them stage by stage, and ending them."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ...common.checks import Point, finite
+from ...eqs import Path, Walker
+from ...eqs.level.doors import DOOR, may_open
 from ...eqs.space.approach import approach
 from ..core.bodies import COLUMNS, PLACED, Body
-from ..core.entity import Actor, Entity
+from ..core.entity import Actor, Entity, body_of
 from ..core.roster import Roster
-from ..core.tickets import Ticket
 from . import steering
+from .crossings import Crossing, Crossings
 from .orders import Order
 from .queue import WorkQueue
+from .replans import Replans
 from .routes import Routes
-from .steering import ADRIFT, CLOSEST, DRIVER, END, NEXT, PACE, STALLED, TURNS, VX, VY, WITHIN
+from .stages import Stage, stages_of
+from .steering import ADRIFT, CLOSEST, DRIVER, END, NEXT, PACE, SPEED, STALLED, TURNS, VX, VY, WITHIN
 from .walking import Walking, compile_kernel
 
 # A goal that has moved by less than this share of its distance is not worth a new path yet.
 _DRIFT = 0.1
 
 
-@dataclass(slots=True, eq=False)
-class _Trip:
-    order: Order
-    body: Body
-    planned_for: Point
-
-
-class Replan(NamedTuple):
-    """A move that keeps to its old route until it has its turn for a new one."""
-
-    ticket: Ticket | None
-    """None until the next step asks for one."""
-    afresh: bool
-    """Whether it gets new patience. One that was merely jostled keeps counting."""
-
-
-class Move(NamedTuple):
-    """A move under way, as forks and saves keep it."""
+@dataclass(eq=False)
+class Move:
+    """What the movement system keeps about an order."""
 
     order: Order
     planned_for: Point
-    waypoints: list[Point]
+    within: float
+    partial: bool
+    stages: list[Stage]
+    """The first is being walked; or, while the agent is at a link or a door, comes next."""
 
 
 class Movement:
@@ -54,155 +46,226 @@ class Movement:
         first = roster.bodies.add_columns(*steering.COLUMNS)
         assert first == len(COLUMNS), "The kernel is compiled for columns that come right after the common ones."
         self._roster, self._queue = roster, queue
-        self.routes, self.walking = Routes(roster.bodies), Walking(roster)
-        self._trips: dict[int, _Trip] = {}
-        self._replans: dict[Order, Replan] = {}
-        self._radii: set[float] = set()
+        self.routes, self.walking, self.crossings = Routes(roster.bodies), Walking(roster), Crossings()
+        self._moves: dict[int, Move] = {}
+        self._replans = Replans(queue, self._replan)
+        self._prepared: set[Walker] = set()
+        self._has_bodies = False
 
     def admit(self, agent: Actor, is_moved_by_host: bool) -> None:
-        body = self._roster.bodies.of[agent.id]
+        body = body_of(agent)
         body.flat[body.at + DRIVER] = steering.HOST if is_moved_by_host else steering.WORLD
-        self._prepare(agent.radius)
+        self._prepare(agent)
 
     def order_of(self, agent: Entity) -> Order | None:
-        trip = self._trips.get(agent.id)
-        return trip and trip.order
+        move = self._moves.get(agent.id)
+        return move and move.order
 
-    def start(self, agent: Actor, goal: Point, within: float, speed: float | None, turn: bool) -> Order:
+    def start(self, agent: Actor, goal: Point, within: float, speed: float | None, turn: bool, partial: bool) -> Order:
         within, pace = finite(within, "within", 0), -1.0 if speed is None else finite(speed, "speed", 0)
-        route = self._route(agent, goal, within) if agent.alive else None
-        if route is None:
-            return Order(agent, goal, "no path")
-        self.forget(agent)
-        body = self._roster.bodies.of[agent.id]
-        trip = self._trips[agent.id] = _Trip(Order(agent, goal), body, goal)
-        flat, at = body.flat, body.at
-        flat[at + WITHIN], flat[at + PACE], flat[at + TURNS] = within, pace, bool(turn)
-        self._follow(trip, route, afresh=True)
-        return trip.order
+        path = self._path(agent, goal, within, partial) if agent.alive else None
+        if path is None:
+            return Order(agent, goal, "no path", complete=False)
+        if earlier := self._moves.get(agent.id):
+            self.end(earlier.order, "cancelled")
+        move = self._moves[agent.id] = Move(Order(agent, goal), goal, within, bool(partial), [])
+        body = body_of(agent)
+        body.flat[body.at + PACE], body.flat[body.at + TURNS] = pace, bool(turn)
+        self._follow(move, path, afresh=True)
+        return move.order
 
     def goal_moved(self, order: Order) -> None:
-        trip = self._trips[order.agent.id]
-        distance = math.dist(order.agent.position, order.goal) - trip.body.flat[trip.body.at + WITHIN]
-        if math.dist(order.goal, trip.planned_for) > _DRIFT * distance:
-            self._ask_to_replan(order, afresh=True)
+        move = self._moves[order.agent.id]
+        distance = math.dist(order.agent.position, order.goal) - move.within
+        if math.dist(order.goal, move.planned_for) > _DRIFT * distance:
+            self._replans.ask(order, afresh=True)
 
     def waypoints(self, order: Order) -> list[Point]:
-        return self.routes.ahead_of(self._trips[order.agent.id].body)
+        crossing = self.crossings.of.get(order.agent.id)
+        points = [crossing.end] if crossing and crossing.kind != DOOR else []
+        for waypoints, passage in self._stages_ahead(self._moves[order.agent.id]):
+            points += [*waypoints, passage.end] if passage and passage.kind != DOOR else waypoints
+        return points
 
     def end(self, order: Order, status: Any) -> None:
-        order.status, body = status, self._trips.pop(order.agent.id).body
-        flat, at = body.flat, body.at
-        flat[at + NEXT] = flat[at + END] = flat[at + VX] = flat[at + VY] = 0
-        if self._replans and (replan := self._replans.pop(order, None)) and replan.ticket:
-            replan.ticket.cancel()
+        order.status = status
+        del self._moves[order.agent.id]
+        _halt(body_of(order.agent))
+        if self._replans.waiting:
+            self._replans.cancel(order)
 
     def space_changed(self) -> None:
         """Replanning is spread over the next steps. Meanwhile walls still stop everyone."""
-        self._radii = set()
+        self._prepared = set()
         for agent in self._roster.actors:
-            self._prepare(agent.radius)
-            if trip := self._trips.get(agent.id):
-                trip.body.flat[trip.body.at + ADRIFT] = steering.OUT_OF_DATE
-                self._replans.setdefault(trip.order, Replan(None, afresh=True))
+            self.walker_changed(agent)
+
+    def walker_changed(self, agent: Actor) -> None:
+        self._prepare(agent)
+        if move := self._moves.get(agent.id):
+            body = body_of(agent)
+            body.flat[body.at + ADRIFT] = steering.OUT_OF_DATE
+            self._replans.ask_at_next_step(move.order)
 
     def step(self, world: Any, dt: float) -> None:
-        if self._replans:
-            self._take_turns()
-        if not (self._trips or any(self._radii)):
+        for crossing in self.crossings.step(dt) if self.crossings.of else ():
+            self._come_through(crossing)
+        if self._replans.waiting:
+            self._replans.take_turns()
+        if not (self._moves or self._has_bodies):
             return
-        for row, outcome in self.walking.step(self.routes.rows, dt):
-            trip = self._trips[self._roster.bodies.ids[row]]
+        aside, ids = self.crossings.on_links() if self.crossings.of else [], self._roster.bodies.ids
+        for row, outcome in self.walking.step(self.routes.rows, dt, aside):
+            move = self._moves[ids[row]]
             if outcome == steering.STUCK:
-                self.end(trip.order, "stuck")
-            elif outcome == steering.LOST or trip.order.goal != trip.planned_for:
-                self._ask_to_replan(trip.order, afresh=outcome != steering.LOST)
-                if trip.order in self._replans:
-                    trip.body.flat[trip.body.at + VX] = trip.body.flat[trip.body.at + VY] = 0
+                self.end(move.order, "stuck")
+            elif outcome == steering.LOST:
+                self._stand_and_replan(move, afresh=False)
             else:
-                self.end(trip.order, "arrived")
+                self._end_stage(move)
 
     def forget(self, entity: Entity) -> None:
-        if trip := self._trips.get(entity.id):
-            self.end(trip.order, "cancelled")
+        self.crossings.forget(entity)
+        if move := self._moves.get(entity.id):
+            self.end(move.order, "cancelled")
 
     def close(self) -> None:
-        for trip in self._trips.values():
-            trip.order.status = "cancelled"
-        self._trips, self._replans = {}, {}
+        for move in self._moves.values():
+            move.order.status = "cancelled"
+        self._moves, self._replans.waiting, self.crossings = {}, {}, Crossings()
 
     def get_state(self) -> dict[str, Any]:
-        trips = [trip for trip in self._trips.values() if trip.order.agent.alive]
-        moves = [Move(trip.order, trip.planned_for, self.routes.ahead_of(trip.body)) for trip in trips]
-        return {"moves": moves, "replans": [each for each in self._replans.items() if each[0].agent.alive]}
+        moves = [move for move in self._moves.values() if move.order.agent.alive]
+        return {
+            "moves": [replace(move, stages=self._stages_ahead(move)) for move in moves],
+            "replans": [each for each in self._replans.waiting.items() if each[0].agent.alive],
+            "walkers": [(self._roster.entities[id], walker) for id, walker in self._roster.walkers.items()],
+            **self.crossings.get_state(),
+        }
 
     def set_state(self, state: dict[str, Any]) -> None:
         rows = self._roster.bodies.rows
         rows[:, NEXT] = rows[:, END] = 0
-        self._trips, self._replans = {}, dict(state["replans"])
-        for order, planned_for, waypoints in state["moves"]:
-            body = self._roster.bodies.of[order.agent.id]
-            self._trips[order.agent.id] = _Trip(order, body, planned_for)
-            self.routes.lay(body, waypoints)
+        self._roster.walkers = {entity.id: walker for entity, walker in state["walkers"]}
+        self._moves, self._replans.waiting = (
+            {move.order.agent.id: move for move in state["moves"]},
+            dict(state["replans"]),
+        )
+        self.crossings.set_state(state)
+        for id, move in self._moves.items():
+            if id not in self.crossings.of:
+                self.routes.lay(self._roster.bodies.of[id], move.stages[0].waypoints)
         for agent in self._roster.actors:
-            self._prepare(agent.radius)
+            self._prepare(agent)
 
     def check(self) -> None:
         """The kernel trusts its arrays, so those that came from a file are checked first."""
-        waypoints = [point for trip in self._trips.values() for point in self.routes.ahead_of(trip.body)]
+        waypoints = [point for move in self._moves.values() for point in self.waypoints(move.order)]
         if not (np.isfinite(self._roster.bodies.rows).all() and np.isfinite(waypoints).all()):
             raise ValueError("a body or its route has a number that is not finite")
 
-    def _prepare(self, radius: float) -> None:
-        """Do now whatever the first move of such a body would otherwise wait for."""
-        if radius not in self._radii:
+    def _prepare(self, agent: Actor) -> None:
+        """Do now whatever its first move would otherwise wait for."""
+        walker = self._roster.walker_of(agent)
+        if walker not in self._prepared:
             compile_kernel(len(self._roster.bodies.columns))
             if (navigator := self._roster.space.navigator) is not None:
-                navigator.prepare(self._roster.walker(radius))
-            self._radii.add(radius)
+                navigator.prepare(walker)
+            self._prepared.add(walker)
+            self._has_bodies |= agent.radius > 0
 
-    def _take_turns(self) -> None:
-        for order, (ticket, afresh) in list(self._replans.items()):
-            if ticket is None or ticket.status == "cancelled":
-                del self._replans[order]
-                self._ask_to_replan(order, afresh)
-            elif self._queue.redeem(ticket):
-                del self._replans[order]
-                self._replan(order, afresh)
-
-    def _ask_to_replan(self, order: Order, afresh: bool) -> None:
-        waiting = self._replans.pop(order, None)
-        ticket = (waiting and waiting.ticket) or self._queue.turn_to_route(order.agent)
-        afresh = afresh or bool(waiting and waiting.afresh)
-        if ticket is None:
-            self._replan(order, afresh)
-        else:
-            self._replans[order] = Replan(ticket, afresh)
+    def _path(self, agent: Actor, goal: Point, within: float, partial: bool) -> Path | None:
+        """One who is on a link has to go on from its far end."""
+        crossing, navigator = self.crossings.of.get(agent.id), self._roster.space.navigator
+        start = crossing.end if crossing and crossing.kind != DOOR else agent.position
+        if navigator is None:
+            return Path((start, goal), 0.0)
+        path = approach(navigator, start, goal, self._roster.walker_of(agent), within, partial)
+        self._queue.note_route(len(path.points) - 2 if path else 0)
+        return path
 
     def _replan(self, order: Order, afresh: bool) -> None:
-        trip = self._trips[order.agent.id]
-        route = self._route(order.agent, order.goal, trip.body.flat[trip.body.at + WITHIN])
-        if route is None:
-            self.end(order, "no path")
+        move = self._moves[order.agent.id]
+        if path := self._path(order.agent, order.goal, move.within, move.partial):
+            self._follow(move, path, afresh)
         else:
-            self._follow(trip, route, afresh)
+            order.complete = False
+            self.end(order, "no path")
 
-    def _route(self, agent: Actor, goal: Point, within: float) -> list[Point] | None:
-        navigator = self._roster.space.navigator
-        if navigator is None:
-            return [agent.position, goal]
-        path = approach(navigator, agent.position, goal, self._roster.walker(agent.radius), within, False)
-        route = path and list(path.points)
-        self._queue.note_route(len(route or ()) - 2)
-        return route
+    def _stand_and_replan(self, move: Move, afresh: bool) -> None:
+        self._replans.ask(move.order, afresh)
+        if move.order in self._replans.waiting:
+            body = body_of(move.order.agent)
+            body.flat[body.at + VX] = body.flat[body.at + VY] = 0
 
-    def _follow(self, trip: _Trip, route: list[Point], afresh: bool) -> None:
-        flat, at = trip.body.flat, trip.body.at
-        trip.planned_for, waypoints = trip.order.goal, route[1:] or route
-        left = self.routes.lay(trip.body, waypoints) + math.dist(route[0], waypoints[0])
-        if left <= flat[at + WITHIN] * (1 + 1e-9):
-            self.end(trip.order, "arrived")
-            return
+    def _follow(self, move: Move, path: Path, afresh: bool) -> None:
+        move.planned_for, move.stages, move.order.complete = move.order.goal, stages_of(path), path.complete
+        if move.order.agent.id not in self.crossings.of:
+            self._begin_stage(move, afresh)
+
+    def _begin_stage(self, move: Move, afresh: bool) -> None:
+        agent, (waypoints, passage) = move.order.agent, move.stages[0]
+        body = body_of(agent)
+        flat, at = body.flat, body.at
+        # In a crowd, not everyone can stand on the very foot of a ladder.
+        within = flat[at + WITHIN] = agent.radius if passage else move.within
+        left = self.routes.lay(body, waypoints) + math.dist(agent.position[:2], waypoints[0][:2])
         flat[at + ADRIFT] = flat[at + PLACED] = 0
         if afresh:
             flat[at + CLOSEST], flat[at + STALLED] = left, 0
+        if left <= within * (1 + 1e-9):
+            self._end_stage(move)
+
+    def _end_stage(self, move: Move) -> None:
+        order, passage = move.order, move.stages[0].passage
+        if passage is None and order.goal == move.planned_for:
+            self.end(order, "arrived")
+        elif passage is None or order in self._replans.waiting:
+            # The level may have changed, and the link be gone.
+            self._stand_and_replan(move, afresh=True)
+        elif passage.kind == DOOR and self._is_open(passage.name, passage.end):
+            del move.stages[0]
+            self._begin_stage(move, afresh=True)
+        else:
+            del move.stages[0]
+            _halt(body := body_of(order.agent))
+            pace = body.flat[body.at + PACE] if body.flat[body.at + PACE] >= 0 else body.flat[body.at + SPEED]
+            seconds = passage.seconds if passage.seconds is not None else passage.cost / pace if pace else math.inf
+            crossing = Crossing(order.agent, passage.kind, passage.name, order.agent.position, passage.end, seconds)
+            self.crossings.of[order.agent.id] = crossing
+
+    def _come_through(self, crossing: Crossing) -> None:
+        if crossing.kind == DOOR and crossing.status == "done":
+            self._open_door(crossing.name, crossing.end)
+        move = self._moves.get(crossing.agent.id)
+        if move and crossing.status == "failed":
+            self.end(move.order, "stuck")
+        elif move:
+            self._begin_stage(move, afresh=True)
+            if move.order in self._replans.waiting:
+                body = body_of(crossing.agent)
+                body.flat[body.at + ADRIFT] = steering.OUT_OF_DATE
+
+    def _is_open(self, name: str, place: Point) -> bool:
+        door = self._roster.space.door_at(name, place)
+        return door is not None and door.is_open
+
+    def _open_door(self, name: str, place: Point) -> None:
+        """Only those who could not have opened it themselves have new ways."""
+        roster = self._roster
+        if (door := roster.space.door_at(name, place)) is None or door.is_open or roster.space.level is None:
+            return
+        roster.space = roster.space_with(roster.space.level.with_door_open(name, floor=place[2] if place[2:] else None))
+        for move in self._moves.values():
+            if not may_open(roster.walker_of(move.order.agent), name, door):
+                self._replans.ask_at_next_step(move.order)
+
+    def _stages_ahead(self, move: Move) -> list[Stage]:
+        if move.order.agent.id in self.crossings.of:
+            return move.stages
+        return [Stage(self.routes.ahead_of(body_of(move.order.agent)), move.stages[0].passage), *move.stages[1:]]
+
+
+def _halt(body: Body) -> None:
+    flat, at = body.flat, body.at
+    flat[at + NEXT] = flat[at + END] = flat[at + VX] = flat[at + VY] = 0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ...common.checks import Point, as_point
+from ...common.checks import Point, as_position
 
 
 @dataclass(eq=False)
@@ -13,10 +13,12 @@ class Order:
     agent: Any
     goal: Point
     status: Literal["moving", "arrived", "no path", "stuck", "cancelled"] = "moving"
+    complete: bool = True
+    """False if it only leads as near to the goal as it can, or there is no path."""
 
     def retarget(self, goal: Any) -> None:
         """Head for a goal that has moved."""
-        self.goal = as_point(goal, "A goal")
+        self.goal = as_position(goal, "A goal", len(self.goal))
         if self.status == "moving":
             self._movement.goal_moved(self)
 

@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 from ...common.checks import Point
+from ..core.bodies import STANCE
 from ..core.clock import TOLERANCE
-from ..core.entity import Actor, Entity
+from ..core.entity import Actor, Entity, body_of, stance_of
 from ..core.roster import Roster
 from .senses import DEFAULT_SENSES, Event, Memory, Senses, cone_cosine, reaction_time
 
@@ -28,10 +29,10 @@ class Sensed(NamedTuple):
 
 
 class Perception:
-    __slots__ = ("_roster", "agent", "aware_at", "events", "noticed", "scanned", "senses", "traces")
+    __slots__ = ("_body", "_roster", "agent", "aware_at", "events", "noticed", "scanned", "senses", "traces")
 
     def __init__(self, agent: Actor, roster: Roster) -> None:
-        self.agent, self._roster = agent, roster
+        self.agent, self._roster, self._body = agent, roster, body_of(agent)
         self.clear()
 
     def clear(self) -> None:
@@ -43,22 +44,28 @@ class Perception:
         self.traces: dict[Entity, LastSensed] = {}
         self.events: list[tuple[float, Event]] = []
 
-    def in_view(self, point: Point) -> bool:
+    def in_view(self, point: Point, stance: float = 0.0) -> bool:
+        """`stance` is that of whoever is at the point."""
         eye, senses, sight = self.agent.position, self.senses, self._roster.space.sight
         dx, dy = point[0] - eye[0], point[1] - eye[1]
         distance = math.sqrt(dx * dx + dy * dy)
-        if distance > senses.sight:
+        if (distance if len(eye) == 2 else math.dist(eye, point)) > senses.sight:
             return False
         if senses.fov < math.tau:
             heading = self.agent.heading
             if dx * math.cos(heading) + dy * math.sin(heading) < distance * cone_cosine(senses):
                 return False
-        return sight is None or sight.clear_line(eye, point)
+        if sight is None:
+            return True
+        own = self._body.flat[self._body.at + STANCE]
+        if own or stance:
+            sight = sight.at_height(min(own or math.inf, stance or math.inf))
+        return sight.clear_line(eye, point)
 
     def look_at(self, entity: Entity) -> bool:
         """Whether the agent sees an entity and has had time to react."""
         position = entity.position
-        if entity.alive and self.in_view(position):
+        if entity.alive and self.in_view(position, stance_of(entity)):
             return self._behold(entity, position, self._roster.clock.time)
         self.aware_at.pop(entity, None)
         return False

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...common.checks import Point
 from ..core.bodies import Bodies, Body
-from .steering import END, NEXT
+from .steering import END, NEXT, ROUTE_Z
 
 
 class Routes:
@@ -17,20 +17,23 @@ class Routes:
 
     def lay(self, body: Body, waypoints: list[Point]) -> float:
         """Give a body its waypoints, and return the length from the first to the last."""
-        rows, left = [(*waypoints[-1], 0.0)], 0.0
+        rows, left = [(*waypoints[-1][:2], 0.0)], 0.0
         for k in range(len(waypoints) - 2, -1, -1):
             left += math.dist(waypoints[k], waypoints[k + 1])
-            rows.append((*waypoints[k], left))
+            rows.append((*waypoints[k][:2], left))
         if self._used + len(rows) > len(self.rows):
             self._compact(len(rows))
         start, self._used = self._used, self._used + len(rows)
         self.rows[start : self._used] = rows[::-1]
         body.flat[body.at + NEXT], body.flat[body.at + END] = start, self._used
+        if body.axes == 3:
+            body.flat[body.at + ROUTE_Z] = waypoints[-1][2]
         return left
 
     def ahead_of(self, body: Body) -> list[Point]:
         first, end = int(body.flat[body.at + NEXT]), int(body.flat[body.at + END])
-        return list(map(tuple, self.rows[first:end, :2].tolist()))
+        height = [body.flat[body.at + ROUTE_Z]] if body.axes == 3 else []
+        return [(*point, *height) for point in self.rows[first:end, :2].tolist()]
 
     def _compact(self, extra: int) -> None:
         """Drop the waypoints that no one will visit any more, and leave room for as many again."""

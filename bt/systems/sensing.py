@@ -1,13 +1,14 @@
 """Agents look around just before they think, and hear what is near."""
 
+import math
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from ...common.checks import Ints
+from ...common.checks import Bools, Ints
 from ...common.errors import OutwitError
-from ..core.bodies import Column, X, Y
+from ..core.bodies import POSITION, STANCE, Column, X, Y, Z
 from ..core.entity import Actor, Entity
 from ..core.roster import Roster
 from . import looking
@@ -52,6 +53,8 @@ class Sensing:
         bodies, source = self._roster.bodies, noise.source
         rows, hearing = bodies.rows, bodies.rows[:, self._hearing]
         distances = np.hypot(rows[:, X] - noise.position[0], rows[:, Y] - noise.position[1])
+        if len(noise.position) == 3:
+            distances = np.hypot(distances, rows[:, Z] - noise.position[2])
         near = [
             self.perceptions[bodies.ids[row]] for row in np.flatnonzero((hearing > 0) & (distances <= radius * hearing))
         ]
@@ -70,7 +73,7 @@ class Sensing:
         if len(found):
             roster, rows, ids = self._roster, self._roster.bodies.rows, self._roster.bodies.ids
             seen = list(map(roster.entities.__getitem__, map(ids.__getitem__, found.tolist())))
-            places = zip(rows[found, X].tolist(), rows[found, Y].tolist(), strict=True)
+            places = zip(*[rows[found, column].tolist() for column in POSITION[roster.space.axes]], strict=True)
             traces = list(zip(places, repeat(roster.clock.time), repeat("sighting")))
         for perception, first, last in zip(map(self.perceptions.__getitem__, due), ends, ends[1:], strict=False):
             if first < last or perception.scanned:
@@ -96,21 +99,30 @@ class Sensing:
 
     def _see(self, ids: list[int]) -> tuple[Ints, list[int]]:
         """The rows that these agents see, and where those of each agent end."""
-        bodies, sight = self._roster.bodies, self._roster.space.sight
+        bodies, axes = self._roster.bodies, self._roster.space.axes
         rows, of, width = bodies.rows, bodies.of, len(bodies.columns)
         eyes = np.array([(of[id].at // width, *self._lookers[id]) for id in ids])
         by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(ids) + 1, np.int32)
-        while not looking.list_in_cones(rows, by_x, eyes, self._found, self._lines, ends):
+        while self._lines.shape[2] != axes or not looking.list_in_cones(
+            rows, by_x, eyes, self._found, self._lines, ends
+        ):
             room = 4 * len(self._found) + 256
-            self._found, self._lines = np.empty(room, np.int32), np.empty((2, room, 2))
-        if count := ends.item(-1):
-            starts, targets = self._lines[0, :count], self._lines[1, :count]
-            clear = (
-                np.ones(count, np.bool_) if sight is None else np.asarray(sight.clear_lines(starts, targets), np.bool_)
-            )
-            if clear.shape != (count,):
-                raise OutwitError(
-                    f"{type(sight).__name__} must give one answer for each of {count} lines, not {clear.shape}."
-                )
-            looking.keep_nearest_first(rows, eyes, clear, self._found, ends)
+            self._found, self._lines = np.empty(room, np.int32), np.empty((2, room, axes))
+        if ends[-1]:
+            looking.keep_nearest_first(rows, eyes, self._clear(eyes[:, 0], ends), self._found, ends)
         return self._found[: ends[-1]], ends.tolist()
+
+    def _clear(self, lookers: Any, ends: Ints) -> Bools:
+        count, sight = ends.item(-1), self._roster.space.sight
+        if sight is None:
+            return np.ones(count, np.bool_)
+        eyes, targets = self._lines[0, :count], self._lines[1, :count]
+        clear = sight.clear_lines(eyes, targets)
+        if sight.at_height(0.0) is not sight:
+            stances = self._roster.bodies.rows[:, STANCE]
+            heights = np.where(stances > 0, stances, math.inf)
+            lower = np.minimum(heights[lookers.astype(np.intp).repeat(np.diff(ends))], heights[self._found[:count]])
+            for height in np.unique(lower[clear & (lower < math.inf)]).tolist():
+                low = clear & (lower == height)
+                clear[low] = sight.at_height(height).clear_lines(eyes[low], targets[low])
+        return clear

@@ -5,7 +5,7 @@ ADRIFT, and slides along walls until it lands on a waypoint again.
 
 A route is a run of rows (x, y, length left from there) in one shared array, from NEXT up to END. PACE is the
 order's speed, or negative for the body's own. CLOSEST is the least length that has been left, and STALLED the
-time since that last fell.
+time since that last fell. The ground multiplies the speed by 1 + HASTE. All bodies in one call are on one floor.
 """
 
 import math
@@ -22,8 +22,9 @@ COLUMNS = (
     *map(Column, ("speed", "velocity_x", "velocity_y", "moved_by", "pace", "within", "turns", "adrift")),
     *map(Column, ("least_left", "stalled_for")),
     *(Column("next_waypoint", is_saved=False), Column("end_of_route", is_saved=False)),
+    *(Column("route_height", is_saved=False), Column("haste", is_saved=False)),
 )
-SPEED, VX, VY, DRIVER, PACE, WITHIN, TURNS, ADRIFT, CLOSEST, STALLED, NEXT, END = range(
+SPEED, VX, VY, DRIVER, PACE, WITHIN, TURNS, ADRIFT, CLOSEST, STALLED, NEXT, END, ROUTE_Z, HASTE = range(
     len(bodies.COLUMNS), len(bodies.COLUMNS) + len(COLUMNS)
 )
 NOBODY, WORLD, HOST = range(3)
@@ -44,7 +45,7 @@ _SEPARATION_PASSES = 3
 
 @step
 def _pace(body: Floats) -> float:
-    return body[PACE] if body[PACE] >= 0 else body[SPEED]
+    return (body[PACE] if body[PACE] >= 0 else body[SPEED]) * (1 + body[HASTE])
 
 
 @step

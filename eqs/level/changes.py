@@ -6,7 +6,7 @@ from typing import Any
 
 import shapely
 
-from .geometry import Fittings
+from ...common.errors import OutwitError
 from .layout import Layout
 from .level import Level, layout_of, with_layout
 from .parts import Area, Door, Link, Overlay
@@ -26,14 +26,23 @@ def changes_of(level: Level) -> dict[str, Any]:
 
 
 def with_changes(level: Level, changes: dict[str, Any]) -> Level:
-    """The same walls with exactly these changes: the level itself, if it has them already."""
-    if changes == changes_of(level):
+    """The same walls with these changes: the level itself, if it has them already.
+
+    A part that the changes leave out, as those of an old save do, stays as the level has it.
+    """
+    layout, now = layout_of(level), changes_of(level)
+    if len(changes["floors"]) != len(layout.floors):
+        raise OutwitError(f"It was saved with a level of {len(changes['floors'])} floors. Pass the same one.")
+    floors, links = list(layout.floors), changes.get("links", now["links"])
+    for floor, saved in enumerate(changes["floors"]):
+        differing = {
+            part: _read(_PARTS[part], each) for part, each in saved.items() if each != now["floors"][floor][part]
+        }
+        if differing:
+            floors[floor] = floors[floor].changed(**differing)
+    if tuple(floors) == layout.floors and links == now["links"]:
         return level
-    layout, floors = layout_of(level), []
-    for geometry, saved in zip(layout.floors, changes["floors"], strict=True):
-        fittings = Fittings(**{part: _read(kind, saved[part]) for part, kind in _PARTS.items()})
-        floors.append(geometry.changed(**vars(fittings)))
-    return with_layout(level, Layout(layout.heights, floors, _read(Link, changes["links"])))
+    return with_layout(level, Layout(layout.heights, floors, _read(Link, links)))
 
 
 def _listed(things: Any) -> list[dict[str, Any]]:

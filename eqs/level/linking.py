@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -96,9 +96,6 @@ class LinkedNavigator(Navigator):
         network = self._network(walker)
         for hop in range(len(network.hops)) if len(network.hops) <= _FEW else ():
             network.onward(hop)
-
-    def ways_of(self, walker: Walker) -> Any:
-        return self._links, [floor.ways_of(walker) for floor in self.on_floor]
 
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
         network, first, last = self._network(walker), self.storeys.of(start), self.storeys.of(goal)

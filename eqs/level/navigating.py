@@ -1,7 +1,6 @@
 """Walking among a level's walls."""
 
 import math
-from typing import Any
 
 import numpy as np
 import shapely
@@ -80,9 +79,6 @@ class MeshNavigator(Navigator):
 
     def nearest_reachable(self, start: Point, goal: Point, walker: Walker) -> Point | None:
         return self.pathfinder(walker.radius).nearest_connected(start, goal)
-
-    def ways_of(self, walker: Walker) -> Any:
-        return self._terrain, self._overlays
 
     def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
         return np.abs(goals.view(np.complex128)[:, 0] - complex(*start))

@@ -3,13 +3,16 @@
 from collections.abc import Collection
 from typing import Any
 
-import numpy as np
-
 from ...common.checks import Bools, Floats, Point
 from ..space import Navigator, Path, Sight, Walker
+from ..space.checked import as_answers, as_lengths, as_path
 
 WALKING = ("path", "path_lengths", "path_costs", "clearance")
 """The methods of a level that its navigator stands for."""
+
+
+def _source(level: Any, method: str) -> str:
+    return f"{type(level).__name__}.{method}()"
 
 
 class SubclassSight(Sight):
@@ -17,10 +20,10 @@ class SubclassSight(Sight):
         self._level = level
 
     def clear_lines(self, eyes: Floats, targets: Floats) -> Bools:
-        return np.asarray(self._level.sees(eyes, targets), np.bool_)
+        return as_answers(self._level.sees(eyes, targets), (len(targets),), _source(self._level, "sees"))
 
     def clear_line(self, eye: Point, target: Point) -> bool:
-        return bool(self._level.sees(eye, target))
+        return bool(as_answers(self._level.sees(eye, target), (), _source(self._level, "sees")))
 
 
 class SubclassNavigator(Navigator):
@@ -36,12 +39,14 @@ class SubclassNavigator(Navigator):
         return self.plain.can_walk(starts, ends, walker)
 
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
-        return self._level.path(start, goal, walker.radius, **_own(walker))
+        found = self._level.path(start, goal, walker.radius, **_own(walker))
+        return as_path(found, start, goal, _source(self._level, "path"))
 
     def lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         if "path" in self._overridden and "path_lengths" not in self._overridden:
             return super().lengths(start, goals, walker, limit)
-        return np.array(self._level.path_lengths(start, goals, walker.radius, limit, **_own(walker)), np.float64)
+        found = self._level.path_lengths(start, goals, walker.radius, limit, **_own(walker))
+        return as_lengths(found, len(goals), _source(self._level, "path_lengths"))
 
     def costs(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         level = self._level
@@ -49,10 +54,11 @@ class SubclassNavigator(Navigator):
             return self.lengths(start, goals, walker, limit)
         if "path" in self._overridden and "path_costs" not in self._overridden:
             return super().costs(start, goals, walker, limit)
-        return np.array(level.path_costs(start, goals, walker.radius, limit=limit, **_own(walker)), np.float64)
+        found = level.path_costs(start, goals, walker.radius, limit=limit, **_own(walker))
+        return as_lengths(found, len(goals), _source(level, "path_costs"))
 
     def clearance(self, points: Floats) -> Floats:
-        return np.asarray(self._level.clearance(points), np.float64)
+        return as_lengths(self._level.clearance(points), len(points), _source(self._level, "clearance"))
 
 
 def _own(walker: Walker) -> dict[str, Any]:

@@ -63,10 +63,6 @@ class PricingNavigator(MeshNavigator):
         if self.has_speeds:
             self.speeds(np.zeros((1, 2)))
 
-    def ways_of(self, walker: Walker) -> Any:
-        view = self._view(walker)
-        return view.open_ground, self._areas, frozenset(view.doors)
-
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
         view = self._view(walker)
         if view.router is None:

@@ -3,9 +3,17 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
+from ...common.checks import Point
 from ...common.errors import OutwitError, listing
 from ..space import Navigator, Sight, Walker
+from ..space.checked import CheckedNavigator, CheckedSight
+from .kernels.contact import NO_BARRIERS, Barriers
 from .level import Level, layout_of
+from .linking import LinkedNavigator
+from .navigating import MeshNavigator
+from .overrides import SubclassNavigator
+from .parts import Door
+from .seeing import StackSight, WallSight
 
 
 class Space(NamedTuple):
@@ -22,6 +30,10 @@ class Space(NamedTuple):
             raise OutwitError(f"sight= takes an instance of your subclass of eqs.Sight, not {sight!r:.80}.")
         if not (navigator is None or isinstance(navigator, Navigator)):
             raise OutwitError(f"navigator= takes an instance of your subclass of eqs.Navigator, not {navigator!r:.80}.")
+        if not (sight is None or isinstance(sight, WallSight | StackSight | CheckedSight)):
+            sight = CheckedSight(sight)
+        if not (navigator is None or isinstance(navigator, MeshNavigator | LinkedNavigator | CheckedNavigator)):
+            navigator = CheckedNavigator(navigator)
         if level is None:
             return cls(None, sight, navigator)
         if not isinstance(level, Level):
@@ -40,3 +52,19 @@ class Space(NamedTuple):
         if costs and self.navigator is None:
             raise OutwitError(f"costs= names {listing(costs)}, and there is no level. Give one that has them.")
         return Walker.of(radius, costs, keys)
+
+    def door_at(self, name: str, place: Point) -> Door | None:
+        """The level's door of that name on the floor of a place."""
+        if self.level is None:
+            return None
+        layout = layout_of(self.level)
+        return layout.things("doors", layout.storeys.of(place)).get(name)
+
+    def barriers(self) -> list[Barriers] | None:
+        """For each floor, walls that a kernel can slide along. None if only the game's own navigator knows them."""
+        navigator = self.navigator.plain if isinstance(self.navigator, SubclassNavigator) else self.navigator
+        if navigator is None:
+            return [NO_BARRIERS]
+        if isinstance(navigator, LinkedNavigator):
+            return [floor.barriers for floor in navigator.on_floor]
+        return [navigator.barriers] if isinstance(navigator, MeshNavigator) else None

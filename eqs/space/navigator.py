@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any
 
 import numpy as np
 
@@ -63,13 +62,6 @@ class Navigator(ABC):
     def speeds(self, points: Floats) -> Floats:
         """What the ground at each point multiplies a walker's speed by."""
         return np.ones(len(points))
-
-    def ways_of(self, walker: Walker) -> Any:
-        """Anything that compares equal for two navigators only if this walker's ways are the same on both.
-
-        When the level changes, a walker for whom it is equal does not replan.
-        """
-        return object()
 
     def reachable(self, start: Point, goals: Floats, walker: Walker) -> Bools:
         """For each goal, whether there is any way to it."""
