@@ -114,7 +114,9 @@ class Movement:
         for row, outcome in self.walking.step(self.routes.rows, dt):
             trip = self._trips[self._roster.bodies.ids[row]]
             if outcome == steering.STUCK:
-                self.end(trip.order, "stuck")
+                # One that waits for a new route and new patience is held up by the queue.
+                if not ((replan := self._replans.get(trip.order)) and replan.afresh):
+                    self.end(trip.order, "stuck")
             elif outcome == steering.LOST or trip.order.goal != trip.planned_for:
                 self._ask_to_replan(trip.order, afresh=outcome != steering.LOST)
                 if trip.order in self._replans:

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import shapely
 from playing import RUNNING, SUCCESS, flag, idle, run
 
 from outwit import bt, eqs
@@ -71,6 +72,15 @@ def test_turns_are_shared_evenly_and_use_up_the_budget(count, think_rate):
     assert 0.75 * min(4 * 200, count * 20 * (think_rate or 10)) <= sum(turns) <= 4 * 200
 
 
+@pytest.mark.parametrize(("quick", "slow"), [(4, 1), (4, 4), (8, 12)])
+def test_those_who_think_on_every_step_do_not_starve_those_who_think_later_and_seldom(quick, slow):
+    world = bt.World(query_budget=400)
+    for think_rate in [None] * quick + [2] * slow:
+        world.spawn(lambda: Toil(100), think_rate=think_rate, board={"turns": []})
+    run(world, 30)
+    assert min(len(agent.board["turns"]) for agent in world.agents) >= 15
+
+
 def test_a_crowd_sets_off_over_several_steps_in_order_and_leaves_the_query_budget_alone():
     world, navigator = counting_world(route_budget=5, query_budget=10)
     for k in range(52):
@@ -98,6 +108,14 @@ def test_every_move_of_a_crowd_replans_once_and_walks_on_meanwhile():
     assert sorted(start[1] for _, start in navigator.paths) == list(range(100))
     assert most_in_a_step(navigator) == 24
     assert [order.agent.position[0] for order in orders] == pytest.approx([1] * 100)
+
+
+def test_no_one_gives_up_at_a_new_wall_while_waiting_to_replan():
+    world = bt.World(eqs.Level((-5, -5, 100, 100)), route_budget=1)
+    orders = [world.spawn(idle, (0, k), speed=30).move_to((5, k)) for k in range(40)]
+    world.level = world.level.with_obstacle("wall", shapely.box(1, -2, 2, 45))
+    run(world, 12)
+    assert {order.status for order in orders} == {"arrived"}
 
 
 def test_chasers_of_a_target_that_jumps_about_all_get_new_paths():
