@@ -9,6 +9,7 @@ from tile_space import Rays, Tiles, in_wall, middle
 from outwit import bt, eqs
 from outwit.bt.plans import ranking
 from outwit.common import OutwitError
+from outwit.eqs.space.checked import CheckedNavigator, CheckedSight
 
 WEST, EAST, GAP, SEALED = middle(2, 1), middle(7, 1), middle(5, 5), middle(9, 7)
 HIDE = eqs.Query(
@@ -265,6 +266,14 @@ def test_a_refused_path_leaves_the_move_that_was_under_way():
 def test_only_an_instance_of_the_right_class_is_taken(own):
     with pytest.raises(OutwitError, match="an instance of your subclass"):
         bt.World(**own)
+
+
+@pytest.mark.parametrize(
+    ("base", "front"), [(eqs.Sight, CheckedSight(Rays())), (eqs.Navigator, CheckedNavigator(Tiles()))]
+)
+def test_the_checking_front_passes_on_all_that_a_game_may_define(base, front):
+    public = {name for name in vars(base) if not name.startswith("_")}
+    assert public <= {*vars(type(front)), *vars(front)}
 
 
 class Fog(eqs.Level):
