@@ -25,6 +25,8 @@ class Straight(eqs.Navigator):
         self.batches.append(self.world and self.world.steps)
         return np.hypot(*(goals - start).T)
 
+    costs = lengths
+
     def can_walk(self, starts, ends, walker):
         return np.ones(len(starts), bool)
 
