@@ -118,7 +118,9 @@ class Movement:
         for row, outcome in self.walking.step(self.routes.rows, dt, aside):
             move = self._moves[ids[row]]
             if outcome == steering.STUCK:
-                self.end(move.order, "stuck")
+                # One that waits for a new route and new patience is held up by the queue.
+                if not ((replan := self._replans.waiting.get(move.order)) and replan.afresh):
+                    self.end(move.order, "stuck")
             elif outcome == steering.LOST:
                 self._stand_and_replan(move, afresh=False)
             else:
