@@ -160,7 +160,10 @@ def _least_lengths(me: Entity, points: Floats) -> Floats:
             f"{type(world.navigator).__name__}.least_lengths() must return a length from 0 to inf for each of "
             f"{len(points)} rows, not {least!r:.80}."
         )
-    return np.maximum(least - 2 * walker.radius, 0)
+    # Any slack costs a second search, since even the best target then hopes for more than it scores.
+    footing = world.navigator.nearest(me.position, walker, 2 * walker.radius)
+    has_room = footing is None or tuple(footing) == me.position
+    return least if has_room else np.maximum(least - 2 * walker.radius, 0)
 
 
 def short_of(points: Floats, start: Point, gap: float) -> Floats:
