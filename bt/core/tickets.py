@@ -14,6 +14,8 @@ class Ticket:
     work: float = 0.0
     """For a turn, what its holder is to do."""
     is_for_route: bool = False
+    served_in: int = 0
+    """The step in which it was served."""
 
     def cancel(self) -> None:
         self.status = "cancelled"

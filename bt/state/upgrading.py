@@ -197,7 +197,15 @@ class _Upgrade:
                 if is_asking:
                     status = "waiting" if answer is None else "served"
                     node["ticket"] = self._values.share(
-                        _record("Ticket", may_succeed=True, status=status, answer=answer, work=0, is_for_route=False)
+                        _record(
+                            "Ticket",
+                            may_succeed=True,
+                            status=status,
+                            answer=answer,
+                            work=0,
+                            is_for_route=False,
+                            served_in=0,
+                        )
                     )
         return {f"#{position}": node for position, node in enumerate(nodes)}
 

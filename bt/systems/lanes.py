@@ -40,13 +40,24 @@ class Lane:
 
     def spend(self, work: float) -> bool:
         """Pay for work that is done at once, unless others are waiting or the budget is used up."""
-        if self._lines or self.spent >= self.budget or not self.use(work):
+        if self._lines or self.spent >= self.budget:
             return False
         self.spent += work
         return True
 
-    def use(self, work: float) -> bool:
-        """Whether this step has room for a turn. Agents that think in the same step may have been served in several."""
+    def redeem(self, ticket: Ticket) -> bool:
+        """Whether this step has room for the turn of a ticket that has been served.
+
+        One step's tickets fit by themselves. Older ones, of agents that think seldom, may all come up together.
+        """
+        return not ticket.work or self._clock.steps <= ticket.served_in + 1 or self._use(ticket.work)
+
+    def charge(self, work: float) -> None:
+        """For work that turned out to be more. One step runs up no more debt than the next can repay."""
+        if self.spent < 2 * self.budget:
+            self.spent += work
+
+    def _use(self, work: float) -> bool:
         if self._used_in_step != self._clock.steps:
             self._used, self._used_in_step = 0.0, self._clock.steps
         if self._used >= self.budget:
@@ -79,7 +90,7 @@ class Lane:
             id, line = next(iter(self._lines.items()))
             job = line[0]
             if job.ticket.status == "waiting":
-                work = job.advance()
+                work, job.ticket.served_in = job.advance(), self._clock.steps
                 self.spent, job.done_in_turn = self.spent + work, job.done_in_turn + work
                 if job.ticket.status == "waiting" and job.done_in_turn < _TURN:
                     continue

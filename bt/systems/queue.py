@@ -69,13 +69,12 @@ class WorkQueue:
     def redeem(self, ticket: Ticket) -> bool:
         """Whether the holder of a ticket may act on it now."""
         lane = self._routes if ticket.is_for_route else self._queries
-        return ticket.status == "served" and (not ticket.work or lane.use(ticket.work))
+        return ticket.status == "served" and lane.redeem(ticket)
 
     def note_route(self, corners: int) -> None:
         """A path that turned out long is charged for the rest."""
-        extra = corners / _CORNERS_PER_ROUTE - 1
-        if extra > 0 and self._routes.use(extra):
-            self._routes.spent += extra
+        if corners > _CORNERS_PER_ROUTE:
+            self._routes.charge(corners / _CORNERS_PER_ROUTE - 1)
 
     def step(self, world: Any, dt: float) -> None:
         self._queries.end_step()

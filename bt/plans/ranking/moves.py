@@ -27,7 +27,7 @@ class _Opening(Condition):
             near = list(itertools.compress(near, sight.clear_from(agent.position, self.world.positions_of(near))))
         if len(near) < self.least:
             return False
-        offsets = [complex(*each.position) - complex(*agent.position) for each in near]
+        offsets = [complex(*each.position[:2]) - complex(*agent.position[:2]) for each in near]
         hits = [sum(self._hits(offset * _unturn(aim)) for offset in offsets) for aim in offsets]
         best = hits.index(max(hits))
         is_enough = hits[best] >= self.least

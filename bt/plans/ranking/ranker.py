@@ -111,7 +111,7 @@ class Ranker:
         if only is not None:
             found = [(pool, _narrowed(me, targets, only, known)) for pool, targets in found]
         count = sum(len(targets) for _, targets in found)
-        entities, tags, points, terms = [], [], np.empty((count, 2)), np.empty((len(TERMS), count))
+        entities, tags, points, terms = [], [], np.empty((count, len(me.position))), np.empty((len(TERMS), count))
         for pool, targets in found:
             if targets:
                 rows = slice(len(entities), len(entities) + len(targets))
@@ -160,13 +160,17 @@ def _least_lengths(me: Entity, points: Floats) -> Floats:
             f"{type(world.navigator).__name__}.least_lengths() must return a length from 0 to inf for each of "
             f"{len(points)} rows, not {least!r:.80}."
         )
-    return np.maximum(least - 2 * walker.radius, 0)
+    # Any slack costs a second search, since even the best target then hopes for more than it scores.
+    footing = world.navigator.nearest(me.position, walker, 2 * walker.radius)
+    has_room = footing is None or tuple(footing) == me.position
+    return least if has_room else np.maximum(least - 2 * walker.radius, 0)
 
 
 def short_of(points: Floats, start: Point, gap: float) -> Floats:
     """The places `gap` short of some points on the straight line from `start`, or `start` if it is nearer."""
     back = start - points
-    return points + back * (gap / np.maximum(np.hypot(*back.T), gap))[:, None]
+    back[:, 2:] = 0  # each stays on its own floor
+    return points + back * (gap / np.maximum(np.hypot(*back.T[:2]), gap))[:, None]
 
 
 def _narrowed(me: Entity, targets: Targets, only: Callable[[Entity], Any], known: dict[str, Targets]) -> Targets:

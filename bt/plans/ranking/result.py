@@ -57,13 +57,15 @@ class Ranking:
         sheet = self._sheet
         objections = sheet.objections()
         options = []
-        for row, (entity, terms, (x, y)) in enumerate(
+        for row, (entity, terms, place) in enumerate(
             zip(sheet.entities, sheet.terms.T.tolist(), sheet.points.tolist(), strict=True)
         ):
             terms[DISTANCE] = terms[DISTANCE] if terms[WANTED] else math.inf
             shown = tuple(map(eqs.Term, TERMS[: BIAS + 1], terms))
             score = None if row in objections else float(sheet.scores[row])
-            options.append(eqs.Option(label(entity, sheet.tags[row]), score, shown, (x, y), objections.get(row, "")))
+            options.append(
+                eqs.Option(label(entity, sheet.tags[row]), score, shown, tuple(place), objections.get(row, ""))
+            )
         reason = sheet.reason if self._sheet.picked is None else f"{options[self._sheet.picked].label} {sheet.reason}"
         return eqs.Decision(self._name, tuple(options), self._sheet.picked, reason)
 

@@ -95,8 +95,8 @@ class Approach(Mover):
     def _close_in(self, target: Entity) -> Status:
         if not self.standoff:
             return self.head_for(target.position, _CLOSE * self.reach)
-        x, y = short_of(np.array([target.position]), self.agent.position, self.standoff)[0].tolist()
-        return self.head_for((x, y), _CLOSE * (self.reach - self.standoff))
+        place = short_of(np.array([target.position]), self.agent.position, self.standoff)[0].tolist()
+        return self.head_for(tuple(place), _CLOSE * (self.reach - self.standoff))
 
 
 class Strike(Approach):

@@ -46,7 +46,7 @@ class Targets:
 
     @functools.cached_property
     def points(self) -> Floats:
-        """(n, 2) positions."""
+        """Their positions, as the rows of an array."""
         return self._me.world.positions_of(self.entities)
 
     def others(self, tag: str) -> "Targets":

@@ -96,4 +96,6 @@ class Contested:
 
 def _gaps(a: Floats, b: Floats) -> Floats:
     """(len(a), len(b)) straight distances."""
+    if a.shape[1] == 3:
+        return np.linalg.norm(a[:, None] - b, axis=2)
     return np.abs(a.view(np.complex128) - b.view(np.complex128).T)
