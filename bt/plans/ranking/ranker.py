@@ -89,7 +89,8 @@ class Ranker:
             self._distance = checked_term(distance, "distance=")
         if self._distance is None or limit is not None:
             tests.append(measure.within(0, limit))
-        self._query = eqs.Query(eqs.Points(()), *tests, name=name)
+        # The targets take the generator's place, so it names a context that is frozen anyway.
+        self._query = eqs.Query(eqs.Points("self"), *tests, name=name)
 
     def rank(self, me: Entity, only: Callable[[Entity], Any] | None = None) -> Ranking:
         """Rank the targets that `me` knows of, or `only` those that pass a test, and pick one."""

@@ -68,7 +68,7 @@ class Sheet:
         self.reason = ""
         self._places, self._answer, self._pace, self._least_effort = places, answer, pace, least_effort
         net = terms[REWARD] - terms[RISK]
-        self._gain = net if (terms[BIAS] == 1).all() else merit(net, 1 / terms[BIAS])
+        self._gain = merit(net, 1 / terms[BIAS])
         self._results: list[tuple[Any, eqs.Result]] = []
 
     def measure_contenders(self, least_lengths: Floats, bar: Callable[[float], float]) -> None:
@@ -93,7 +93,7 @@ class Sheet:
         if self._pace is not None:
             lengths = result.values(-1)
             self.terms[DISTANCE, rows] = np.where(np.isnan(lengths), math.inf, lengths / self._pace)
-        passed = rows.take(result.indices)
+        passed = rows[result.indices]
         self.scores[passed] = self._score(passed, self.terms[DISTANCE, passed])
 
     def objections(self) -> dict[int, str]:
