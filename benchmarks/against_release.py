@@ -29,6 +29,8 @@ def seconds(process: "subprocess.Popen[str]", name: str) -> float:
 
 
 def main(release: str, *words: str) -> None:
+    if not Path(release, "outwit", "bt").is_dir():
+        sys.exit(f"{release} has no outwit/bt. `make .venv-release/outwit` makes one.")
     ratios = {name: [] for name in WORKLOADS if not words or any(word in name for word in words)}
     for _ in range(PROCESSES):
         with start({}) as ours, start({"PYTHONPATH": release}) as theirs:

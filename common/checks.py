@@ -35,14 +35,19 @@ def as_point(value: Any, what: str = "A position") -> Point:
 
 def as_position(value: Any, what: str = "A position", axes: int | None = None) -> Point:
     """As `as_point`; with 3 `axes`, a triple; and with None, either."""
-    if axes == 2 or (axes is None and not (hasattr(value, "__len__") and len(value) == 3)):
-        return as_point(value, what)
     try:
-        x, y, height = value
-        if math.isfinite(x) and math.isfinite(y) and math.isfinite(height):
-            return float(x), float(y), float(height)
+        if axes != 3 and len(value) == 2:
+            x, y = value
+            if math.isfinite(x) and math.isfinite(y):
+                return float(x), float(y)
+        elif axes != 2 and len(value) == 3:
+            x, y, height = value
+            if math.isfinite(x) and math.isfinite(y) and math.isfinite(height):
+                return float(x), float(y), float(height)
     except (TypeError, ValueError):
         pass
+    if axes != 3:
+        return as_point(value, what)
     raise OutwitError(f"{what} must be three finite numbers (x, y, height) on a level with floors, not {value!r:.80}.")
 
 

@@ -89,6 +89,10 @@ class Node(Behaviour):
                 memory lets a later child that is running go on meanwhile.
         """
         if (ticket := self._bt_tree.tickets.get(self)) and ticket.status != "cancelled":
+            if ticket.is_for_route and ticket.status == "served":
+                # It has had this turn before, and `head_for` needs the ticket, or the two would wait for ever.
+                ticket.is_for_route, ticket.work = False, 0.0
+                return True
             return self._is_served(ticket)
         return self._wait_with(engine_of(self.world).queue.turn(self.agent, finite(work, "work", 0), may_succeed))
 

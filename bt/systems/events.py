@@ -35,8 +35,7 @@ class Events:
                 heapq.heappush(self._under_way, Delivery(event.time + delay, self._sent, agent, event))
 
     def step(self, world: Any, dt: float) -> None:
-        now = self._roster.clock.time
-        while self._under_way and self._under_way[0].due <= now + TOLERANCE:
+        while self._under_way and self._under_way[0].due <= (now := self._roster.clock.time) + TOLERANCE:
             _, _, agent, event = heapq.heappop(self._under_way)
             if agent.alive:
                 self._sensing.perceptions[agent.id].receive(event, now)

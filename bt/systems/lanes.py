@@ -32,15 +32,15 @@ class Lane:
         self._used, self._used_in_step = 0.0, -1
         self.spent = 0.0
         """Work that is not yet paid for. A slice may overdraw one step, and later steps repay it."""
-        self._lines: dict[int, list[Job]] = {}
+        self.lines: dict[int, list[Job]] = {}
 
     def jobs(self) -> Iterator[Job]:
         """Cancelled ones too: until its turn comes, each keeps its agent's place and makes newcomers wait."""
-        return (job for line in self._lines.values() for job in line if job.agent.alive)
+        return (job for line in self.lines.values() for job in line if job.agent.alive)
 
     def spend(self, work: float) -> bool:
         """Pay for work that is done at once, unless others are waiting or the budget is used up."""
-        if self._lines or self.spent >= self.budget:
+        if self.lines or self.spent >= self.budget:
             return False
         self.spent += work
         return True
@@ -66,28 +66,27 @@ class Lane:
         return True
 
     def add(self, job: Job) -> None:
-        self._lines.setdefault(job.agent.id, []).append(job)
+        self.lines.setdefault(job.agent.id, []).append(job)
 
     def submit(self, job: Job) -> None:
         """If no one is waiting and there is budget left, the job is done before this returns."""
-        was_idle = not self._lines
+        was_idle = not self.lines
         self.add(job)
         if was_idle:
             self._serve()
 
     def end_step(self) -> None:
-        if self.spent or self._lines:
-            self._serve()
-            self.spent = max(self.spent - self.budget, 0.0)
+        self._serve()
+        self.spent = max(self.spent - self.budget, 0.0)
 
     def forget(self, id: int) -> None:
-        for job in self._lines.pop(id, ()):
+        for job in self.lines.pop(id, ()):
             job.ticket.cancel()
 
     def _serve(self) -> None:
         """Agents take turns, however many jobs each has waiting."""
-        while self._lines and self.spent < self.budget:
-            id, line = next(iter(self._lines.items()))
+        while self.lines and self.spent < self.budget:
+            id, line = next(iter(self.lines.items()))
             job = line[0]
             if job.ticket.status == "waiting":
                 work, job.ticket.served_in = job.advance(), self._clock.steps
@@ -95,6 +94,6 @@ class Lane:
                 if job.ticket.status == "waiting" and job.done_in_turn < _TURN:
                     continue
             job.done_in_turn = 0.0
-            self._lines.pop(id, None)
+            self.lines.pop(id, None)
             if line := [each for each in line if each.ticket.status == "waiting"]:
-                self._lines[id] = line
+                self.lines[id] = line

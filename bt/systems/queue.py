@@ -42,7 +42,7 @@ class WorkQueue:
 
     def __init__(self, roster: Roster, query_budget: float, route_budget: float) -> None:
         self._roster, self._claims = roster, Claims()
-        self._queries, self._routes = Lane(query_budget, roster.clock), Lane(route_budget, roster.clock)
+        self._lanes = self._queries, self._routes = Lane(query_budget, roster.clock), Lane(route_budget, roster.clock)
         self._restored: list[WaitingQuery | WaitingTurn] = []
 
     def question(self, query: Query, entity: Entity, board: Board) -> Question:
@@ -77,8 +77,9 @@ class WorkQueue:
             self._routes.charge(corners / _CORNERS_PER_ROUTE - 1)
 
     def step(self, world: Any, dt: float) -> None:
-        self._queries.end_step()
-        self._routes.end_step()
+        for lane in self._lanes:
+            if lane.spent or lane.lines:
+                lane.end_step()
 
     def forget(self, entity: Entity) -> None:
         self._queries.forget(entity.id)

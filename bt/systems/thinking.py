@@ -96,7 +96,7 @@ class Thinking:
     def step(self, world: Any, dt: float) -> None:
         logged = py_trees.logging.level == py_trees.logging.Level.DEBUG
         clients, periodic, now = len(Blackboard.clients), self._periodic, self._roster.clock.time
-        for agent in self.due():
+        for agent in self.due() if periodic else self._roster.actors:
             if agent.enabled:
                 if periodic and (body := periodic.get(agent.id)):
                     flat, at = body.flat, body.at + self._next
@@ -108,7 +108,7 @@ class Thinking:
                         agent.root._bt_run()  # pyright: ignore[reportAttributeAccessIssue]
                 except Exception as error:
                     self.report(self.trees[agent.id], error)
-        if has_more_clients_than(clients):
+        if len(Blackboard.clients) > clients and has_more_clients_than(clients):
             warnings.warn(
                 "A node made a blackboard Client during a tick, and all agents share its keys. "
                 "Use self.attach_blackboard_client(), or make it in __init__.",

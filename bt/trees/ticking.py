@@ -93,7 +93,9 @@ def run_sequence(node: Any) -> Status:
             for child in children:
                 child.status = INVALID
         else:
-            reset(children)
+            for child in children:
+                if child.status is not INVALID:
+                    child._bt_halt(INVALID)
         if children.hooked:
             remaining = children = _start(node)
     elif node.memory and node.current_child is not None:
@@ -227,7 +229,9 @@ def halt_composite(node: Any, status: Status) -> None:
         children = children_of(node)
     if status is INVALID:
         node.current_child = None
-        reset(children)
+        for child in children:
+            if child.status is not INVALID:
+                child._bt_halt(INVALID)
     if children.hooked:
         node.terminate(status)
     node.status = status

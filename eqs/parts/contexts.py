@@ -51,8 +51,9 @@ class Context(NamedTuple):
     @classmethod
     def of(cls, value: Any, name: object = "", with_facts: bool = False) -> Self:
         """Freeze a point, anything with a `position`, a group of either, or None."""
-        if type(value) is tuple and len(value) == 2 and type(value[0]) is float:
-            return cls(np.array([as_position(value, f'The context "{name}"', 2)]), _NO_HEADING)
+        is_pair = type(value) is tuple and len(value) == 2 and type(value[0]) is float is type(value[1])
+        if is_pair and math.isfinite(value[0] + value[1]):
+            return cls(np.array([value]), _NO_HEADING)
         if isinstance(value, cls):
             return value
         what = f'The context "{name}"'

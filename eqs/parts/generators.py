@@ -30,9 +30,14 @@ def check_size(count: float, what: object) -> None:
 
 
 def _bare(points: Floats) -> Context:
-    headings = np.empty(len(points))
-    headings.fill(math.nan)
-    return Context(points, headings)
+    return Context(points, _no_headings(len(points)))
+
+
+@functools.lru_cache(maxsize=16)
+def _no_headings(count: int) -> Floats:
+    headings = np.full(count, math.nan)
+    headings.flags.writeable = False
+    return headings
 
 
 class Generator(Part):

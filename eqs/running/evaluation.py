@@ -83,7 +83,7 @@ class Run:
             candidates, holder = _with_held(candidates, held, plan.generator.holds_within)
         self._work += len(candidates.points) * plan.generator.work
 
-        items, alive = candidates, np.arange(len(candidates.points))
+        items, alive = candidates, _everyone(len(candidates.points))
         readings: list[Any] = [None] * len(plan.tests)
         for position, test in plan.order:
             size, parts = max(_SLICE_WORK // test.work, 1), []
@@ -106,6 +106,13 @@ class Run:
             result = yield from self._evaluate(blueprint.fallback, held, free)
             scoring_of(result).instead_of.insert(0, scoring)
         return result
+
+
+@functools.lru_cache(maxsize=16)
+def _everyone(count: int) -> Any:
+    indices = np.arange(count)
+    indices.flags.writeable = False
+    return indices
 
 
 def _measure(test: Criterion, items: Context, situation: Situation) -> Floats:

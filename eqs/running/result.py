@@ -48,7 +48,7 @@ class Result:
     @property
     def indices(self) -> Any:
         """Where each of `items` was among all candidates, as an array."""
-        return self._scoring.alive
+        return self._scoring.alive.copy()
 
     def values(self, test: int) -> Floats:
         """What a test, by its place in the query, measured for all candidates: NaN for those dropped before it."""

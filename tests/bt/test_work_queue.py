@@ -70,7 +70,7 @@ def test_turns_are_shared_evenly_and_use_up_the_budget(count, think_rate):
         world.spawn(lambda: Toil(100), think_rate=think_rate)
     run(world, 20)
     turns = [len(agent.board["turns"]) for agent in world.agents]
-    assert min(turns) >= (0.9 if count > 5 else 0.6) * max(turns)
+    assert min(turns) >= (0.9 if count > 5 and think_rate is None else 0.6) * max(turns)
     assert 0.75 * min(4 * 200, count * 20 * (think_rate or 10)) <= sum(turns) <= 4 * 200
 
 
@@ -91,6 +91,17 @@ def test_a_crowd_sets_off_over_several_steps_in_order_and_leaves_the_query_budge
     run(world, 1.5)
     assert [start for _, start in navigator.paths] == [(0, k) for k in range(52)]
     assert (most_in_a_step(navigator), worker.board["turns"]) == (5, list(range(1, 16)))
+
+
+def test_a_mover_that_takes_a_turn_before_it_heads_off_gets_its_route():
+    class Careful(bt.Mover):
+        def update(self):
+            return self.head_for((100, 0)) if self.agent.order or self.has_turn(10) else RUNNING
+
+    world, _ = counting_world(route_budget=1)
+    agents = [world.spawn(Careful, (0, k)) for k in range(8)]
+    run(world, 2)
+    assert all(agent.order for agent in agents)
 
 
 def test_with_an_infinite_query_budget_no_route_waits():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -20,15 +20,6 @@ from .voice import Speech, Subject, Voice, feeling, subjects_at_hand
 from .web import Kind, Topic, Web
 
 Purpose: TypeAlias = Literal["advise", "remark", "react"]
-
-
-class Lull(NamedTuple):
-    """The wait for the player's choice."""
-
-    is_new: bool
-    """Whether advice has yet to be considered."""
-    quiet_since: float
-    """The game time of the offer, or of the last try to speak."""
 
 
 # A dataclass, because that is what a saved world can hold. Saves name its attributes, the private ones too.
@@ -181,16 +172,11 @@ class Commentator:
         mind._recall(learned)
         return mind
 
-    @property
-    def _lull(self) -> Lull | None:
-        """For its conditions. None while nothing is on offer."""
-        return None if self._turn is None else Lull(not self._turn.considered, self._quiet_since)
-
     def _speak(
         self, purpose: Purpose, lines: Lines, time: float, rng: np.random.Generator
     ) -> tuple[bool, list[Decision]]:
         """For its speaking nodes: whether it said something, and the decisions behind that."""
-        speak = {"advise": self._advise, "remark": self._remark, "react": self._react}[purpose]
+        speak = self._react if purpose == "react" else self._advise if purpose == "advise" else self._remark
         speech, decision = speak(lines._phrasebook, rng)
         decisions = [] if decision is None else [decision]
         if speech is not None:

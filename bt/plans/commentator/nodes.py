@@ -5,7 +5,7 @@ from ....common.checks import one_of, positive
 from ....common.errors import OutwitError
 from ....common.files import FilePath
 from .lines import Lines
-from .mind import Commentator, Lull, Purpose
+from .mind import Commentator, Purpose
 from .temperament import TONES
 
 KEY = "mind"
@@ -35,8 +35,8 @@ class NewChoice(Condition):
         super().__init__(name or "New choice")
 
     def holds(self) -> bool:
-        lull = _lull_of(self)
-        return lull is not None and lull.is_new
+        turn = _mind_of(self)._turn
+        return turn is not None and not turn.considered
 
 
 class PlayerIdle(Condition):
@@ -49,8 +49,8 @@ class PlayerIdle(Condition):
         super().__init__(name or f"Player idle {seconds:g} s")
 
     def holds(self) -> bool:
-        lull = _lull_of(self)
-        return lull is not None and self.world.has_reached(lull.quiet_since + self.seconds)
+        mind = _mind_of(self)
+        return mind._turn is not None and self.world.has_reached(mind._quiet_since + self.seconds)
 
 
 class InMood(Condition):
@@ -109,10 +109,6 @@ class React(_Speaker):
 
 def _loaded(lines: Lines | FilePath | None) -> Lines:
     return lines if isinstance(lines, Lines) else Lines.load(lines)
-
-
-def _lull_of(node: Node) -> Lull | None:
-    return _mind_of(node)._lull
 
 
 def _mind_of(node: Node) -> Commentator:

@@ -27,8 +27,7 @@ def tidy_name(name: str) -> str:
 
 
 def has_more_clients_than(count: int) -> bool:
-    if len(Blackboard.clients) <= count:
-        return False
+    """Once no other thread is building a tree."""
     with _LOCK:
         return len(Blackboard.clients) > count
 

@@ -74,6 +74,8 @@ class Criterion:
 
     def _measured(self, candidates: Context, situation: Situation) -> Floats:
         raw, count = np.asarray(self.measure.measure(candidates, situation), np.float64, "C"), len(candidates.points)
-        if raw.ndim not in (1, 2) or raw.shape[-1] != count:
-            raise OutwitError(f"{self.name} must return one number for each of {count} points, not {raw.shape}.")
-        return raw if raw.ndim == 2 else raw[None]
+        if (shape := raw.shape) == (count,):
+            return raw[None]
+        if shape[1:] != (count,):
+            raise OutwitError(f"{self.name} must return one number for each of {count} points, not {shape}.")
+        return raw
