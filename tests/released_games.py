@@ -4,7 +4,7 @@ import functools
 import runpy
 from pathlib import Path
 
-import guards
+import released_crypt
 
 from outwit import bt, models
 from outwit.bt.plans import bayes, commentator, ranking
@@ -66,7 +66,7 @@ LOADERS = {
     "raid": raid,
     "storyteller": storyteller,
     "archer": archer,
-    "crypt": lambda path: bt.World.load(path, guards.LEVEL, [guards.guard]),
+    "crypt": lambda path: bt.World.load(path, released_crypt.LEVEL, [released_crypt.guard]),
 }
 
 
