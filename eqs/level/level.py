@@ -10,15 +10,14 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...common.checks import Floats, Point, as_points, as_position, finite, number, one_of, positive
+from ...common.checks import Floats, Point, as_points, as_position, finite, number
 from ...common.errors import OutwitError, unknown
 from ...common.files import FilePath
 from ..space import Navigator, Path, Sight, Walker
 from ..space.approach import path_toward
 from ..space.routes import plain_walker
-from . import geometry, loaders, overrides
-from .doors import DOOR
-from .layout import Layout, checked_area_cost
+from . import authoring, checked, geometry, loaders, overrides
+from .layout import Layout
 from .parts import Area, Blocks, Door, Link, Marker, Overlay, Source
 from .shapes import MAX_COORDINATE, solid
 
@@ -53,6 +52,7 @@ class Level:
         values: int | str | Sequence[int | str] | None = None,
         level: str | None = None,
         line_width: float | None = None,
+        authored: bool | None = None,
     ) -> Self:
         """Read a Tiled, LDtk, Moving AI, GeoJSON or ASCII file, in its own units.
 
@@ -64,8 +64,10 @@ class Level:
             level: The LDtk level, by name or `World/Level` path. By default, the first. `*` or `World/*`
                 is the whole world.
             line_width: How thick polylines in the wall layers are. By default they do not block.
+            authored: Whether to read areas, links, doors, low cover and floors. By default, only if the map
+                has a property `outwit` that is true.
         """
-        options = loaders.Options.of(walls, tiles, values, level, line_width)
+        options = loaders.Options.of(walls, tiles, values, level, line_width, authored)
         with loaders.blaming(path):
             return cls._from_document(loaders.read(path, options), options)
 
@@ -99,7 +101,12 @@ class Level:
     @classmethod
     def _from_document(cls, document: loaders.Document, options: loaders.Options) -> Self:
         walls = document.wall_layers(options)
-        level = cls(document.bounds, [shape for layer in walls for shape in layer.shapes()], document.markers)
+        if document.is_authored:
+            floors = loaders.Floors(document, walls, options)
+            level = cls(document.bounds, floors.walls[floors.heights[0]], floors.markers)
+            level._layout = authoring.build(floors, level._layout.floors[0].terrain)
+        else:
+            level = cls(document.bounds, [shape for layer in walls for shape in layer.shapes()], document.markers)
         level._source = document.summary(walls)
         return level
 
@@ -268,9 +275,7 @@ class Level:
             height: Makes it low cover, which hides only those who are lower.
             floor: On a level with floors, the height of the one that it is on.
         """
-        what = f'The obstacle "{name}"'
-        blocks, height = one_of(blocks, "blocks", ("both", "sight", "movement")), number(height, f"{what}'s height", 0)
-        overlay = Overlay(_polygon(shape, what), blocks, height)
+        overlay, what = checked.overlay(name, shape, blocks, height), f'The obstacle "{name}"'
         return with_layout(self, self._layout.with_thing("overlays", name, overlay, floor, what))
 
     def without_obstacle(self, name: str, floor: Floor = None) -> Self:
@@ -293,8 +298,7 @@ class Level:
             speed: What a walker's speed there is multiplied by.
             kind: A name that several share, for a walker's own `costs`.
         """
-        what, speed = f'The area "{name}"', positive(speed, f'The speed of the area "{name}"')
-        area = Area(shapely.simplify(_polygon(geometry, what), 0), checked_area_cost(cost, name), speed, kind)
+        area, what = checked.area(name, geometry, cost, speed, kind), f'The area "{name}"'
         return with_layout(self, self._layout.with_thing("areas", name, area, floor, what))
 
     def without_area(self, name: str, floor: Floor = None) -> Self:
@@ -317,12 +321,8 @@ class Level:
             kind: A name that several share, for a walker's own `costs` and for taking over at them.
             seconds: How long it takes. By default, as long as walking its cost would.
         """
-        layout, what = self._layout, f'of the link "{name}"'
-        if kind == DOOR:
-            raise OutwitError(f'The kind {what} cannot be "door". Use with_door, or another kind.')
-        a, b = layout.link_end(start, f"The start {what}"), layout.link_end(end, f"The end {what}")
-        cost = math.dist(a, b) if cost is None else number(cost, f"The cost {what}", 0)
-        link = Link(a, b, cost, bool(both_ways), kind, seconds and finite(seconds, f"The seconds {what}", 0))
+        layout = self._layout
+        link = checked.link(layout, name, start, end, cost, both_ways, kind, seconds)
         return with_layout(self, Layout(layout.heights, layout.floors, {**layout.links, name: link}))
 
     def without_link(self, name: str) -> Self:
@@ -347,8 +347,7 @@ class Level:
             key: Locks it: only a walker with this among its `keys` may plan through it while it is shut.
             seconds: How long it takes to open.
         """
-        what = f'The door "{name}"'
-        door = Door(_polygon(shape, what), key, bool(is_open), finite(seconds, f"{what}'s seconds", 0))
+        door, what = checked.door(name, shape, key, is_open, seconds), f'The door "{name}"'
         return with_layout(self, self._layout.with_thing("doors", name, door, floor, what))
 
     def with_door_open(self, name: str, is_open: bool = True, floor: Floor = None) -> Self:
@@ -389,16 +388,6 @@ def with_layout(level: L, layout: Layout, markers: Iterable[Marker] | None = Non
     changed = copy.copy(level)
     vars(changed).update(_layout=layout, _markers=level.markers if markers is None else tuple(markers))
     return changed
-
-
-def _polygon(shape: BaseGeometry, what: str) -> BaseGeometry:
-    try:
-        polygon = solid([shape])
-    except OutwitError as error:
-        raise OutwitError(f"{what} cannot be used. {error}") from None
-    if polygon.is_empty:
-        raise OutwitError(f"{what} has no area. Give it a polygon.")
-    return polygon
 
 
 def _checked_bounds(bounds: Sequence[float]) -> tuple[float, float, float, float]:

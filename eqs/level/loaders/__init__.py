@@ -6,10 +6,11 @@ from ....common.errors import OutwitError
 from ....common.files import FilePath, read_text
 from . import geojson, grids, ldtk, tiled, tiled_files, tiled_world
 from .document import Document, Options, blaming
+from .floors import Floors
 from .grids import from_tiles
 from .sources import Json, json_object
 
-__all__ = ["Document", "Options", "blaming", "from_tiles", "read"]
+__all__ = ["Document", "Floors", "Options", "blaming", "from_tiles", "read"]
 
 
 def read(path: FilePath, options: Options) -> Document:

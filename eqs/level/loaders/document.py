@@ -16,6 +16,7 @@ from ....common.checks import one_of, positive
 from ....common.errors import OutwitError, listing, unknown
 from ....common.files import FilePath
 from ..parts import LayerSummary, Marker, Source
+from .roles import Patch, Traits
 
 MAX_CELLS = 4096 * 4096
 MAX_CELLS_PER_FILE = 4 * MAX_CELLS
@@ -34,15 +35,25 @@ class Options:
     values: tuple[int | str, ...] | None = None
     level: str | None = None
     line_width: float | None = None
+    authored: bool | None = None
 
     @classmethod
-    def of(cls, walls: Any, tiles: str | None, values: Any, level: str | None, line_width: float | None) -> Self:
+    def of(
+        cls,
+        walls: Any,
+        tiles: str | None,
+        values: Any,
+        level: str | None,
+        line_width: float | None,
+        authored: bool | None,
+    ) -> Self:
         return cls(
             _several(walls),
             one_of(tiles or "cells", "tiles", ("cells", "shapes")),
             _several(values),
             level,
             None if line_width is None else positive(line_width, "line_width"),
+            one_of(authored, "authored", (None, True, False)),
         )
 
     def solid_part(self, shape: BaseGeometry | None, properties: Any) -> list[BaseGeometry]:
@@ -72,6 +83,7 @@ class Thing(NamedTuple):
     marker: Marker
     shapes: Callable[[], list[BaseGeometry]]
     """Builds what it blocks. It is called for walls only."""
+    traits: Traits = Traits()
 
 
 @dataclass(eq=False)
@@ -85,6 +97,11 @@ class Layer:
     marked_solid: bool = False
     """Whether the file makes it plain that this layer blocks."""
     part_of: "Layer | None" = None
+    floor: float | None = None
+    patches: list[Patch] = field(default_factory=list)
+    """The cells that have a role, and so are not among its `shapes`."""
+    joined: Sequence["Layer"] = ()
+    """In a world, the layers of its maps that this is made of. They keep their own `floor` and `patches`."""
 
     @classmethod
     def of_things(cls, path: str, things: list[Thing], part_of: "Layer | None" = None) -> Self:
@@ -104,6 +121,12 @@ class Document:
     level: str = ""
     gaps: BaseGeometry | None = None
     """The ground within a world's bounds that none of its maps covers."""
+    maps: Sequence["Document"] = ()
+    """Those that a world is made of."""
+    is_authored: bool = False
+    """Whether roles and floors are switched on."""
+    elsewhere: frozenset[str] = frozenset()
+    """The ids that markers refer to in LDtk levels that are not loaded."""
 
     @property
     def markers(self) -> list[Marker]:
@@ -229,6 +252,22 @@ def references_in(properties: Any, target: Callable[[Any], int | str | None]) ->
     for name, value in properties.items():
         visit(name, value)
     return {path: tuple(ids) for path, ids in found.items()}
+
+
+def label_of(marker: Marker) -> str:
+    """How a designer would find an object in the editor."""
+    words = [marker.kind or "Object", f'"{marker.name}"' if marker.name not in ("", marker.kind) else ""]
+    words += ["" if marker.id is None else f"(id {marker.id})", "at {:g}, {:g}".format(*marker.position)]
+    return " ".join(filter(None, words)) + f' in layer "{marker.layer}"'
+
+
+@contextlib.contextmanager
+def about(label: str) -> Iterator[None]:
+    """Name a thing in every error."""
+    try:
+        yield
+    except OutwitError as error:
+        raise type(error)(f"{label}: {error}") from None
 
 
 @contextlib.contextmanager

@@ -12,6 +12,7 @@ from ....common.errors import OutwitError
 from ..parts import Marker
 from ..shapes import anchor_of, simple_parts
 from .document import Document, Layer, Options, Thing, names_walls, tags_of
+from .roles import Traits, is_switched_on
 
 TYPES = (
     "FeatureCollection", "Feature", "GeometryCollection",
@@ -26,12 +27,13 @@ def read(data: dict[str, Any], options: Options) -> Document:
     else:
         features = [data if data["type"] == "Feature" else {"geometry": data}]
     by_layer: dict[str, list[Thing]] = defaultdict(list)
-    extents = []
+    extents, is_authored = [], is_switched_on(options.authored, data)
     for feature in features:
         shape = shapely.force_2d(shapely.geometry.shape(feature["geometry"])) if feature.get("geometry") else None
         if shape is not None and not shape.is_empty:
             marker = _marker(shape, dict(feature.get("properties") or {}), feature.get("id"))
-            by_layer[marker.layer].append(Thing(marker, functools.partial(_shapes, marker, options)))
+            traits = Traits().inner(marker.kind, marker.tags, marker.properties) if is_authored else Traits()
+            by_layer[marker.layer].append(Thing(marker, functools.partial(_shapes, marker, options), traits))
             extents += [shape, *_shapes(marker, options)]
     if box := data.get("bbox"):
         bounds = (*box[:2], *box[len(box) // 2 :][:2])
@@ -42,7 +44,7 @@ def read(data: dict[str, Any], options: Options) -> Document:
     layers = [Layer.of_things(name, things) for name, things in by_layer.items()]
     for layer in layers:
         layer.marked_solid = layer.path == _NO_LAYER or names_walls(layer.path)
-    return Document("GeoJSON", bounds, layers)
+    return Document("GeoJSON", bounds, layers, is_authored=is_authored)
 
 
 def _marker(shape: BaseGeometry, properties: dict[str, Any], identifier: Any) -> Marker:

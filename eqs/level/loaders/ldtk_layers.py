@@ -11,13 +11,25 @@ from ....common.checks import Bools, Point, positive
 from ....common.errors import OutwitError, unknown
 from ..parts import Marker
 from ..shapes import from_cells
+from . import roles
 from .document import Layer, Options, Thing, check_cells, mentions_walls, names_walls, references_in
+from .roles import Patch, Traits
 from .sources import Json
 
+_IMPLIED = {
+    roles.DOOR: {"key", "locked", "open"},
+    roles.COVER: {"height", "blocks"},
+    roles.AREA: {"cost", "speed", "restricted"},
+}
+"""The role that each setting gives an IntGrid value."""
+_SETTINGS = ("kind", "seconds", *sorted(setting for settings in _IMPLIED.values() for setting in settings))
 
-def read(instances: list[Json], definitions: Json | None, origin: Point, options: Options) -> list[Layer]:
-    """`definitions` is None for a level file without its project."""
-    layers = [_layer(instance, definitions, origin, options) for instance in instances]
+
+def read(
+    instances: list[Json], definitions: Json | None, origin: Point, options: Options, fields: Json | None
+) -> list[Layer]:
+    """`definitions` is None for a level file without its project, and the level's `fields` unless it is switched on."""
+    layers = [_layer(instance, definitions, origin, options, fields) for instance in instances]
     grids = [layer for layer, each in zip(layers, instances, strict=True) if each["__type"] == "IntGrid"]
     for layer in _walls(layers, grids, options):
         layer.marked_solid = True
@@ -37,7 +49,7 @@ def _walls(layers: list[Layer], grids: list[Layer], options: Options) -> list[La
     return [layer for layer in others if layer.kind == "tiles" or "floor" in grids[0].path.casefold()] or grids
 
 
-def _layer(instance: Json, definitions: Json | None, origin: Point, options: Options) -> Layer:
+def _layer(instance: Json, definitions: Json | None, origin: Point, options: Options, fields: Json | None) -> Layer:
     name, size = str(instance["__identifier"]), positive(instance["__gridSize"], "A layer's grid size")
     x, y = (instance.get(f"__pxTotalOffset{axis}", instance.get(f"pxOffset{axis}", 0)) for axis in "XY")
     offset = (origin[0] + x, origin[1] + y)
@@ -47,16 +59,34 @@ def _layer(instance: Json, definitions: Json | None, origin: Point, options: Opt
             _marker(entity, by_name.get(entity["__identifier"], {}), name, offset, size)
             for entity in instance.get("entityInstances", ())
         )
-        return Layer.of_things(name, [Thing(each, functools.partial(list, [each.shape])) for each in markers])
+        return Layer.of_things(name, [_thing(each, fields is not None) for each in markers])
 
     is_grid, cells = instance["__type"] == "IntGrid", _cells(instance, size)
     values = _Values(definitions, name)
 
+    def outline(chosen: Bools) -> BaseGeometry:
+        return shapely.transform(from_cells(chosen), lambda points: points * size + offset)
+
+    with_roles = values.with_roles(fields) if is_grid and fields is not None else {}
+    patches = [
+        Patch(f'Value {value} of layer "{name}"', traits, outline(cells == value))
+        for value, traits in with_roles.items()
+        if value in cells
+    ]
+
     def shapes() -> list[BaseGeometry]:
         blocked = values.blocked(cells, options.values) if is_grid else cells != 0
-        return [shapely.transform(from_cells(blocked), lambda points: points * size + offset)]
+        if with_roles and options.values is None:
+            blocked &= ~np.isin(cells, list(with_roles))
+        return [outline(blocked)]
 
-    return Layer(name, "tiles", int(np.count_nonzero(cells)), shapes, marked_solid=is_grid and bool(values.walls))
+    count = int(np.count_nonzero(cells))
+    return Layer(name, "tiles", count, shapes, marked_solid=is_grid and bool(values.walls), patches=patches)
+
+
+def _thing(marker: Marker, is_authored: bool) -> Thing:
+    traits = Traits().inner(marker.kind, marker.tags, marker.properties) if is_authored else Traits()
+    return Thing(marker, functools.partial(list, [marker.shape]), traits)
 
 
 class _Values:
@@ -74,6 +104,28 @@ class _Values:
         self.walls = [value for name, some in (*groups.items(), *names.items()) if names_walls(name) for value in some]
         self._known = groups | names | {str(value): [value] for value in values}
         self._known.pop("", None)
+        self._groups, self._values = groups, values
+
+    def with_roles(self, fields: Json) -> dict[int, Traits]:
+        """A value has no fields, so it takes the level's that start with its name or its group's: "mud_cost"."""
+        found = {}
+        for value, definition in self._values.items():
+            labels = [group for group, members in self._groups.items() if group and value in members]
+            labels += filter(None, [definition.get("identifier")])
+            properties = {
+                setting: given
+                for label in labels
+                for setting in _SETTINGS
+                for name, given in fields.items()
+                if given is not None and roles.folded(name) == roles.folded(label + setting)
+            }
+            tags = [role for role, settings in _IMPLIED.items() if properties.keys() & settings][:1]
+            traits = Traits().inner(labels[-1], [*labels, *tags], properties) if labels else Traits()
+            if traits.role == roles.LINK:
+                traits = Traits(tags[0] if tags else None, labels[-1], traits.properties)
+            if traits.role:
+                found[value] = traits
+        return found
 
     def blocked(self, cells: Any, wanted: tuple[int | str, ...] | None) -> Bools:
         if wanted is not None:

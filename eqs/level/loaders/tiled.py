@@ -14,13 +14,25 @@ from ....common.checks import Floats, Point, as_points
 from ....common.errors import OutwitError
 from ..parts import Marker
 from ..shapes import anchor_of, solid
-from . import tiled_files
-from .document import CellCount, Document, Layer, Options, Thing, check_cells, names_walls, references_in, tags_of
+from . import roles, tiled_files
+from .document import (
+    CellCount,
+    Document,
+    Layer,
+    Options,
+    Thing,
+    about,
+    check_cells,
+    names_walls,
+    references_in,
+    tags_of,
+)
+from .roles import Patch, Traits
 from .sources import Json
 from .stamps import EMPTY, stamp
 from .tiled_grid import grid_of
 from .tiled_library import Library, Tilesets
-from .tiled_properties import Classes, Reference, class_of, full_id, plain
+from .tiled_properties import Classes, Reference, class_of, full_id, plain, records_of
 from .tiled_shapes import ID_BITS, Tile, object_shape, turn
 
 
@@ -43,23 +55,39 @@ class Map:
         self.tilesets = Tilesets(data.get("tilesets", []), path, library)
         self.classes = Classes(path)
         self.extents: list[Floats] = []
+        # Until it is switched on, a map's other properties are not read, so that they cannot be at fault.
+        records = records_of(data) if isinstance(data.get("properties"), list | dict) else []
+        switch = [each for each in records if isinstance(each, dict) and roles.folded(each.get("name")) == roles.SWITCH]
+        self.is_authored = roles.is_switched_on(options.authored, self._map_properties({"properties": switch}))
+
+    def _map_properties(self, holder: Json) -> Json:
+        return self.classes.properties(self.data.get("class", ""), ("map",), holder)
+
+    def _traits(self, outer: Traits, kind: str, properties: Json, unnamed: str | None = None) -> Traits:
+        return outer.inner(kind, tags_of(kind, properties), properties, unnamed) if self.is_authored else outer
 
     def document(self, count: CellCount) -> Document:
-        flat = list(self._flatten(self.data.get("layers", []), "", self.origin, False))
+        whole = Traits().inner("", (), self._map_properties(self.data)) if self.is_authored else Traits()
+        flat = list(self._flatten(self.data.get("layers", []), "", self.origin, False, whole))
         spans = [_span(self._chunks(data)) for data, *_ in flat if data["type"] == "tilelayer"]
         cells = sum(width * height for _, _, width, height in spans)
         count.add(cells)
         layers = []
-        for data, path, offset, marked_solid in flat:
-            layer = (self._tile_layer if data["type"] == "tilelayer" else self._object_layer)(data, path, offset)
+        for data, path, offset, marked_solid, traits in flat:
+            read_layer = self._tile_layer if data["type"] == "tilelayer" else self._object_layer
+            layer = read_layer(data, path, offset, traits)
+            with about(f'Layer "{path}"'):
+                layer.floor = traits.height()
             layer.marked_solid = marked_solid or names_walls(path)
             layers.append(layer)
-        return Document("Tiled", self._bounds(has_tiles=cells > 0), layers, float(self.grid.tile[1]))
+        return Document(
+            "Tiled", self._bounds(has_tiles=cells > 0), layers, float(self.grid.tile[1]), is_authored=self.is_authored
+        )
 
     def _flatten(
-        self, layers: list[Json], group: str, offset: Floats, marked_solid: bool
-    ) -> Iterator[tuple[Json, str, Floats, bool]]:
-        """Tile and object layers, each with its path, its total offset, and whether a property calls it solid."""
+        self, layers: list[Json], group: str, offset: Floats, marked_solid: bool, outer: Traits
+    ) -> Iterator[tuple[Json, str, Floats, bool, Traits]]:
+        """Each tile or object layer, its path, total offset, whether a property calls it solid, and traits."""
         for layer in layers:
             path = group + str(layer.get("name", ""))
             total = offset + as_points((layer.get("offsetx", 0), layer.get("offsety", 0)), "A layer's offset")
@@ -67,10 +95,12 @@ class Map:
             marked = marked_solid or any(
                 value in (True, "true") and names_walls(name) for name, value in properties.items()
             )
+            name = "" if layer["type"] == "group" else str(layer.get("name", ""))
+            traits = self._traits(outer, layer.get("class", ""), properties, name)
             if layer["type"] == "group":
-                yield from self._flatten(layer.get("layers", []), path + "/", total, marked)
+                yield from self._flatten(layer.get("layers", []), path + "/", total, marked, traits)
             elif layer["type"] in ("tilelayer", "objectgroup"):
-                yield layer, path, total, marked
+                yield layer, path, total, marked, traits
 
     def _bounds(self, has_tiles: bool) -> tuple[float, ...]:
         """The map's rectangle. That of an infinite map means little, so there it is whatever was drawn."""
@@ -86,7 +116,7 @@ class Map:
         size = {side: layer.get(side, self.data[side]) for side in ("width", "height")}
         return [{"x": layer.get("x", 0), "y": layer.get("y", 0), "data": layer["data"], **size}]
 
-    def _tile_layer(self, layer: Json, path: str, offset: Floats) -> Layer:
+    def _tile_layer(self, layer: Json, path: str, offset: Floats, traits: Traits) -> Layer:
         chunks = self._chunks(layer)
         left, top, width, height = _span(chunks)
         ids = np.zeros((height, width), np.uint32)
@@ -97,6 +127,13 @@ class Map:
         if ids.size:
             self.extents.append(self.grid.extent(left, top, width, height) + offset)
         filled, first = (ids & ID_BITS) != 0, np.array([left, top])
+        count, patches = int(np.count_nonzero(filled)), []
+        for gids, alike in self._tiles_with_roles(ids, traits, str(layer.get("name", ""))) if self.is_authored else ():
+            cells = np.isin(ids & ID_BITS, gids)
+            shape = shapely.transform(self.grid.outline(cells, first), lambda points: points + offset)
+            y, x = np.argwhere(cells)[0].tolist()
+            patches.append(Patch(f'The tile at {x + left}, {y + top} in layer "{path}"', alike, shape))
+            filled &= ~cells
 
         def shapes() -> list[BaseGeometry]:
             if self.options.tiles == "cells":
@@ -106,7 +143,18 @@ class Map:
             # The offset comes last, so that its rounding cannot open gaps between tiles.
             return [shapely.transform(joined, lambda points: points + offset)]
 
-        return Layer(path, "tiles", int(np.count_nonzero(filled)), shapes)
+        return Layer(path, "tiles", count, shapes, patches=patches)
+
+    def _tiles_with_roles(self, ids: Any, layer: Traits, name: str) -> list[tuple[list[int], Traits]]:
+        """The tiles of a layer that are areas, cover or doors, in sets that are alike."""
+        alike: dict[str, tuple[list[int], Traits]] = {}
+        for gid in filter(None, np.unique(ids & ID_BITS).tolist()):
+            tile = self.tilesets.tile(gid).data
+            properties = self.classes.properties(class_of(tile), ("tile",), tile)
+            traits = self._traits(layer, class_of(tile), properties, name)
+            if traits.role not in (None, roles.LINK):
+                alike.setdefault(repr(traits), ([], traits))[0].append(gid)
+        return list(alike.values())
 
     def _collision_shapes(self, ids: Any, filled: Any, first: Any) -> BaseGeometry:
         gids = np.unique(ids[filled])
@@ -130,12 +178,15 @@ class Map:
             for shape in self.options.solid_part(tile.collision_shape(item), properties)
         ]
 
-    def _object_layer(self, layer: Json, path: str, offset: Floats) -> Layer:
+    def _object_layer(self, layer: Json, path: str, offset: Floats, outer: Traits) -> Layer:
         things = []
         for item, tile in map(self._with_tile, layer.get("objects", [])):
             marker = self._marker(item, tile, path, offset)
             self.extents.append(np.reshape(marker.shape.bounds if marker.shape else marker.position, (-1, 2)))
-            things.append(Thing(marker, functools.partial(self._object_solids, item, tile, marker, offset)))
+            # Notes and points among a layer's areas, cover or doors are only markers.
+            is_aside = "text" in item or (marker.shape is None and outer.role != roles.LINK)
+            traits = self._traits(Traits() if is_aside else outer, marker.kind, dict(marker.properties))
+            things.append(Thing(marker, functools.partial(self._object_solids, item, tile, marker, offset), traits))
         return Layer.of_things(path, things)
 
     def _object_solids(self, item: Json, tile: Tile | None, marker: Marker, offset: Floats) -> list[BaseGeometry]:

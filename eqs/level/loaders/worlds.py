@@ -35,12 +35,21 @@ def join(maps: Sequence[Document]) -> Document:
             functools.partial(_shapes, group),
             [thing for layer in group for thing in layer.things],
             marked_solid=is_wall,
+            joined=group,
         )
         for (path, _, is_wall), group in alike.items()
     ]
     covered = shapely.union_all([shapely.box(x0, y0, x1, y1) for x0, y0, x1, y1 in (each.bounds for each in maps)])
     gaps = covered.envelope.difference(covered)
-    return Document(maps[0].format, covered.bounds, layers, maps[0].cell, gaps=None if gaps.is_empty else gaps)
+    return Document(
+        maps[0].format,
+        covered.bounds,
+        layers,
+        maps[0].cell,
+        gaps=None if gaps.is_empty else gaps,
+        maps=maps,
+        is_authored=any(each.is_authored for each in maps),
+    )
 
 
 def _shapes(layers: list[Layer]) -> list[BaseGeometry]:
