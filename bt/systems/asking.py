@@ -78,7 +78,8 @@ def resumed(saved: WaitingQuery, query: Query, request: Request, roster: Roster,
     question = Question(blueprint, roster.space_with(saved.level), Walker(saved.radius), contexts, params, saved.luck)
     job = QueryJob(saved.agent, saved.ticket, question, request, claims)
     for _ in range(saved.slices):
-        if saved.ticket.status == "waiting":
-            job.advance()
+        if saved.ticket.status != "waiting":
+            break
+        job.advance()
     job.done_in_turn = saved.done_in_turn
     return job
