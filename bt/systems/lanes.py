@@ -33,7 +33,8 @@ class Lane:
         self._lines: dict[int, list[Job]] = {}
 
     def jobs(self) -> Iterator[Job]:
-        return (job for line in self._lines.values() for job in line if job.ticket.status == "waiting")
+        """Also cancelled ones, which keep their agent's place until they come to the front."""
+        return (job for line in self._lines.values() for job in line)
 
     def spend(self, work: float) -> bool:
         """Pay for work that is done at once, unless others are waiting or the budget is used up."""

@@ -69,7 +69,9 @@ class WorkQueue:
         state: dict[str, Any] = {"claims": self._claims.all()}
         for name, lane in (("query", self._queries), ("route", self._routes)):
             waiting = [
-                job.get_state() if isinstance(job, QueryJob) else WaitingTurn(job.agent, job.ticket, job.work)
+                job.get_state()
+                if isinstance(job, QueryJob) and job.ticket.status == "waiting"
+                else WaitingTurn(job.agent, job.ticket, job.work)
                 for job in lane.jobs()
             ]
             state |= {f"{name}_budget": lane.budget, f"{name}_spent": lane.spent, f"{name}_line": waiting}
