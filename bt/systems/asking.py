@@ -3,6 +3,7 @@
 import functools
 from typing import Any, NamedTuple
 
+from ...common.checks import finite
 from ...eqs import Context, Level, Query, Walker
 from ...eqs.running.evaluation import Run
 from ...eqs.running.query import blueprint_of
@@ -75,7 +76,8 @@ def resumed(saved: WaitingQuery, query: Query, request: Request, roster: Roster,
         return None
     contexts = dict(zip(blueprint.specs, saved.contexts, strict=True))
     params = dict(zip(blueprint.params, saved.params, strict=True))
-    question = Question(blueprint, roster.space_with(saved.level), Walker(saved.radius), contexts, params, saved.luck)
+    walker = Walker(finite(saved.radius, "The radius of a waiting query", 0))
+    question = Question(blueprint, roster.space_with(saved.level), walker, contexts, params, saved.luck)
     job = QueryJob(saved.agent, saved.ticket, question, request, claims)
     for _ in range(saved.slices):
         if saved.ticket.status != "waiting":

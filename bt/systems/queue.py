@@ -6,6 +6,7 @@ Routes have a lane of their own, so that a crowd that sets off cannot use up a b
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ...common.checks import number
 from ...eqs import Query
 from ...eqs.running.query import blueprint_of
 from ...eqs.running.question import Question
@@ -79,8 +80,9 @@ class WorkQueue:
 
     def set_state(self, state: dict[str, Any]) -> None:
         """Queries are code, so their lane stays empty until `resume`."""
-        self._queries.budget, self._queries.spent = state["query_budget"], state["query_spent"]
-        self._routes.budget, self._routes.spent = state["route_budget"], state["route_spent"]
+        for name, lane in (("query", self._queries), ("route", self._routes)):
+            lane.budget = number(state[f"{name}_budget"], f"Its {name}_budget", 1)
+            lane.spent = number(state[f"{name}_spent"], f"Its {name}_spent", 0)
         for claim in state["claims"]:
             self._claims.stake(claim, claim.spot)
         for turn in state["route_line"]:
