@@ -42,28 +42,25 @@ class Engine:
         """In the order that they run. An edit makes a new dictionary, so that it is safe during a step."""
         self.spare_trees: dict[int, list[Tree]] = {}
         """Those of closed forks, by the id of their factory. A world and all its forks share it."""
-        self.is_closed = False
-        self._after_step: list[Callable[[], None]] | None = None
-        """None between steps."""
-
-    @property
-    def is_stepping(self) -> bool:
-        return self._after_step is not None
+        self.is_closed = self.is_stepping = False
+        self.waiting_trees: list[Tree] = []
+        """Those that will replace their agents' trees."""
+        self._put_off: list[Callable[[], None]] = []
+        self._is_in_hooks = False
 
     def step(self, dt: float) -> None:
-        if self._after_step is not None or self.is_closed:
+        if self.is_stepping or self.is_closed:
             raise OutwitError("This world is closed." if self.is_closed else "A step cannot start inside another.")
         clock, world = self.roster.clock, self.world
         clock.time += dt
         clock.steps += 1
-        put_off = self._after_step = []
+        self.is_stepping = True
         try:
             for system in self.systems.values():
                 system.step(world, dt)
         finally:
-            self._after_step = None
-            if put_off:
-                _do_all(put_off)
+            self.is_stepping = False
+            self._catch_up()
 
     def set_space(self, level: Level | None, sight: Sight | None, navigator: Navigator | None) -> None:
         """`sight` and `navigator` are the game's own."""
@@ -96,10 +93,14 @@ class Engine:
         self.movement.admit(agent, is_moved_by_host)
         self.thinking.admit(agent, think_period)
         self.thinking.install(tree := Tree(factory, agent))
-        tree.set_up()
+        if tree.needs_setup:
+            self._call_hooks(tree.set_up)
+        else:
+            tree.set_up()
 
     def replace_tree(self, agent: Actor, factory: Factory) -> None:
-        self._between_steps(functools.partial(self._swap, Tree(factory, agent)))
+        self.waiting_trees.append(tree := Tree(factory, agent))
+        self._between_steps(functools.partial(self._swap, tree))
 
     def despawn(self, entity: Entity) -> None:
         if entity.alive:
@@ -124,15 +125,28 @@ class Engine:
             self.systems, self.is_closed = {}, True
 
     def _between_steps(self, action: Callable[[], None]) -> None:
-        """What ends a tree has to wait while that tree may still be ticking."""
-        if self._after_step is None:
+        """What ends a tree has to wait while that tree may still be ticking, starting or ending."""
+        self._put_off.append(action)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._put_off and not (self.is_stepping or self._is_in_hooks):
+            actions, self._put_off = self._put_off, []
+            self._call_hooks(functools.partial(_do_all, actions))
+
+    def _call_hooks(self, action: Callable[[], None]) -> None:
+        """A node's `setup`, `terminate` or `shutdown` may itself despawn an agent or replace a tree."""
+        before, self._is_in_hooks = self._is_in_hooks, True
+        try:
             action()
-        else:
-            self._after_step.append(action)
+        finally:
+            self._is_in_hooks = before
+            self._catch_up()
 
     def _swap(self, tree: Tree) -> None:
+        self.waiting_trees.remove(tree)
         agent = tree.agent
-        if not agent.alive:
+        if not (agent.alive and agent.id in self.thinking.trees):
             return
         try:
             self.thinking.end(self.thinking.trees[agent.id])
