@@ -371,9 +371,7 @@ class World:
         """
         if self._engine.is_closed:
             raise OutwitError("This world is closed, so it cannot be forked.")
-        twin = type(self)()
-        forking.fork(self._engine, engine_of(twin))
-        return twin
+        return forking.fork(self._engine, _empty_like).world
 
     def close(self) -> None:
         """Shut its nodes down and free it now, without waiting for the garbage collector. It cannot be used again."""
@@ -438,11 +436,16 @@ class World:
         roster.next_id += 1
         roster.bodies.rows[-1, : RADIUS + 1] = place
         try:
-            entity.board.update(board or {})
+            for key, value in dict(board or ()).items():
+                entity.board[key] = value
         except BaseException:
             self._engine.despawn(entity)
             raise
         return entity
+
+
+def _empty_like(engine: Engine) -> Engine:
+    return engine_of(type(engine.world)())
 
 
 def engine_of(world: World) -> Engine:

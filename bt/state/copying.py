@@ -31,7 +31,7 @@ DEEPEST = 30
 """What is linked further than this is filled in afterwards."""
 
 _IMMUTABLE = frozenset({type(None), bool, int, float, str, bytes, Status, Senses, Absent, Logger})
-_all_immutable = _IMMUTABLE.issuperset
+all_immutable = _IMMUTABLE.issuperset
 _MAPPINGS = frozenset({dict, collections.OrderedDict, collections.defaultdict, collections.Counter})
 _COPY_HOOKS = ("__new__", "__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__")
 _WRITTEN_IN_C = 1 << 8
@@ -56,10 +56,11 @@ class Copier:
 
     def separate(self, system: Any, like: Any) -> None:
         """Give a fork's system its own copy of every attribute that can be copied, and let it share the rest."""
-        for name, value in getattr(like, "__dict__", {}).items():
+        attributes, slots = _attributes(like)
+        for name, value in (attributes | slots).items():
             known = len(self._memo)
             try:
-                vars(system)[name] = self.copy(value)
+                object.__setattr__(system, name, self.copy(value))
             except (NotData, RecursionError):
                 self._depth, self._put_off = 0, []
                 while len(self._memo) > known:
@@ -70,10 +71,10 @@ class Copier:
         if kind in _IMMUTABLE:
             return value
         if kind is tuple:
-            return value if _all_immutable(map(type, value)) else tuple(map(self._copy, value))
+            return value if all_immutable(map(type, value)) else tuple(map(self._copy, value))
         if (known := self._memo.get(id(value))) is not None:
             return known
-        if kind is dict and _all_immutable(map(type, value.values())) and _all_immutable(map(type, value)):
+        if kind is dict and all_immutable(map(type, value.values())) and all_immutable(map(type, value)):
             result = self._memo[id(value)] = value.copy()
             return result
         if kind is dict or kind is list:
@@ -126,8 +127,7 @@ class Copier:
             shell[self._copy(key)] = self._copy(item)
 
     def _fill_object(self, shell: Any, source: Any) -> None:
-        state = object.__getstate__(source)
-        attributes, slots = state if type(state) is tuple else (state, {})
+        attributes, slots = _attributes(source)
         if attributes:
             self._fill_mapping(vars(shell), attributes)
         for name, value in slots.items():
@@ -151,7 +151,8 @@ class Copier:
 
     def _closes_over_state(self, function: Any) -> bool:
         with contextlib.suppress(ValueError):
-            return any(id(cell.cell_contents) in self._memo for cell in function.__closure__ or ())
+            held = [cell.cell_contents for cell in function.__closure__ or ()]
+            return any(self._memo.get(id(each), each) is not each for each in held)
         return False
 
     def _departed(self, entity: Entity) -> Entity:
@@ -162,6 +163,13 @@ class Copier:
         self._fill_mapping(values := {}, entity.board)
         boards.restore(stand_in.board, values)
         self._fill_mapping(vars(stand_in), added_attributes(entity))
+
+
+def _attributes(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those in its `vars`, and those in slots."""
+    state: Any = object.__getstate__(value)
+    attributes, slots = state if type(state) is tuple else (state, {})
+    return attributes or {}, slots
 
 
 def can_be_filled_later(kind: type) -> bool:

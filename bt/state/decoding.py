@@ -23,6 +23,7 @@ from .copying import DEEPEST, can_be_filled_later
 from .encoding import ARRAY_KINDS, DEFAULTS, MAPPINGS
 from .notes import Notes
 from .sets import in_order
+from .upgrading import FIRST_COLUMNS
 
 Fill = Callable[[], object]
 
@@ -44,7 +45,15 @@ def row_from(body: Mapping[str, Any], source: Source) -> list[Any]:
     """One value for each column. A column that is newer than the save starts at zero."""
     columns = source.engine.roster.bodies.columns
     source.notes.unknown(body, [each.name for each in columns if each.is_saved], "the bodies")
-    return [body[each.name] if each.name in ("x", "y") else body.get(each.name, 0.0) for each in columns]
+    row = [body[each.name] if each.name in FIRST_COLUMNS else body.get(each.name, 0.0) for each in columns]
+    for column, values in zip(columns, row, strict=True):
+        if column.name in body and np.shape(values) != np.shape(body["x"]):
+            raise ValueError(f'"{column.name}" does not have one number for each body')
+        if not np.isfinite(np.asarray(values, np.float64)).all():
+            raise ValueError(f'"{column.name}" has a number that is not finite')
+        if column.name in ("radius", "speed", "within", "think_period") and np.any(np.less(values, 0)):
+            raise ValueError(f'"{column.name}" has a negative number')
+    return row
 
 
 class Decoder:
@@ -62,6 +71,12 @@ class Decoder:
         while self._put_off:
             self._put_off.pop()()
         return value
+
+    def record_name(self, encoded: Any) -> str | None:
+        """The name of the class, if the value is a record. Nothing is built."""
+        if isinstance(encoded, dict) and "$ref" in encoded:
+            encoded = self._source.shared[encoded["$ref"]]
+        return encoded["$record"][0] if isinstance(encoded, dict) and "$record" in encoded else None
 
     def _decode(self, encoded: Any, number: int | None = None) -> Any:
         if not isinstance(encoded, dict | list):
@@ -112,7 +127,7 @@ class Decoder:
                 return kind(**self._fields(kind, body[1])), None
             case "$record":
                 value = object.__new__(kind := self._type(body[0]))
-                return value, lambda: [object.__setattr__(value, *each) for each in self._fields(kind, body[1]).items()]
+                return value, lambda: self._fill_record(value, body[1])
         return self._whole(tag, body), None
 
     def _departed(self, body: Any) -> tuple[Any, Fill]:
@@ -125,6 +140,11 @@ class Decoder:
             vars(entity).update(self._decode(body["attributes"]))
 
         return entity, fill
+
+    def _fill_record(self, record: Any, saved: Mapping[str, Any]) -> None:
+        for attribute, value in self._fields(type(record), saved).items():
+            if value is not ABSENT:
+                object.__setattr__(record, attribute, value)
 
     def _fields(self, kind: Any, saved: Mapping[str, Any]) -> dict[str, Any]:
         """By attribute. The class may have gained or lost fields since the save."""

@@ -62,6 +62,7 @@ class Encoder:
         self._shared: list[_Slot] = []
         self._put_off: list[_Slot] = []
         self._depth = 0
+        self._classes: dict[str, str] = {}
 
     def encode(self, value: Any) -> Any:
         encoded = self._encode(value)
@@ -193,8 +194,13 @@ class Encoder:
     def _record(self, kind: Any, value: Any) -> dict[str, Any] | None:
         if not (hasattr(kind, "__dataclass_fields__") or (issubclass(kind, tuple) and hasattr(kind, "_fields"))):
             return None
-        fields = {name: getattr(value, attribute) for name, attribute in records.field_names(kind).items()}
+        if isinstance(value, list | dict | set):
+            return None
+        fields = {name: getattr(value, attribute, ABSENT) for name, attribute in records.field_names(kind).items()}
         if kind not in records.NAMES:
+            full_name = f"{kind.__module__}.{kind.__qualname__}"
+            if (other := self._classes.setdefault(kind.__name__, full_name)) != full_name:
+                raise NotData(value, f"A save knows a class by its name, which {other} has too. Rename one.")
             # Whatever else ours hold is worked out from their fields.
             fields |= getattr(value, "__dict__", {})
         encoded = {name: self._encode(item) for name, item in fields.items()}

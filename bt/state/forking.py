@@ -1,8 +1,10 @@
 """Copying a running world."""
 
+import contextlib
 import copy
+import functools
 import gc
-from operator import attrgetter
+from collections.abc import Callable
 from typing import Any
 
 from ...common.errors import OutwitError
@@ -10,26 +12,26 @@ from ..core.board import declare_alike
 from ..core.scope import counterpart
 from ..systems.engine import Engine
 from ..trees.factories import with_arguments
-from ..trees.tree import Tree, TreeState
+from ..trees.tree import Factory, Tree
 from . import snapshot
-from .copying import Copier
+from .copying import Copier, all_immutable
 from .snapshot import NotData, Snapshot
 from .views import Views
 
-_kind_of = attrgetter("__class__.__name__")
 
-
-def fork(original: Engine, twin: Engine) -> None:
-    """Make an empty world a copy of another."""
+def fork(original: Engine, empty_like: Callable[[Engine], Engine]) -> Engine:
     # A collection in mid-build would promote the new objects, and enough of those bring on a full pass.
     collecting = gc.isenabled()
     gc.disable()
     try:
-        _fork(original, twin)
-    except BaseException:
-        twin.spare_trees = {}
-        twin.close()
-        raise
+        twin = empty_like(original)
+        try:
+            _fork(original, twin)
+        except BaseException:
+            twin.spare_trees = {}
+            twin.close()
+            raise
+        return twin
     finally:
         if collecting:
             gc.enable()
@@ -50,29 +52,54 @@ def _fork(original: Engine, twin: Engine) -> None:
         twin.thinking.install(_tree_like(original.thinking.trees[agent.id], agent, twin))
     counterparts, views = _counterparts(original, twin), Views()
 
-    def fresh() -> Snapshot:
-        copier = Copier(twin, dict(counterparts), views)
+    def copy_once() -> Snapshot:
+        copier = Copier(twin, memo := counterparts.copy(), views)
         copied = _copy_of(state, copier)
         for name in twin.systems.keys() - own.keys():
             copier.separate(twin.systems[name], like=original.systems[name])
-        return fresh() if views.found_more() else copied
+        # It refers to the copier, and the collector should not have to find that circle.
+        memo.clear()
+        return copied
+
+    def fresh() -> Snapshot:
+        for id, tree in twin.thinking.trees.items():
+            if drawn := original.thinking.trees[id].settings_unlike(tree):
+                state.trees[id].values.update(drawn | state.trees[id].values)
+        copied = copy_once()
+        while views.found_more():
+            copied = copy_once()
+        return copied
 
     children = {id: tree.children for id, tree in state.trees.items() if tree.children}
     try:
         snapshot.restore(twin, fresh, children, is_fork=True)
     except (NotData, RecursionError) as error:
         raise snapshot.blame(original, state, Copier(twin, counterparts, views).copy, "fork", error) from None
+    for tree in original.waiting_trees:
+        if tree.agent.alive:
+            twin.replace_tree(counterpart(twin.world, tree.agent), _factory_for(twin, tree))
+
+
+def _factory_for(twin: Engine, tree: Tree) -> Factory:
+    return with_arguments(tree.factory, functools.partial(counterpart, twin.world))
 
 
 def _tree_like(tree: Tree, agent: Any, twin: Engine) -> Tree:
     if spare := twin.spare_trees.get(id(tree.factory)):
-        reused = spare.pop()
-        reused.rebind(agent)
-        return reused
-    built = Tree(with_arguments(tree.factory, lambda value: counterpart(twin.world, value)), agent)
-    if list(map(_kind_of, tree.nodes)) != list(map(_kind_of, built.nodes)):
+        # A fork in another thread may have taken the last one since.
+        with contextlib.suppress(IndexError):
+            reused = spare.pop()
+            reused.rebind(agent)
+            return reused
+    built = Tree(_factory_for(twin, tree), agent)
+    if built.sizes != tree.sizes or (built.kinds != tree.kinds and _class_names(built) != _class_names(tree)):
         raise OutwitError(f"The factory of {agent!r} built a different tree this time. It must always build the same.")
     return built
+
+
+def _class_names(tree: Tree) -> list[str]:
+    """A factory may define its classes anew each time."""
+    return [kind.__name__ for kind in tree.kinds]
 
 
 def _counterparts(original: Engine, twin: Engine) -> dict[int, Any]:
@@ -97,9 +124,12 @@ def _counterparts(original: Engine, twin: Engine) -> dict[int, Any]:
 
 def _copy_of(state: Snapshot, copier: Copier) -> Snapshot:
     duplicate = copier.copy
+    # A tree only reads its state, so one that holds nothing but numbers and text can serve as it is.
     trees = {
-        id: TreeState(statuses, current, values and duplicate(values), tickets and duplicate(tickets), children)
-        for id, (statuses, current, values, tickets, children) in state.trees.items()
+        id: tree._replace(values=duplicate(tree.values), tickets=duplicate(tree.tickets))
+        if tree.tickets or not all_immutable(map(type, tree.values.values()))
+        else tree
+        for id, tree in state.trees.items()
     }
     return Snapshot(
         state.settings,

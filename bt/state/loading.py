@@ -25,6 +25,7 @@ from .snapshot import Member, Settings, Snapshot
 
 Factories = Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]]
 
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, ShapelyError)
 _FIELDS = {
     "the save": "time steps next_id on_error random level own board teams entities bodies factories systems shared",
     "the level": "bounds walls now",
@@ -54,7 +55,7 @@ def load(
         engine.close()
         if isinstance(error, OutwitError):
             raise type(error)(f"{path} cannot be loaded. {error}") from None
-        if isinstance(error, LookupError | TypeError | ValueError | AttributeError | RecursionError | ShapelyError):
+        if isinstance(error, _DAMAGE):
             raise OutwitError(
                 f"{path} is damaged, or does not fit this code ({error!r:.120}). Load another save."
             ) from error
@@ -118,6 +119,9 @@ class _Loader:
         for name, own in (("sight", roster.own_sight), ("navigator", roster.own_navigator)):
             if name in self._document["own"] and own is None:
                 raise OutwitError(f"It was saved with the game's own {name}. Pass that in {name}=.")
+            if name not in self._document["own"] and own is not None:
+                self._notes.add(f"It was saved without the game's own {name}.")
+        self._notes.unknown(self._document["own"], ("sight", "navigator"), '"own"')
         return level is None or saved["walls"] == fingerprint(level)
 
     def _add_systems(self, systems: Iterable[System]) -> None:
@@ -187,7 +191,8 @@ class _Loader:
         document, roster = self._document, self._engine.roster
         columns = dict(document["bodies"])
         order = columns.pop("id")
-        if sorted(order) != sorted(roster.entities):
+        ids = [each["id"] for each in document["entities"]]
+        if not sorted(order) == ids == list(roster.entities) or np.shape(columns["x"]) != (len(ids),):
             raise ValueError("the bodies are not those of the entities")
         rows = np.zeros((len(order), len(roster.bodies.columns)))
         for column, values in enumerate(row_from(columns, self._source)):

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from ..trees.shims.clients import UUID, tidy_name
 from ..trees.tree import Tree
 
-_NUMBER = re.compile(r"[\d.]+")
+# Version 1 wrote each run of digits as "#".
+_NUMBER = re.compile(r"-?[\d.#]+(?:e[-+]?[\d#]+)?")
 # A node that has moved is taken for the same one if this share of its subtree is.
 _ALIKE = 0.5
 

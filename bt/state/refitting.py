@@ -1,13 +1,11 @@
 """Putting the saved state of a tree into the tree that its factory builds today."""
 
-import contextlib
 from collections.abc import Mapping
 from typing import Any
 
 from py_trees.common import Status
 from py_trees.composites import Composite, Parallel
 
-from ...common.errors import OutwitError
 from ..core.tickets import Ticket
 from ..systems.claims import Claim
 from ..systems.orders import Order
@@ -15,9 +13,12 @@ from ..trees.attributes import attributes_of
 from ..trees.node_state import ABSENT, field, split
 from ..trees.ticking import INVALID, RUNNING, halt
 from ..trees.tree import Tree, TreeState
+from . import records
 from .decoding import Decoder
 from .notes import Notes
 from .outlines import Outline, match
+
+_HELD = [records.NAMES[kind] for kind in (Order, Ticket, Claim)]
 
 
 class Fit:
@@ -27,6 +28,7 @@ class Fit:
         self._name, self.new, self.notes = name, new, notes
         found = match(old, new)
         self.position_of = {old.entries[before].path: now for before, now in found.items()}
+        self._paths = {each.path for each in old.entries}
         self.added = set(range(len(new.entries))) - set(found.values())
         is_same_order = list(found.items()) == [(each, each) for each in range(len(new.entries))]
         # Version 1 leaves the shape of some trees open, and the same nodes in the same order settle it.
@@ -53,6 +55,9 @@ class Fit:
         """Those of the composites that were edited while the game ran. A child that is new comes last."""
         arranged = {}
         for path, node in nodes.items():
+            for each in (path, node.get("current", path), *node.get("children", ())):
+                if each not in self._paths:
+                    raise ValueError(f'the outline of "{self._name}" has no "{each}"')
             if "children" in node and (position := self.position_of.get(path)) is not None:
                 kept = [self.position_of[each] for each in node["children"] if each in self.position_of]
                 arrivals = [each for each in self.new.children[position] if each in self.added | self.moved]
@@ -68,7 +73,8 @@ class Refit:
         self._statuses = [INVALID] * len(tree.nodes)
         current = {i: None for i, node in enumerate(tree.nodes) if isinstance(node, Composite)}
         self.state = TreeState(self._statuses, dict(current), {}, {}, {})
-        self._restarting = set(fit.moved)
+        self._displaced = set(fit.moved)
+        self._restarting: set[int] = set()
         self._orphans: list[Any] = []
         for path, node in nodes.items():
             fit.notes.unknown(node, ("status", "current", "children", "ticket", "state"), "a node")
@@ -76,6 +82,10 @@ class Refit:
                 self._take(fit.position_of[path], node)
             else:
                 self._drop(node.get("ticket"), *node.get("state", {}).values())
+                # The game may have put nodes under it that the patch has left alone.
+                children = node.get("children", ())
+                self._displaced.update(fit.position_of[each] for each in children if each in fit.position_of)
+        self._waiting = {position: each for position, each in self.state.tickets.items() if each.status == "waiting"}
 
     def finish(self, fresh: TreeState) -> None:
         """End what cannot go on. `fresh` is the state that the tree had when it was new."""
@@ -83,10 +93,16 @@ class Refit:
             position, attribute = split(key)
             if key not in self.state.values and value is not ABSENT and position not in self._fit.added:
                 self._fit.note(position, f'has no saved "{attribute}", which starts afresh')
-        for position in sorted(self._restarting):
-            if self._tree.nodes[position].status is RUNNING:
+        for position, ticket in self._waiting.items():
+            if ticket.status == "cancelled":
+                self._fit.note(position, "was waiting for a query that has changed, and asks again")
+        for position in sorted(self._restarting | self._displaced):
+            node = self._tree.nodes[position]
+            if node.status is RUNNING:
                 self._fit.note(position, "was running, and starts again")
-                halt(self._tree.nodes[position])
+            # One that has finished may still hold a claim, which its new parent would never end.
+            if node.status is RUNNING or (node.status is not INVALID and position in self._displaced):
+                halt(node)
         for orphan in self._orphans:
             orphan.cancel()
 
@@ -116,10 +132,5 @@ class Refit:
 
     def _drop(self, *values: Any) -> None:
         """A move, a claim or a place in the queue must not outlive the node that held it."""
-        lost = self._decoder.lost_nodes
-        for encoded in values:
-            # It may be of a class that the same patch has removed.
-            with contextlib.suppress(OutwitError):
-                if isinstance(value := self._decoder.decode(encoded), Order | Ticket | Claim):
-                    self._orphans.append(value)
-        self._decoder.lost_nodes = lost
+        # Anything else is left unread: it may be of a class that the same patch has removed.
+        self._orphans += [self._decoder.decode(each) for each in values if self._decoder.record_name(each) in _HELD]

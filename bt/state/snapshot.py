@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...common.checks import Floats
 from ...common.errors import OutwitError
 from ...eqs import Level
@@ -65,6 +67,8 @@ def member_of(entity: Entity) -> Member:
 def take(engine: Engine) -> Snapshot:
     """Live references, not copies."""
     roster, trees = engine.roster, engine.thinking.trees
+    if type(roster.rng.bit_generator) is not np.random.PCG64:
+        raise OutwitError("Only a world.rng from numpy.random.default_rng(seed) can be forked or saved. Assign one.")
     for tree in trees.values():
         if tree.variables:
             check_unchanged(tree.factory, tree.variables, tree.agent)

@@ -13,11 +13,18 @@ _COLUMNS = (
     *("x", "y", "heading", "radius", None, "speed", "velocity_x", "velocity_y", "moved_by", None, "next_think"),
     *(None, None, "pace", "within", "turns", "adrift", "least_left", "stalled_for"),
 )
+FIRST_COLUMNS = frozenset(filter(None, _COLUMNS))
+"""Those that every save has."""
 _MOVED_BY, _NEXT, _END = 8, 11, 12
 _STATUSES = {"S": "SUCCESS", "F": "FAILURE", "R": "RUNNING", "I": "INVALID"}
 _OUTLINE = re.compile(r'(\S+) "(.*)"(?: with (\d+) children)?', re.DOTALL)
 _REPLANS_PER_STEP = 24
 _FIELDS = ("level", "systems", "stateful", "teams", "trees", "cast", "state")
+_STATE = (
+    *("time", "steps", "next_id", "on_error", "rng", "level", "rows", "bodies"),
+    *("board", "teams", "boards", "attributes", "agents", "systems"),
+)
+_AGENT = ("statuses", "current", "nodes", "children", "enabled", "period", "order", "perception")
 
 DECORATORS = dict.fromkeys(
     (
@@ -32,7 +39,12 @@ DECORATORS = dict.fromkeys(
 
 
 def from_version_1(file: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in file.items() if name not in _FIELDS} | _Upgrade(file).document()
+    return _others(file, _FIELDS) | _Upgrade(file).document()
+
+
+def _others(fields: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+    """They are passed on, for the load to report."""
+    return {name: value for name, value in fields.items() if name not in known}
 
 
 def _record(name: str, **fields: Any) -> dict[str, Any]:
@@ -142,10 +154,11 @@ class _Upgrade:
             entity = {"id": id, "name": name, "team": team, "tags": tags}
             entity |= {"board": boards[id], "attributes": attributes.get(id, {})}
             if number is not None:
+                entity = _others(self._agents[id], _AGENT) | entity
                 entity |= {"factory": number, "enabled": self._agents[id]["enabled"], "nodes": self._nodes[id]}
             entities.append(entity)
         periods = [self._number(self._agents[id]["period"]) if id in self._agents else 0.0 for id in self._order]
-        return {
+        return _others(state, _STATE) | {
             "time": self._number(state["time"]),
             **{name: state[name] for name in ("steps", "next_id", "on_error", "board")},
             "random": state["rng"],
@@ -169,11 +182,7 @@ class _Upgrade:
         for position, line in enumerate(recipe["outline"]):
             kind, name, size = _OUTLINE.fullmatch(line).groups()  # pyright: ignore[reportOptionalMemberAccess]
             outline.append({"path": f"#{position}", "kind": kind, "name": name, "children": size and int(size)})
-        return {
-            "name": recipe["name"],
-            "arguments": self._values.convert_whole(recipe["arguments"]),
-            "outline": outline,
-        }
+        return recipe | {"arguments": self._values.convert_whole(recipe["arguments"]), "outline": outline}
 
     def _nodes_of(self, id: int, factory: int) -> dict[str, Any]:
         agent, outline = self._agents[id], self._factories[factory]["outline"]
@@ -206,7 +215,7 @@ class _Upgrade:
         under_way = [
             _record("Delivery", **dict(zip(fields, each["$tuple"], strict=True))) for each in state["under_way"]
         ]
-        return {"under_way": under_way, "sent": state["sent"]}
+        return state | {"under_way": under_way}
 
     def _senses(self) -> dict[str, Any]:
         renamed: dict[str, Any] = {"scanned": "in_view", "traces": "last_sensed"}
@@ -235,7 +244,8 @@ class _Upgrade:
         budget = state["budget"]
         routes = {"route_budget": budget if budget == {"$float": "inf"} else _REPLANS_PER_STEP, "route_spent": 0.0}
         queries = {"query_budget": budget, "query_spent": state["spent"], "query_line": line}
-        return {"claims": claims, **queries, **routes, "route_line": []}
+        others = _others(state, ("budget", "spent", "jobs"))
+        return others | {"claims": claims, **queries, **routes, "route_line": []}
 
     def _moves(self, state: dict[str, Any]) -> dict[str, Any]:
         routes, moves = _numbers(self._values.open(state["routes"])), []
@@ -246,7 +256,7 @@ class _Upgrade:
                 waypoints = [{"$tuple": point} for point in routes[int(row[_NEXT]) : int(row[_END]), :2].tolist()]
                 moves.append(_record("Move", order=order, planned_for=planned_for, waypoints=waypoints))
         moving = [each for each in state["out_of_date"] if self._values.open(each)["$record"][1]["status"] == "moving"]
-        return {
+        return _others(state, ("routes", "out_of_date", "has_bodies")) | {
             "moves": moves,
             "replans": [{"$tuple": [each, _record("Replan", ticket=None, afresh=True)]} for each in moving],
         }

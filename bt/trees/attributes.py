@@ -30,7 +30,7 @@ class Attributes:
         """Its state, with that of its bases. None if the class has no `saved` itself, and every attribute counts."""
         self.is_built_in = _is_built_in(cls)
         initialisers = [vars(base).get("__init__") for base in cls.__mro__ if _is_built_in(base)]
-        arguments = [name for each in filter(None, initialisers) for name in inspect.signature(each).parameters]
+        arguments = [name for each in filter(None, initialisers) for name in [*inspect.signature(each).parameters][1:]]
         self.settings = tuple(dict.fromkeys(each for each in arguments if each not in self.looked_after))
         """A built-in node keeps each setting under the name of its argument."""
 

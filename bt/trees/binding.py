@@ -38,10 +38,14 @@ class _TraitsByClass(dict[type, _Traits]):
         needs_setup = cls.setup is not Behaviour.setup or cls.shutdown is not Behaviour.shutdown
         opens_scope = hasattr(cls, "_open_scope")
         self[cls] = _Traits(is_ours, issubclass(cls, Composite), calls.hooked, is_quiet, opens_scope, needs_setup)
+        if is_quiet and not (needs_setup or opens_scope or issubclass(cls, Composite)):
+            _QUIET_LEAVES.add(cls)
         return self[cls]
 
 
 _TRAITS = _TraitsByClass()
+_QUIET_LEAVES: set[type] = set()
+"""Our classes of node that need nothing but to be told their agent. Most nodes are of these."""
 
 
 class Binding:
@@ -57,17 +61,16 @@ class Binding:
         """Whether all nodes are ours, with no scopes and no py_trees clients."""
         self._keys = Keys()
         self._scopes: list[Board] = []
-        self._set_up: list[Any] = []
+        self._set_up: dict[Any, None] = {}
 
     def take_edit(self, added: Iterable[Any], board: Board) -> None:
         """Take in subtrees that were added while the agent runs."""
         self.edited = True
         for root in added:
-            is_new, nodes = tree_of(root) is not self, []
+            nodes = []
             with Registrations(self._keys, board) as registrations:
                 self._adopt([root], board, registrations, nodes)
-            if is_new:
-                self._call_setup(nodes)
+            self._call_setup(nodes)
 
     def take_assignment(self, composite: Any) -> Children:
         children = composite.children = Children(composite.children)
@@ -94,11 +97,21 @@ class Binding:
             stop_observing(board)
         self._scopes.clear()
         if self._set_up:
-            nodes, self._set_up = self._set_up, []
+            nodes, self._set_up = self._set_up, {}
             with contextlib.ExitStack() as stack:
                 for node in reversed(nodes):
-                    if tree_of(node) is self:
-                        stack.callback(node.shutdown)
+                    stack.callback(node.shutdown)
+
+    def give_up(self, node: Any) -> None:
+        """Let another tree have a node that has been taken out of this one."""
+        if self.agent.alive and self.root is getattr(self.agent, "root", None) and node in self.root.iterate():
+            raise OutwitError(
+                f'The node "{node.name}" is already in the tree of {self.agent!r}. '
+                "A factory must build new nodes each time it is called."
+            )
+        if node in self._set_up:
+            del self._set_up[node]
+            node.shutdown()
 
     def path_to(self, target: Any) -> str:
         """Names from the root down. It searches, since py_trees does not always keep `parent` right."""
@@ -113,13 +126,20 @@ class Binding:
     def _adopt(self, siblings: Iterable[Any], board: Board, registrations: Registrations, found: list[Any]) -> bool:
         """Bind subtrees to the agent, listing their nodes in `found`. Returns whether the siblings are quiet."""
         agent, world, all_quiet = self.agent, self.agent.world, True
+        has_clients = bool(Blackboard.clients)
         for node in siblings:
+            if type(node) in _QUIET_LEAVES and not has_clients and getattr(node, "_bt_tree", self) is None:
+                node._bt_tree, node.agent, node.world, node.board = self, agent, world, board
+                found.append(node)
+                if node.children:
+                    self._adopt(node.children, board, registrations, found)
+                continue
             is_ours, is_composite, is_hooked, is_quiet, opens_scope, needs_setup = _TRAITS[type(node)]
             owner = getattr(node, "_bt_tree", None)
             if owner is None and not hasattr(node, "children"):
                 raise OutwitError(f"{type(node).__name__}.__init__ must call super().__init__(name).")
             if owner is not None and owner is not self:
-                _check_free(node, owner)
+                owner.give_up(node)
             node._bt_tree = self
             found.append(node)
             if is_ours:
@@ -128,7 +148,7 @@ class Binding:
                 node._bt_board, self._is_plain = board, False
                 if owner is None:
                     _equip_stock_node(node)
-            if Blackboard.clients or owner is not None or not is_ours:
+            if has_clients or owner is not None or not is_ours:
                 for client in registrations.clients_of(node):
                     registrations.adopt(client, board, may_move=owner is not None)
                     self._is_plain = False
@@ -154,11 +174,11 @@ class Binding:
 
     def _call_setup(self, nodes: list[Any]) -> None:
         for node in reversed(nodes):
-            if _TRAITS[type(node)].needs_setup:
+            if _TRAITS[type(node)].needs_setup and node not in self._set_up:
                 try:
                     with Registrations(self._keys, board_of(node)) as registrations:
                         node.setup()
-                        self._set_up.append(node)
+                        self._set_up[node] = None
                         for client in registrations.clients_of(node):
                             registrations.adopt(client, board_of(node))
                 except Exception as error:
@@ -168,14 +188,6 @@ class Binding:
 
 def board_of(node: Any) -> Board:
     return node.board if _TRAITS[type(node)].is_ours else node._bt_board
-
-
-def _check_free(node: Any, owner: Binding) -> None:
-    if owner.agent.alive and owner.root is getattr(owner.agent, "root", None) and node in owner.root.iterate():
-        raise OutwitError(
-            f'The node "{node.name}" is already in the tree of {owner.agent!r}. '
-            "A factory must build new nodes each time it is called."
-        )
 
 
 def _equip_stock_node(node: Any) -> None:

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import enum
+import functools
 import logging
 import os
 import pickle
@@ -22,6 +23,7 @@ from ...eqs import Level, Navigator, Query, Sight
 from ...eqs.parts.part import Part
 from ...models import Model
 from ..core.board import Board
+from ..core.entity import Entity
 from .children import tree_of
 from .shims.clients import UUID
 
@@ -50,6 +52,24 @@ def is_code(value: Any) -> bool:
     if kind.__module__.partition(".")[0] == py_trees.__name__ or issubclass(kind, _CODE) or callable(value):
         return True
     return _is_frozen(value)
+
+
+def are_atoms(values: list[Any]) -> bool:
+    return _ATOMS.issuperset(map(type, values))
+
+
+def is_literal(value: Any) -> bool:
+    """Whether it is a number or text, or tuples and lists of those."""
+    if type(value) in (tuple, list):
+        return all(map(is_literal, value))
+    return type(value) in _ATOMS or (type(value) is str and not is_code(value))
+
+
+def may_lead_back(value: Any) -> bool:
+    """Whether a fork that shared this with the original could read or change the original through it."""
+    if isinstance(value, types.MethodType) and isinstance(value.__self__, Behaviour | Entity):
+        return True
+    return isinstance(value, (Behaviour, Entity, types.FunctionType, *_OPAQUE)) or contents_of(value) is not None
 
 
 def can_change_unseen(value: Any) -> bool:
@@ -90,6 +110,9 @@ def _inside(value: Any) -> list[Any] | None:
     kind = type(value)
     if kind in _CONTAINERS or kind is tuple:
         return [*value, *value.values()] if isinstance(value, dict) else list(value)
+    if kind is functools.partial or kind is types.MethodType:
+        called = value.func if kind is functools.partial else value.__self__
+        return None if _inside(called) is None else [called]
     if isinstance(value, Behaviour):
         is_helper = tree_of(value) is None
     else:

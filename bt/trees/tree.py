@@ -51,6 +51,7 @@ class _Survey(NamedTuple):
     sizes: list[int]
 
 
+_WEAKLY_KEPT = (FunctionType, functools.partial, type)
 _SURVEYS: "weakref.WeakKeyDictionary[Any, _Survey]" = weakref.WeakKeyDictionary()
 
 
@@ -70,9 +71,10 @@ class Tree(Binding):
             self.root = factory()
             self._adopt([self.root], agent.board, registrations, self.nodes)
             registrations.board = agent.board
+        self.kinds: list[type] = list(map(type, self.nodes))
         self.names: list[str] = list(map(_name_of, self.nodes))
         self.sizes = list(map(len, map(_children_in, self.nodes)))
-        """The name and the number of children that each node was built with."""
+        """The class, the name and the number of children that each node was built with."""
         self._members = self.nodes
         self._composites: list[int] = []
         self._states: Any = None
@@ -93,7 +95,8 @@ class Tree(Binding):
         self._composites, self._states = survey.composites, NodeStates(self.nodes, survey.fields)
         if will_be_reused:
             self._states.watch_unlisted()
-        if (self.names, self.sizes) == (survey.names, survey.sizes):
+        self.kinds = survey.kinds
+        if self.names == survey.names and self.sizes == survey.sizes:
             self.names, self.sizes = survey.names, survey.sizes
         for position in survey.patched:
             dispatch.equip_node(self.nodes[position])
@@ -135,8 +138,13 @@ class Tree(Binding):
         self.take_assignments()
         if not self.edited:
             return self.nodes
-        built = set(self.nodes)
-        return self.nodes + [node for node in _walk(self.root) if node not in built]
+        # A branch that has been taken out may be put back, with all that was added to it.
+        members, known = list(self.nodes), set(self.nodes)
+        for node in members:
+            added = [child for child in node.children if child not in known]
+            members += added
+            known.update(added)
+        return members
 
     def copy_added_nodes(self, original: "Tree") -> list[Any]:
         """Make a stand-in for each node that was added to the original, and return all `members` in its order."""
@@ -157,6 +165,9 @@ class Tree(Binding):
         """Give composites these children. Any that are new to the tree join it, and are set up."""
         for position, listed in children.items():
             node = self._members[position]
+            for child in node.children:
+                if child.parent is node:
+                    child.parent = None
             node.children[:] = [self._members[i] for i in listed]
             for child in node.children:
                 child.parent = node
@@ -167,14 +178,16 @@ class Tree(Binding):
         if self.edited:
             positions = {node: i for i, node in enumerate(members)}
             composites = [i for i, node in enumerate(members) if isinstance(node, Composite)]
-            children = {
-                i: [positions[child] for child in members[i].children if child in positions] for i in composites
-            }
+            children = {i: [positions[child] for child in members[i].children] for i in composites}
             for position in range(len(self.nodes), len(members)):
                 values |= state_of_added(members[position], position)
         current = {i: positions.get(members[i].current_child) for i in composites}
         tickets = self.tickets and {positions[node]: each for node, each in self.tickets.items() if node in positions}
         return TreeState(list(map(_status_of, members)), current, values, tickets or {}, children)
+
+    def settings_unlike(self, other: "Tree") -> dict[str, Any]:
+        """The `values` that make another tree from the same factory start as this one did."""
+        return {} if other._states is None else self._states.settings_unlike(other._states)
 
     def set_state(self, state: TreeState) -> None:
         """Its children must have been arranged."""
@@ -191,7 +204,9 @@ class Tree(Binding):
                 put(members[position], name, value)
             else:
                 setattr(members[position], name, value)
-        self.tickets = {members[position]: ticket for position, ticket in state.tickets.items()}
+        self.tickets.clear()
+        for position, ticket in state.tickets.items():
+            self.tickets[members[position]] = ticket
 
     @functools.cached_property
     def _built_positions(self) -> dict[Any, int]:
@@ -199,8 +214,8 @@ class Tree(Binding):
 
     def _survey(self) -> _Survey:
         """Only a factory's first tree is searched: `vars` slows every later tick of a node by a third."""
-        nodes, kinds = self.nodes, list(map(type, self.nodes))
-        can_remember = isinstance(self.factory, FunctionType | functools.partial | type)
+        nodes, kinds = self.nodes, self.kinds
+        can_remember = isinstance(self.factory, _WEAKLY_KEPT)
         survey = _SURVEYS.get(self.factory) if can_remember else None
         if survey is None or survey.kinds != kinds:
             composites = [i for i, node in enumerate(nodes) if isinstance(node, Composite)]
@@ -209,10 +224,6 @@ class Tree(Binding):
             if can_remember:
                 _SURVEYS[self.factory] = survey
         return survey
-
-
-def _walk(node: Any) -> list[Any]:
-    return [node, *(each for child in node.children for each in _walk(child))]
 
 
 def unbound_copy(node: Any) -> Any:

@@ -102,6 +102,8 @@ class Keys(dict[str, str]):
     keys, which forks and saves need.
     """
 
+    __slots__ = ("_ids",)
+
     def __init__(self) -> None:
         self._ids: dict[str, int] = {}
 
@@ -129,7 +131,8 @@ class Registrations:
 
     def __exit__(self, *_: object) -> None:
         try:
-            self._settle(self.board, self._keys)
+            if Blackboard.clients:
+                self._settle(self.board, self._keys)
         finally:
             _LOCK.release()
 
