@@ -75,10 +75,12 @@ def resumed(saved: WaitingQuery, query: Query, request: Request, roster: Roster,
         return None
     contexts = dict(zip(blueprint.specs, saved.contexts, strict=True))
     params = dict(zip(blueprint.params, saved.params, strict=True))
-    question = Question(blueprint, roster.space_with(saved.level), saved.walker, contexts, params, saved.luck)
+    walker = Walker.of(saved.walker.radius, saved.walker.costs, saved.walker.keys)
+    question = Question(blueprint, roster.space_with(saved.level), walker, contexts, params, saved.luck)
     job = QueryJob(saved.agent, saved.ticket, question, request, claims)
     for _ in range(saved.slices):
-        if saved.ticket.status == "waiting":
-            job.advance()
+        if saved.ticket.status != "waiting":
+            break
+        job.advance()
     job.done_in_turn = saved.done_in_turn
     return job

@@ -148,7 +148,7 @@ class Movement:
     def set_state(self, state: dict[str, Any]) -> None:
         rows = self._roster.bodies.rows
         rows[:, NEXT] = rows[:, END] = 0
-        self._roster.walkers = {entity.id: walker for entity, walker in state["walkers"]}
+        self._roster.walkers = {entity.id: Walker.of(0.0, each.costs, each.keys) for entity, each in state["walkers"]}
         self._moves, self._replans.waiting = (
             {move.order.agent.id: move for move in state["moves"]},
             dict(state["replans"]),
