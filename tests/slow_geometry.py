@@ -44,9 +44,23 @@ class SlowLevel:
         passed = [p for p in self.pinches if min(a, b) < p < max(a, b) and exact_side(a, b, p) == 0]
         return all(self.fan(pinch, a) == self.fan(pinch, b) for pinch in passed)
 
+    def nearly_sees(self, a, b):
+        return shapely.LineString([a[:2], b[:2]]).difference(self.space.buffer(1e-9)).length < 1e-9
+
     def path_lengths(self, start, goals):
-        """Dijkstra over the visibility graph. A pinch is one node per fan."""
-        nodes = [(tuple(start), None)] + [(tuple(goal), None) for goal in goals]
+        """Dijkstra over the visibility graph."""
+        graph = self._graph([start, *goals])
+        graph[1 : len(goals) + 1] = np.inf  # a way may end at a goal, but not pass through one
+        return dijkstra(np.where(np.isinf(graph), 0, graph), indices=0)[1 : len(goals) + 1]
+
+    def table(self, points):
+        """The lengths between all of some points, none of which is at a pinch."""
+        graph = self._graph(points)
+        return dijkstra(np.where(np.isinf(graph), 0, graph), indices=range(len(points)))[:, : len(points)]
+
+    def _graph(self, points):
+        """A pinch is one node per fan."""
+        nodes = [(tuple(point), None) for point in points]
         for corner in self.corners:
             fans = range(len(self.pinches[corner])) if corner in self.pinches else [None]
             nodes += [(corner, fan) for fan in fans]
@@ -57,8 +71,7 @@ class SlowLevel:
             in_fans = a == b or all(f is None or self.fan(p, q) == f for p, f, q in ((a, a_fan, b), (b, b_fan, a)))
             if in_fans and self.sees(a, b):
                 graph[i, j] = graph[j, i] = max(math.dist(a, b), 1e-7 if a == b else 0)
-        graph[1 : len(goals) + 1] = np.inf  # a way may end at a goal, but not pass through one
-        return dijkstra(np.where(np.isinf(graph), 0, graph), indices=0)[1 : len(goals) + 1]
+        return graph
 
 
 def tile_level(rng, size=7):

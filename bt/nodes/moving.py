@@ -144,7 +144,7 @@ class Flee(Mover):
         self.threat, self.distance = threat, positive(distance, "distance")
         self._look_again_at = 0.0
         # Building a query compiles its kernels, which must not wait for the first flight.
-        _escape(self.distance, True)
+        _escape(self.distance, eqs.PathCost)
 
     def update(self) -> Status:
         threats = as_group(self.lookup(self.threat), f"The threat of {self.name}")
@@ -153,6 +153,9 @@ class Flee(Mover):
             return SUCCESS
         if self._order is not None and self._order.status == "stuck":
             return FAILURE
+        if self.world.crossing_of(self.agent):
+            # From halfway over a pit there is no way to anywhere.
+            return RUNNING
         if self._order is None or self._order.status != "moving" or self.world.has_reached(self._look_again_at):
             if not self.has_turn(_FLIGHT_WORK, may_succeed=False):
                 return RUNNING
@@ -165,20 +168,28 @@ class Flee(Mover):
 
     def _refuge(self, threats: list[Any]) -> Point | None:
         world, contexts = self.world, {"self": self.agent, "threats": threats}
-        query, walker = _escape(self.distance, world.navigator is not None), world.walker_of(self.agent)
-        costs = walker.costs if world.navigator else None
-        return query.run(
-            None, contexts, radius=walker.radius, navigator=world.navigator, costs=costs, keys=walker.keys
-        ).best
+        navigator, walker = world.navigator, world.walker_of(self.agent)
+        if navigator is None:
+            return _escape(self.distance, None).run(None, contexts, radius=walker.radius).best
+
+        def best_within(way: type[eqs.PathLength]) -> Point | None:
+            return (
+                _escape(self.distance, way)
+                .run(None, contexts, radius=walker.radius, navigator=navigator, costs=walker.costs, keys=walker.keys)
+                .best
+            )
+
+        # Deep in a swamp no way is cheap, and wading is better than standing still.
+        return best_within(eqs.PathCost) or (best_within(eqs.PathLength) if navigator.has_areas else None)
 
 
 @functools.lru_cache(maxsize=64)
-def _escape(distance: float, has_walls: bool) -> eqs.Query:
+def _escape(distance: float, way: type[eqs.PathLength] | None) -> eqs.Query:
     return eqs.Query(
         eqs.Donut(inner=distance / 4, outer=distance, rings=3, count=16, all_floors=True),
         eqs.Distance("threats").prefer_high(),
         eqs.Facing("self", toward="threats").prefer_low(weight=0.3),
-        *[eqs.PathCost("self").within(0, 1.5 * distance)] * has_walls,
+        *([way("self").within(0, 1.5 * distance)] if way else []),
         name="escape",
     )
 

@@ -1,7 +1,7 @@
 """Agents at links and doors: the world takes them through, unless the game or their tree takes over."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -77,9 +77,8 @@ class Crossings:
             callback(crossing)
         return callback is not None
 
-    def step(self, dt: float) -> list[Crossing]:
-        """Returns those that have ended, with their agents in place."""
-        ended = []
+    def step(self, dt: float) -> Iterator[Crossing]:
+        """Yields each that ends, with its agent in place, before the next one's callback can raise."""
         for crossing in list(self.of.values()):
             if crossing.status == "crossing" and crossing.agent.alive and not self.announce(crossing):
                 _carry(crossing, dt)
@@ -87,8 +86,7 @@ class Crossings:
                 self._announced.discard(crossing)
                 if crossing.kind != DOOR:
                     crossing.agent.position = crossing.end if crossing.status == "done" else crossing.start
-                ended.append(crossing)
-        return ended
+                yield crossing
 
     def forget(self, entity: Entity) -> None:
         self.takeovers.pop(entity.id, None)

@@ -153,13 +153,16 @@ def _advance(
     dt: float,
     least: float,
     host: bool,
+    has_areas: bool,
 ) -> int:
     body = rows[i]
     radius, stride = max(body[RADIUS], least), _pace(body) * dt
     if body[ADRIFT] or host:
-        _skip_waypoints(
-            body, routes, walls, layers, max(radius, stride) if layers == UNKNOWN_WALLS else 3 * radius + stride
-        )
+        near = max(radius, stride) if layers == UNKNOWN_WALLS else 3 * radius + stride
+        # The bend may lead round a fire, so only one who is held up may cut it.
+        if has_areas and blocker < 0 and body[STALLED] <= PATIENCE / 10:
+            near = max(radius / 2, stride)
+        _skip_waypoints(body, routes, walls, layers, near)
     at = int(body[NEXT])
     if body[ADRIFT] and not clear_of_walls(walls, layers, body[X], body[Y], routes[at, 0], routes[at, 1]):
         return _watch_progress(body, routes, dt) or LOST
@@ -237,7 +240,7 @@ def _yields(body: Floats, hosted: bool) -> float:
 @kernel
 def move_all(
     rows: Floats, by_x: Any, routes: Floats, walls: Layers, layers: int, dt: float, least: float, hosted: bool,
-    scratch: Floats, news: Ints,
+    has_areas: bool, scratch: Floats, news: Ints,
 ) -> int:  # fmt: skip
     """Move every body. Lists (row, outcome) in `news` for those that are no longer GOING, and counts them.
 
@@ -256,7 +259,8 @@ def move_all(
     for i in range(len(rows)):
         if rows[i, NEXT] < rows[i, END]:
             blocker = int(scratch[i, 1]) if widest and scratch[i, 0] < math.inf else -1
-            outcome = _advance(rows, i, blocker, routes, walls, layers, dt, least, hosted and rows[i, DRIVER] == HOST)
+            host = hosted and rows[i, DRIVER] == HOST
+            outcome = _advance(rows, i, blocker, routes, walls, layers, dt, least, host, has_areas)
             if outcome != GOING:
                 news[count, 0], news[count, 1] = i, outcome
                 count += 1

@@ -26,12 +26,14 @@ class Walking:
         self._scratch, self._news = np.empty((0, 2)), np.empty((0, 2), np.int32)
         self._space: Space | None = None
         self._barriers: list[Barriers] | None = None
+        self._has_areas = False
 
     def step(self, routes: Floats, dt: float, aside: list[int]) -> list[Any]:
         """Returns (row, outcome) for each body that is no longer on its way. The entities `aside` take no part."""
         rows, space = self._roster.bodies.rows, self._roster.space
         if space is not self._space:
             self._space, self._barriers, rows[:, HASTE] = space, space.barriers(), 0
+            self._has_areas = bool(space.navigator and space.navigator.has_areas)
         navigator, barriers = space.navigator, self._barriers
         if navigator is None:
             return self._move(rows, routes, NO_BARRIERS, dt)
@@ -67,7 +69,9 @@ class Walking:
         if len(self._news) < len(rows):
             self._scratch, self._news = np.empty((2 * len(rows), 2)), np.empty((2 * len(rows), 2), np.int32)
         by_x, least = rows[:, X].argsort(kind="stable"), self._roster.least_radius
-        count = steering.move_all(rows, by_x, routes, *barriers, dt, least, self.hosted, self._scratch, self._news)
+        count = steering.move_all(
+            rows, by_x, routes, *barriers, dt, least, self.hosted, self._has_areas, self._scratch, self._news
+        )
         return self._news[:count].tolist() if count else []
 
     def _places(self, rows: Floats, which: Any) -> Floats:
@@ -112,4 +116,4 @@ def compile_kernel(width: int) -> None:
     """Run it once, so that no frame waits for the compiler."""
     rows, news = np.zeros((0, width)), np.empty((0, 2), np.int32)
     by_x = rows[:, X].argsort()
-    steering.move_all(rows, by_x, np.empty((0, 3)), *NO_BARRIERS, 0.0, 1.0, True, np.empty((0, 2)), news)
+    steering.move_all(rows, by_x, np.empty((0, 3)), *NO_BARRIERS, 0.0, 1.0, True, False, np.empty((0, 2)), news)

@@ -11,7 +11,7 @@ from ...common.checks import Floats
 from ...common.errors import OutwitError
 from ..space import Walker
 from . import costs
-from .costs.ground import MAX_AREAS, MAX_VERTICES
+from .costs.ground import MAX_AREAS, MAX_VERTICES, check_crossings
 from .parts import Area, Overlay
 from .shapes import polygons
 from .terrain import PreparedOverlay, Terrain
@@ -28,11 +28,14 @@ class Areas:
     def __init__(self, terrain: Terrain, by_name: Mapping[str, Area]) -> None:
         if len(by_name) > MAX_AREAS:
             raise OutwitError(f"A floor may have {MAX_AREAS:,} areas. Join those of one kind into one.")
-        vertices = int(shapely.get_num_coordinates([each.shape for each in by_name.values()]).sum())
+        shapes = [each.shape for each in by_name.values()]
+        vertices = int(shapely.get_num_coordinates(shapes).sum())
         if vertices > MAX_VERTICES:
             raise OutwitError(
                 f"The areas have {vertices:,} vertices, over the limit of {MAX_VERTICES:,} for a floor. Simplify them."
             )
+        if shapes:
+            check_crossings(shapely.get_rings(shapely.get_parts(shapes)))
         self._terrain, self.by_name = terrain, by_name
         self.change_speed = any(each.speed != 1 for each in by_name.values())
         self._forbidden: dict[tuple[bool, ...], list[PreparedOverlay]] = {}

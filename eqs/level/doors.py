@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -20,6 +20,8 @@ DOOR = "door"
 
 # A walker stops this many radii short of a door.
 _STANDOFF = 1.05
+# It brushes past one that is this many radii away.
+_TOUCHING = 0.99
 
 
 class PreparedDoor(NamedTuple):
@@ -28,6 +30,8 @@ class PreparedDoor(NamedTuple):
     """What it blocks while it is shut."""
     inside: BaseGeometry
     """A hair smaller, so that a path which only runs along the door does not meet it."""
+    stop_lines: dict[float, BaseGeometry]
+    """By radius, where walkers stop for it. Each is made when first needed."""
 
 
 def may_open(walker: Walker, name: str, door: Door) -> bool:
@@ -36,11 +40,13 @@ def may_open(walker: Walker, name: str, door: Door) -> bool:
 
 def with_door_legs(path: Path, doors: Mapping[str, PreparedDoor], radius: float) -> Path:
     """A path with a point and a leg where the walker has to stop for each of these doors."""
-    line, stops = shapely.LineString(path.points), []
-    for name, (door, _, inside) in doors.items():
-        if inside.intersects(line):
-            met = shapely.points(shapely.get_coordinates(line.intersection(inside)))
-            stops.append((max(float(shapely.line_locate_point(line, met).min()) - _STANDOFF * radius, 0.0), name, door))
+    if not path.length:
+        return path
+    line, stops = shapely.linestrings(path.points), []
+    are_near = shapely.dwithin([each.door.shape for each in doors.values()], line, radius)
+    for name, prepared in itertools.compress(doors.items(), are_near):
+        if (distance := _stop_for(prepared, line, radius)) is not None:
+            stops.append((distance, name, prepared.door))
     if not stops:
         return path
     stops.sort(key=lambda stop: stop[0], reverse=True)
@@ -55,6 +61,25 @@ def with_door_legs(path: Path, doors: Mapping[str, PreparedDoor], radius: float)
         points.append(b)
         travelled += length
     return replace(path, points=tuple(points), legs=tuple(legs))
+
+
+def _stop_for(prepared: PreparedDoor, line: Any, radius: float) -> float | None:
+    """How far along a line the walker has to stop, if its body would run into the door."""
+    shape, met = prepared.door.shape, _along(line, prepared.inside)
+    if not len(met):
+        # One who starts too near may still walk away.
+        if shape.distance(line) >= _TOUCHING * min(radius, shape.distance(shapely.get_point(line, 0))):
+            return None
+        met = shapely.line_locate_point(line, shapely.get_point(shapely.shortest_line(line, shape), [0]))
+    if radius not in prepared.stop_lines:
+        prepared.stop_lines[radius] = shape.buffer(_STANDOFF * radius).boundary
+    entries = _along(line, prepared.stop_lines[radius])
+    return float(entries[entries <= met.min()].max(initial=0.0))
+
+
+def _along(line: Any, shape: BaseGeometry) -> Any:
+    """The distances along a line at which it meets and leaves a shape."""
+    return shapely.line_locate_point(line, shapely.points(shapely.get_coordinates(line.intersection(shape))))
 
 
 def _between(a: Point, b: Point, share: float) -> Point:

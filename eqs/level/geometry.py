@@ -66,10 +66,9 @@ class Geometry:
     def _door(self, name: str, door: Door, earlier: Self | None) -> PreparedDoor:
         before = earlier and earlier.doors.get(name)
         if before and before.door.shape is door.shape:
-            return PreparedDoor(door, before.leaf, before.inside)
+            return before._replace(door=door)
         inside = grow(door.shape, -1e4 * self.terrain.slack)
-        shapely.prepare(inside)
-        return PreparedDoor(door, PreparedOverlay(Overlay(door.shape, "both"), self.terrain), inside)
+        return PreparedDoor(door, PreparedOverlay(Overlay(door.shape, "both"), self.terrain), inside, {})
 
     def _sight(self) -> WallSight:
         heights = sorted({each.overlay.height for each in self.opaque} | {math.inf})

@@ -294,6 +294,7 @@ class Level:
             kind: A name that several share, for a walker's own `costs`.
         """
         what, speed = f'The area "{name}"', positive(speed, f'The speed of the area "{name}"')
+        _check_words(what, name=name, kind=kind)
         area = Area(shapely.simplify(_polygon(geometry, what), 0), checked_area_cost(cost, name), speed, kind)
         return with_layout(self, self._layout.with_thing("areas", name, area, floor, what))
 
@@ -318,11 +319,13 @@ class Level:
             seconds: How long it takes. By default, as long as walking its cost would.
         """
         layout, what = self._layout, f'of the link "{name}"'
+        _check_words(f'The link "{name}"', name=name, kind=kind)
         if kind == DOOR:
             raise OutwitError(f'The kind {what} cannot be "door". Use with_door, or another kind.')
         a, b = layout.link_end(start, f"The start {what}"), layout.link_end(end, f"The end {what}")
         cost = math.dist(a, b) if cost is None else number(cost, f"The cost {what}", 0)
-        link = Link(a, b, cost, bool(both_ways), kind, seconds and finite(seconds, f"The seconds {what}", 0))
+        seconds = None if seconds is None else finite(seconds, f"The seconds {what}", 0)
+        link = Link(a, b, cost, bool(both_ways), kind, seconds)
         return with_layout(self, Layout(layout.heights, layout.floors, {**layout.links, name: link}))
 
     def without_link(self, name: str) -> Self:
@@ -348,6 +351,7 @@ class Level:
             seconds: How long it takes to open.
         """
         what = f'The door "{name}"'
+        _check_words(what, name=name, key="" if key is None else key)
         door = Door(_polygon(shape, what), key, bool(is_open), finite(seconds, f"{what}'s seconds", 0))
         return with_layout(self, self._layout.with_thing("doors", name, door, floor, what))
 
@@ -389,6 +393,12 @@ def with_layout(level: L, layout: Layout, markers: Iterable[Marker] | None = Non
     changed = copy.copy(level)
     vars(changed).update(_layout=layout, _markers=level.markers if markers is None else tuple(markers))
     return changed
+
+
+def _check_words(what: str, **words: Any) -> None:
+    for part, word in words.items():
+        if not isinstance(word, str):
+            raise OutwitError(f"{what} needs a string as its {part}, not {word!r:.80}.")
 
 
 def _polygon(shape: BaseGeometry, what: str) -> BaseGeometry:

@@ -20,6 +20,7 @@ from .storeys import Storeys
 _REMEMBERED = 64
 # With up to this many ways across links, all the ways between them are found ahead.
 _FEW = 64
+_ROUNDING = 1e-12
 
 
 class _Hop(NamedTuple):
@@ -88,6 +89,7 @@ class LinkedNavigator(Navigator):
         self.floors = storeys.heights
         self.least_radius = max(each.least_radius for each in floors)
         self.has_speeds = any(each.has_speeds for each in floors)
+        self.has_areas = any(each.has_areas for each in floors)
         self._networks: dict[Walker, _Network] = {}
 
     def prepare(self, walker: Walker) -> None:
@@ -117,7 +119,11 @@ class LinkedNavigator(Navigator):
         while last_hop is not None:
             hops.insert(0, network.hops[last_hop])
             last_hop = before[last_hop]
-        return self._through(start, hops, goal, walker) if hops else direct and self._joined([(direct, first)], [])
+        hops = _without_round_trips(hops)
+        linked = self._through(start, hops, goal, walker) if hops else None
+        if direct and not (linked and linked.cost < direct.cost * (1 - _ROUNDING)):
+            return self._joined([(direct, first)], [])
+        return linked
 
     def costs(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         return self._costs_and_lengths(start, goals, walker, limit)[0]
@@ -256,3 +262,14 @@ class LinkedNavigator(Navigator):
         leg = Leg(0, link.kind, name, link.seconds, cost)
         for a, b in [(start, end), (end, start)][: 2 if link.both_ways else 1]:
             yield _Hop(a[:2], b[:2], self.storeys.of(a), self.storeys.of(b), cost, math.dist(a, b), leg)
+
+
+def _without_round_trips(hops: list[_Hop]) -> list[_Hop]:
+    """Where links are free, the least error in the ways on foot makes a trip there and back look like a gain."""
+    kept: list[_Hop] = []
+    for hop in hops:
+        kept.append(hop)
+        starts = [(each.start, each.start_floor) for each in kept]
+        if (hop.end, hop.end_floor) in starts:
+            del kept[starts.index((hop.end, hop.end_floor)) :]
+    return kept

@@ -31,7 +31,8 @@ class SubclassNavigator(Navigator):
 
     def __init__(self, level: Any, plain: Navigator, overridden: Collection[str]) -> None:
         self._level, self.plain, self._overridden = level, plain, overridden
-        self.least_radius, self.floors, self.has_speeds = plain.least_radius, plain.floors, plain.has_speeds
+        self.least_radius, self.floors = plain.least_radius, plain.floors
+        self.has_speeds, self.has_areas = plain.has_speeds, plain.has_areas
         for name in ("is_open", "nearest", "nearest_reachable", "cover_points", "speeds", "prepare"):
             setattr(self, name, getattr(plain, name))
 

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,6 +71,10 @@ class Pathfinder:
 
     def nearest_connected(self, a: Point, b: Point) -> Point | None:
         """Of the points that can be reached from a, the nearest to b: b itself, or one on the mesh's border."""
+        return self.nearest_that(lambda points: self.connected(a, points), b)
+
+    def nearest_that(self, passes: Callable[[Floats], Bools], b: Point) -> Point | None:
+        """The first to pass a test of b itself and each border edge's nearest point to b, from near to far."""
         xy, links = self.mesh[:2]
         edges = np.flatnonzero((links[:, TWIN] == WALL) & (links[:, PART] != REMOVED))
         starts, spans = xy[edges], xy[edges - edges % 3 + (edges + 1) % 3] - xy[edges]
@@ -78,7 +83,7 @@ class Pathfinder:
         points = np.vstack([b, starts + spans * shares.clip(1e-9, 1 - 1e-9)[:, None]])
         points = points[np.hypot(*(points - b).T).argsort(kind="stable")]
         for first in range(0, len(points), _BATCH):
-            if (found := self.connected(a, batch := points[first : first + _BATCH])).any():
+            if (found := passes(batch := points[first : first + _BATCH])).any():
                 return tuple(batch[found.argmax()].tolist())
         return None
 

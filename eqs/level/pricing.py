@@ -56,7 +56,7 @@ class PricingNavigator(MeshNavigator):
         super().__init__(terrain, overlays, solid, opaque, {})
         self._areas, self._doors, self._prepared = areas, doors, prepared
         self._views: dict[Walker, _View] = {}
-        self.has_speeds = areas.change_speed
+        self.has_speeds, self.has_areas = areas.change_speed, bool(areas.by_name)
 
     def prepare(self, walker: Walker) -> None:
         self._view(walker)
@@ -113,7 +113,18 @@ class PricingNavigator(MeshNavigator):
         return Navigator.samples(self, start, goals, walker, count)
 
     def nearest(self, point: Point, walker: Walker, reach: float) -> Point | None:
-        return self._view(walker).open_ground.nearest(point, walker, reach)
+        ground = self._view(walker).open_ground
+        if not self.has_areas or ground.is_open(point, walker) or not self.is_open(point, walker):
+            return ground.nearest(point, walker, reach)
+
+        def are_ways_out(places: Floats) -> Bools:
+            return self.can_walk(np.array([point]), places, walker) & (places != point).any(axis=1)
+
+        # The nearest way out of forbidden ground may lie behind a wall or a door.
+        found = ground.pathfinder(walker.radius).nearest(point, reach)
+        if found and not are_ways_out(np.array([found]))[0]:
+            found = ground.pathfinder(walker.radius).nearest_that(are_ways_out, point)
+        return found if found and math.dist(point, found) <= reach else None
 
     def nearest_reachable(self, start: Point, goal: Point, walker: Walker) -> Point | None:
         return self._view(walker).open_ground.nearest_reachable(start, goal, walker)

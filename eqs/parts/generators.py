@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.checks import Floats, finite, number, positive, whole
 from ...common.errors import OutwitError
-from ..space.approach import foothold
+from ..space.approach import starting_place
 from .contexts import Context, Tagged
 from .part import ContextSpec, Number, Part, has_params
 from .situation import Situation, space_of, with_axes
@@ -146,7 +146,7 @@ class ReachableGrid(Grid):
         points, keep = super().generate(situation).points, []
         centres = situation.contexts[self.around].points.tolist()
         for centre, grid in zip(centres, np.split(points, len(centres) or 1), strict=False):
-            start = foothold(navigator, tuple(centre), walker)
+            start = starting_place(navigator, tuple(centre), walker)
             if self.max_path == math.inf:
                 keep.append(navigator.reachable(start, grid, walker))
             else:

@@ -13,12 +13,19 @@ from .routes import Path, Walker
 _RADII = 1.5
 
 
-def foothold(navigator: Navigator, point: Point, walker: Walker) -> Point:
+def foothold(navigator: Navigator, point: Point, walker: Walker, reach: float | None = None) -> Point:
     """Where to measure from: the point, or the nearest place with room if it is only too close to a wall."""
     found = navigator.nearest(point, walker, _RADII * walker.radius)
+    if found is None and reach and navigator.is_open(point, walker):
+        found = navigator.nearest(point, walker, reach)
     if found is None or found == point or not navigator.is_open(point, walker):
         return point
     return found
+
+
+def starting_place(navigator: Navigator, point: Point, walker: Walker) -> Point:
+    """As `foothold`, for a start. One who stands on forbidden ground may walk out of it, however far that is."""
+    return foothold(navigator, point, walker, math.inf if navigator.has_areas else None)
 
 
 def approach(

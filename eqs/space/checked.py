@@ -101,7 +101,7 @@ class CheckedSight(_Checked, Sight):
 class CheckedNavigator(_Checked, Navigator):
     def __init__(self, own: Navigator) -> None:
         super().__init__(own)
-        self.least_radius, self.has_speeds = own.least_radius, own.has_speeds
+        self.least_radius, self.has_speeds, self.has_areas = own.least_radius, own.has_speeds, own.has_areas
         self.floors = tuple(sorted(finite(each, f"A floor of {type(own).__name__}") for each in own.floors))
 
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:

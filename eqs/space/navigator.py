@@ -23,6 +23,8 @@ class Navigator(ABC):
     """The heights of its floors, lowest first. With any, positions are (x, y, height)."""
     has_speeds = False
     """Whether `speeds` is to be asked."""
+    has_areas = False
+    """Whether open ground may be costly or forbidden. Bodies then keep closer to their paths."""
 
     @abstractmethod
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:

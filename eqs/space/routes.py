@@ -28,7 +28,10 @@ class Walker:
         if not (costs is None or isinstance(costs, Mapping)):
             raise OutwitError(f'costs= maps names to costs, as in {{"mud": 1}}, and cannot be {costs!r:.80}.')
         own = {name: number(cost, f'The cost of "{name}"', 0) for name, cost in (costs or {}).items()}
-        return cls(finite(radius, "radius", 0), own, frozenset([keys] if isinstance(keys, str) else keys))
+        held = list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]
+        if not all(isinstance(key, str) for key in held):
+            raise OutwitError(f'keys= takes the names of keys, as in ["brass"], not {keys!r:.80}.')
+        return cls(finite(radius, "radius", 0), own, frozenset(held))
 
 
 plain_walker = functools.lru_cache(maxsize=256)(Walker.of)

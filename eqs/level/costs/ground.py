@@ -45,7 +45,7 @@ class Ground:
         box = shapely.box(x0 - margin, y0 - margin, x1 + margin, y1 + margin)
         shapes = _checked_shapes(areas, box)
         rings = shapely.get_rings(shapely.get_parts(shapes))
-        _check_crossings(rings)
+        check_crossings(rings)
         self.patches = cut_up(
             box,
             rings,
@@ -102,8 +102,11 @@ def _checked_shapes(areas: Sequence[tuple[str, BaseGeometry]], box: BaseGeometry
     return np.array(shapes, dtype=object)
 
 
-def _check_crossings(rings: Any) -> None:
-    pairs = (shapely.STRtree(rings).query(rings, predicate="intersects").shape[1] - len(rings)) // 2
+def check_crossings(rings: Any) -> None:
+    most = 2 * MAX_CROSSINGS + len(rings)
+    if len(rings) ** 2 <= most or (tree := shapely.STRtree(rings)).query(rings).shape[1] <= most:
+        return
+    pairs = (tree.query(rings, predicate="intersects").shape[1] - len(rings)) // 2
     if pairs > MAX_CROSSINGS:
         raise OutwitError(
             f"{pairs:,} pairs of areas' outlines cross, over the limit of {MAX_CROSSINGS:,}. "

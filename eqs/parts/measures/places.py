@@ -38,22 +38,24 @@ class Inside(Measure):
 
     def measure(self, candidates: Context, situation: Situation) -> Any:
         points, inside = candidates.points, np.zeros(len(candidates.points), np.bool_)
-        for shape, height in _named(situation.level, self.area) if isinstance(self.area, str) else [(self.area, None)]:
-            found = shapely.intersects_xy(shape, points[:, 0], points[:, 1])
-            inside |= found if height is None else found & (points[:, 2] == height)
+        if not isinstance(self.area, str):
+            return shapely.intersects_xy(self.area, points[:, 0], points[:, 1])
+        floors = layout_of(situation.level).storeys.of_each(points)
+        for shape, floor in _named(situation.level, self.area):
+            inside |= shapely.intersects_xy(shape, points[:, 0], points[:, 1]) & (floors == floor)
         return inside
 
 
-def _named(level: Level, label: str) -> list[tuple[Any, float | None]]:
-    """Shapes, each with the height of its floor."""
+def _named(level: Level, label: str) -> list[tuple[Any, int]]:
+    """Shapes, each with the number of its floor."""
     layout = layout_of(level)
     areas = [
-        (area.shape, height)
-        for floor, height in enumerate(layout.heights or [None])
+        (area.shape, floor)
+        for floor in range(len(layout.floors))
         for name, area in layout.things("areas", floor).items()
         if label in (name, area.kind)
     ]
-    return areas or [(each.shape, each.position[2] if layout.heights else None) for each in level.find_markers(label)]
+    return areas or [(each.shape, layout.storeys.of(each.position)) for each in level.find_markers(label)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from ....common.checks import Floats, Point
 from ....common.errors import OutwitError
 from ...space import Navigator, Walker
-from ...space.approach import approach_costs, foothold
+from ...space.approach import approach_costs, starting_place
 from ..contexts import Context
 from ..part import ContextSpec
 from ..situation import Situation, space_of
@@ -30,7 +30,7 @@ class PathLength(FromContext):
         navigator, walker, limit = situation.navigator, situation.walker, self._limit(situation)
 
         def ways(start: Point) -> Floats:
-            return self._ways(navigator, foothold(navigator, start, walker), candidates.points, walker, limit)
+            return self._ways(navigator, starting_place(navigator, start, walker), candidates.points, walker, limit)
 
         return self._each(candidates, situation, ways)
 
@@ -76,7 +76,7 @@ class Reachable(FromContext):
         navigator, walker = situation.navigator, situation.walker
 
         def reachable(start: Point) -> Any:
-            return navigator.reachable(foothold(navigator, start, walker), candidates.points, walker)
+            return navigator.reachable(starting_place(navigator, start, walker), candidates.points, walker)
 
         return self._each(candidates, situation, reachable)
 
@@ -98,7 +98,7 @@ class Exposure(FromContext):
         starts, navigator, walker = situation.contexts[self.start].points, situation.navigator, situation.walker
         if len(starts) != 1:
             raise OutwitError(f"{self.name} needs one place to start from, and got {len(starts)}.")
-        start = foothold(navigator, tuple(starts.tolist()[0]), walker)
+        start = starting_place(navigator, tuple(starts.tolist()[0]), walker)
         lengths, spots = navigator.samples(start, candidates.points, walker, _EXPOSURE_SAMPLES)
         reached = np.isfinite(lengths)
         spots = spots[reached].reshape(-1, len(start))
