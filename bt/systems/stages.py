@@ -31,6 +31,6 @@ def stages_of(path: Path) -> list[Stage]:
         cost = math.dist(here, points[after]) if leg.cost is None else leg.cost
         passage = Passage(leg.kind, leg.name, points[after], leg.seconds, cost)
         stages.append(Stage(points[first : leg.start + 1] or [here], passage))
-        first = after + 1
+        first = after + (leg.kind != DOOR)  # a door is opened from a little way off
     stages.append(Stage(points[first:] or points[-1:], None))
     return stages

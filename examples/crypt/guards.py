@@ -6,15 +6,15 @@ from outwit import bt, eqs
 from outwit.scenes import hide_and_seek
 
 TILE = 32
-LEVEL = eqs.Level.load(Path(__file__).with_name("crypt.tmx"), walls="Walls")
+LEVEL = eqs.Level.load(Path(__file__).with_name("crypt.tmx"))  # with its floors, doors, stairs, water and cover
 
 # This model was trained in metres, on another level, with a "player" and things tagged "item". Its features are all
 # relative, so it carries over. examples/archer.py shows how to train one on your own game.
 THREAT = eqs.ModelScore(hide_and_seek.default_model({}), output="capture", unit=TILE)
 
 NEXT_POST = eqs.Query(
-    eqs.Grid(around="self", radius=8 * TILE, spacing=TILE),
-    eqs.PathLength("self").within(3 * TILE, 12 * TILE),
+    eqs.Grid(around="self", radius=8 * TILE, spacing=TILE, all_floors=True),
+    eqs.PathCost("self").within(3 * TILE, 16 * TILE),
     THREAT.at_difficulty(eqs.Param("difficulty")),
     pick=eqs.RandomBest(),
     name="next post",
@@ -46,5 +46,6 @@ def guarded_crypt(seed: int = 0, moved_by: str = "host") -> bt.World:
         world.add(at=gem, tags=["item"])
     eyes = bt.Senses(sight=7 * TILE, fov=1.9, reaction=(0.2, 0.4), scans=False)
     for post in LEVEL.find_markers("guard"):
-        world.spawn(guard, at=post, speed=2.2 * TILE, radius=13, team="guards", senses=eyes, moved_by=moved_by)
+        body = {"speed": 2.2 * TILE, "radius": 13, "keys": post.properties.get("keys", ()), "moved_by": moved_by}
+        world.spawn(guard, at=post, name=post.name or None, team="guards", senses=eyes, **body)
     return world

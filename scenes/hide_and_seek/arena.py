@@ -50,7 +50,7 @@ def pillar_field(layout: int) -> Arena:
 @functools.lru_cache(maxsize=8)
 def from_file(path: str, version: object, walls: str | None, metre: float | None, layout: int) -> Arena:
     """`version` tells the cache when the file has changed. By default one cell is one metre."""
-    level = eqs.Level.load(path, walls=walls)
+    level = eqs.Level.load(path, walls=walls, authored=False)
     return _furnish(level, metre or (level.source.cell if level.source else 1.0), np.random.default_rng(layout))
 
 

@@ -231,9 +231,9 @@ def test_the_overlay_puts_walls_cone_path_and_scores_where_the_camera_says():
 
 def test_the_crypt_example_runs_and_its_guards_find_a_player_who_stands_still(monkeypatch):
     game = runpy.run_path(str(ROOT / "examples/crypt/game.py"))
-    world, walls = game["guarded_crypt"](), game["load_walls"]()
+    world = game["guarded_crypt"]()
     world.board["difficulty"] = "hard"
-    endings = (game["update"](world, walls, pygame.Vector2(), 1 / 30) for _ in range(30 * 40))
+    endings = (game["update"](world, pygame.Vector2(), 1 / 30) for _ in range(30 * 40))
     assert next(filter(None, endings)) == "Caught!"
 
     script = [(pygame.KEYDOWN, {"key": key}) for key in (pygame.K_TAB, pygame.K_3, pygame.K_r)] + [(pygame.QUIT, {})]
