@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Ticket:
     may_succeed: bool = True
     """Whether its node may succeed as soon as it is served. It may always fail."""

@@ -48,22 +48,26 @@ class Lane:
     def redeem(self, ticket: Ticket) -> bool:
         """Whether this step has room for the turn of a ticket that has been served.
 
-        One step's tickets fit by themselves. Older ones, of agents that think seldom, may all come up together.
+        Older tickets, of agents that think seldom, may all come up together. The last step's have more room.
         """
-        return not ticket.work or self._clock.steps <= ticket.served_in + 1 or self._use(ticket.work)
+        if not ticket.work:
+            return True
+        is_fresh = self._clock.steps <= ticket.served_in + 1
+        if self._used_now() >= self.budget * (1.5 if is_fresh else 1):
+            return False
+        self._used += ticket.work
+        return True
 
     def charge(self, work: float) -> None:
         """For work that turned out to be more. One step runs up no more debt than the next can repay."""
+        self._used = self._used_now() + work
         if self.spent < 2 * self.budget:
             self.spent += work
 
-    def _use(self, work: float) -> bool:
+    def _used_now(self) -> float:
         if self._used_in_step != self._clock.steps:
             self._used, self._used_in_step = 0.0, self._clock.steps
-        if self._used >= self.budget:
-            return False
-        self._used += work
-        return True
+        return self._used
 
     def add(self, job: Job) -> None:
         self.lines.setdefault(job.agent.id, []).append(job)
