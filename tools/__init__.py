@@ -6,6 +6,7 @@ from .demo import demo
 from .drawing import plot
 from .inspector.page import inspect
 from .intervals import Interval
+from .reach import Unreachable, find_unreachable
 from .replay import replay
 from .report import Report, report, report_playtest
 from .rounds import train_on
@@ -16,9 +17,11 @@ __all__ = [
     "Interval",
     "Report",
     "Simulation",
+    "Unreachable",
     "calibrate",
     "demo",
     "draw_debug",
+    "find_unreachable",
     "inspect",
     "play",
     "plot",

@@ -25,12 +25,13 @@ class Tracks:
             self._points.setdefault(name, []).extend(tuple(getattr(each, "position", each)) for each in found)
 
     def result(self) -> dict[str, Any]:
-        """The game's own, with (x, y, weight) for an even share of the positions under each name."""
+        """The game's own, with (x, y, weight), and on floors the height, for an even share of each name's positions."""
         thinned = {}
         for name, points in self._points.items():
             stride = len(points) // _POINTS_PER_GAME + 1
-            kept = as_points(points[::stride], f'The positions of "{name}"')
-            thinned[name] = np.c_[kept, np.full(len(kept), stride)].tolist()
+            axes = 3 if points and len(points[0]) == 3 else 2
+            kept = as_points(points[::stride], f'The positions of "{name}"', axes)
+            thinned[name] = np.insert(kept, 2, stride, axis=1).tolist()
         return {**self._game.result(), KEY: thinned}
 
 
@@ -44,6 +45,8 @@ def track(game: Any) -> dict[str, Any]:
 
 
 def merged(games: Iterable[Mapping[str, Any]]) -> dict[str, np.ndarray]:
+    """By name, rows of x, y, weight and height, which is 0 on a flat level."""
     games = list(games)
     names = dict.fromkeys(name for game in games for name in game)
-    return {name: np.reshape([row for game in games for row in game.get(name, ())], (-1, 3)) for name in names}
+    rows = {name: [(*row, 0)[:4] for game in games for row in game.get(name, ())] for name in names}
+    return {name: np.reshape(each, (-1, 4)) for name, each in rows.items()}

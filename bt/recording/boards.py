@@ -44,9 +44,9 @@ class BoardWatch:
             kind, name, seen[key] = type(value), key if type(key) is str else repr(key), value
             if kind is not tuple and isinstance(value, np.generic):
                 kind = type(value := value.item())
-            is_point = kind is tuple and len(value) == 2 and type(value[0]) is float is type(value[1])
+            is_point = kind is tuple and _is_point(value)
             # The page formats numbers and points, unless JSON has no way to write them.
-            if math.isfinite(value[0] + value[1] if is_point else value if kind is float else math.nan):
+            if math.isfinite(sum(value) if is_point else value if kind is float else math.nan):
                 changed[name] = value
                 texts.pop(key, None)
                 continue
@@ -62,3 +62,7 @@ class BoardWatch:
                 texts.pop(key, None)
                 changed[key if type(key) is str else repr(key)] = None
         return changed
+
+
+def _is_point(values: tuple[Any, ...]) -> bool:
+    return len(values) in (2, 3) and type(values[0]) is type(values[1]) is type(values[-1]) is float

@@ -27,10 +27,8 @@ def _query(scoring: Scoring, numbers: list[Any]) -> dict[str, Any]:
     Whom a test measured follows from its count: all candidates, or those that the test with that many kept.
     """
     candidates, tests = scoring.candidates, []
-    # Seen from its first point, a pattern is the same every time, and compresses to nothing.
-    points = np.ascontiguousarray(candidates.points).view(np.complex128)
-    origin = points.item(0) if len(points) else 0j
-    numbers.append((points - origin).view(np.float64).ravel())
+    origin, offsets = _from_the_first(candidates.points)
+    numbers.append(offsets)
     for reading in scoring.readings:
         test, kept, scores = reading.test, reading.kept, reading.scores
         numbers.append(reading.values)
@@ -43,7 +41,7 @@ def _query(scoring: Scoring, numbers: list[Any]) -> dict[str, Any]:
         tests.append((test.name, *sizes, None if scores is None else reading.share, rule))
     stored = {
         "name": scoring.name,
-        "origin": (origin.real, origin.imag),
+        "origin": origin,
         "counts": (len(candidates.points), len(scoring.alive)),
         "tests": tests,
         "picked": scoring.picked.tolist(),
@@ -58,6 +56,18 @@ def _query(scoring: Scoring, numbers: list[Any]) -> dict[str, Any]:
     return stored
 
 
+def _from_the_first(points: Any) -> tuple[Any, Any]:
+    """Seen from its first point, a pattern is the same every time, and compresses to nothing."""
+    if not len(points):
+        return (0.0, 0.0), points.ravel()
+    if points.shape[1] == 3:
+        return points[0].tolist(), (points - points[0]).ravel()
+    # As complex numbers, pairs subtract several times faster.
+    pairs = np.ascontiguousarray(points).view(np.complex128)
+    origin = pairs.item(0)
+    return (origin.real, origin.imag), (pairs - origin).view(np.float64).ravel()
+
+
 @functools.lru_cache(maxsize=256)
 def _rule(test: Criterion) -> tuple[str | None, str]:
     return test.filter and str(test.filter), test.infinite_means
@@ -67,10 +77,10 @@ def _options(decision: Decision) -> dict[str, Any]:
     options = [
         (
             str(each.label),
-            _number(each.score),
-            each.position and list(map(_number, each.position)),
+            as_json_number(each.score),
+            each.position and list(map(as_json_number, each.position)),
             each.ruled_out,
-            [(str(term.name), _number(term.value), _number(term.contribution)) for term in each.terms],
+            [(str(term.name), as_json_number(term.value), as_json_number(term.contribution)) for term in each.terms],
         )
         for each in decision.options
     ]
@@ -78,7 +88,7 @@ def _options(decision: Decision) -> dict[str, Any]:
     return {"name": decision.name, "reason": decision.reason, "chosen": chosen, "options": options}
 
 
-def _number(value: Any) -> float | str | None:
+def as_json_number(value: Any) -> float | str | None:
     """JSON has no infinity, so that goes as the text that JavaScript reads back."""
     if value is None:
         return None

@@ -21,7 +21,7 @@ import zstandard
 from ...common.errors import OutwitError
 from ...common.files import FilePath, check_version, existing, write_whole
 
-FORMAT = 1
+FORMAT = 2
 _FIRST_LINE = re.compile(rb"outwit_recording (\d{1,9})\n")
 _PIECE = struct.Struct("<II?")
 """Before each compressed frame: its size, its CRC-32, and whether it starts a segment."""

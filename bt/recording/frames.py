@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-import shapely
 
-from ...eqs import Level
-from ..core.bodies import HEADING
+from ...eqs.space.checked import CheckedNavigator
+from ..core.bodies import HEADING, STANCE, Z
 from ..core.entity import Entity
 from ..systems.steering import END, NEXT
 from ..trees.shims.clients import UUID
@@ -15,6 +14,7 @@ from ..world import Agent, World, engine_of
 from .boards import BoardWatch
 from .decisions import describe_decision
 from .file import Frame
+from .levels import LevelWatch, has_passages
 
 # Comparing cannot tell that one of your own objects has changed inside, so those are read again every so many frames.
 _RECHECK = 10
@@ -55,7 +55,8 @@ class _EntityWatch(BoardWatch):
 
 class FrameMaker:
     def __init__(self, world: World, decisions_of: Iterable[Entity] | Entity | None) -> None:
-        self._world, self._engine, self._first_terrain = world, engine_of(world), _terrain(world.level)
+        self._world, self._engine, self._level = world, engine_of(world), LevelWatch(world.level)
+        self.header = self._level.header
         chosen = [decisions_of] if isinstance(decisions_of, Entity) else decisions_of
         self._thinkers = None if chosen is None else {each.id for each in chosen}
         self._count, self._buffer = 0, np.empty(0, "<f4")
@@ -68,8 +69,13 @@ class FrameMaker:
             watch.forget()
         self._shared: dict[str, BoardWatch] = {}
         self._routes: Any = None
-        self._level: Any = ()
-        self._terrain = self._first_terrain
+        self._level.forget()
+        self._space: Any = None
+        self._heights: tuple[float, ...] = ()
+        self._has_stages = False
+        self._were_crossing: list[int] = []
+        self._stance_column = b""
+        self._stances: dict[int, float] = {}
 
     def frame(self, in_full: bool) -> Frame:
         """Its numbers last until the next call."""
@@ -80,10 +86,15 @@ class FrameMaker:
         facts: dict[str, Any] = {"time": world.time}
         if roster.bodies.ids != self._ids:
             facts["ids"] = self._take_roll()
-        if world.level is not self._level:
-            facts |= self._level_changes()
+        if roster.space is not self._space:
+            facts |= self._space_changes()
         rows = roster.bodies.rows
         numbers = [rows[:, : HEADING + 1].ravel()]
+        if self._heights:
+            numbers.append(rows[:, Z])
+        if (column := rows[:, STANCE].tobytes()) != self._stance_column or "ids" in facts:
+            self._stance_column = column
+            facts |= self._stance_changes(rows[:, STANCE])
         facts["paths"] = self._paths(rows, numbers)
         facts["cast"], facts["statuses"], facts["boards"], facts["decisions"] = self._minds(numbers)
         if in_full:
@@ -108,24 +119,45 @@ class FrameMaker:
         ]
         return self._ids
 
-    def _level_changes(self) -> dict[str, Any]:
-        level = self._level = self._world.level
-        overlays = level.overlays.values() if level else ()
-        changes: dict[str, Any] = {"overlays": [(each.blocks, _rings(each.shape)) for each in overlays]}
-        if (terrain := _terrain(level)) is not self._terrain:
-            self._terrain, changes["level"] = terrain, terrain_of(level)
+    def _space_changes(self) -> dict[str, Any]:
+        level, _, navigator = self._space = self._engine.roster.space
+        changes = self._level.changes(level)
+        if (heights := tuple(map(float, navigator.floors)) if navigator else ()) != self._heights:
+            self._heights, self._routes, changes["heights"] = heights, None, heights
+        # A game's own navigator may have links that no level shows.
+        self._has_stages = bool(heights) or has_passages(level) or isinstance(navigator, CheckedNavigator)
         return changes
+
+    def _stance_changes(self, column: Any) -> dict[str, Any]:
+        before = self._stances
+        self._stances = {self._watches[row].id: column.item(row) for row in column.nonzero()[0].tolist()}
+        return {} if self._stances == before else {"stances": self._stances}
 
     def _paths(self, rows: Any, numbers: list[Any]) -> list[int]:
         """An id and a count of waypoints, in turn, for each entity whose path has changed."""
         spans, before = rows[:, NEXT : END + 1].astype(np.intp), self._routes
         self._routes, points, paths = spans, self._engine.movement.routes.rows[:, :2], []
         changed = range(len(spans)) if before is None else dict.fromkeys((spans != before).nonzero()[0].tolist())
+        if self._has_stages:
+            return self._whole_paths(changed, numbers)
         for row in changed:
             first, end = spans[row].tolist()
             paths += self._watches[row].id, end - first
             if end > first:
                 numbers.append(points[first:end].ravel())
+        return paths
+
+    def _whole_paths(self, changed: Iterable[int], numbers: list[Any]) -> list[int]:
+        """The routes end at the next link or door, and one who is at such a place has none that could change."""
+        movement, entities, paths = self._engine.movement, self._engine.roster.entities, []
+        crossing = list(movement.crossings.of)
+        ids = dict.fromkeys([*(self._watches[row].id for row in changed), *crossing, *self._were_crossing])
+        self._were_crossing = crossing
+        for id in filter(entities.__contains__, ids):
+            order = movement.order_of(entities[id])
+            waypoints = order.waypoints if order else []
+            paths += id, len(waypoints)
+            numbers.append(np.ravel(waypoints))
         return paths
 
     def _minds(self, numbers: list[Any]) -> tuple[Any, Any, Any, Any]:
@@ -174,20 +206,3 @@ def _walk(node: Any, depth: int) -> Iterator[tuple[Any, int]]:
 
 def _label(node: Any) -> str:
     return UUID.sub("", node.name) if len(node.name) > 30 else node.name
-
-
-def _terrain(level: Level | None) -> Any:
-    """The same object for all levels that differ only in their overlays."""
-    return level and level.obstacles
-
-
-def terrain_of(level: Level | None) -> dict[str, Any] | None:
-    if level is None:
-        return None
-    areas = [(each.name or each.kind, _rings(each.shape)) for each in level.markers if each.shape and each.shape.area]
-    return {"bounds": level.bounds, "y_down": level.y_is_down, "walls": _rings(level.obstacles), "areas": areas}
-
-
-def _rings(shape: Any) -> list[list[float]]:
-    """Outlines and holes alike, as x and y in turn, to be filled by the even-odd rule."""
-    return [shapely.get_coordinates(ring).ravel().tolist() for ring in shapely.get_rings(shapely.get_parts(shape))]

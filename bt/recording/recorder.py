@@ -12,7 +12,7 @@ from ..core.clock import next_beat
 from ..core.entity import Entity
 from ..world import World
 from .file import Writer
-from .frames import FrameMaker, terrain_of
+from .frames import FrameMaker
 
 _SEGMENT_SECONDS = 5.0
 
@@ -50,7 +50,7 @@ class Recorder:
         self._is_failing = False
         world.add_system(self)
         try:
-            self._writer = Writer(path, {"level": terrain_of(world.level), "last": last}, last)
+            self._writer = Writer(path, {**self._frames.header, "last": last}, last)
         except BaseException:
             world.remove_system(self.name)
             raise

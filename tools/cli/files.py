@@ -1,7 +1,10 @@
 """Commands that describe a file."""
 
 import json
+import math
+import sys
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +13,11 @@ import typer
 from ... import eqs, models, tools
 from ...common.errors import listing
 from ...common.text import printable, table
+from .. import looks
+from ..drawing import figures, levels
+from ..floors import floors_of
+
+_MOST_ROWS = 40
 
 
 def model(file: Annotated[Path, typer.Argument(help="An ONNX file, from Outwit or from another tool.")]) -> None:
@@ -38,35 +46,78 @@ def model(file: Annotated[Path, typer.Argument(help="An ONNX file, from Outwit o
 
 
 def level(
-    file: Annotated[Path, typer.Argument(help="A Tiled, LDtk, Moving AI, GeoJSON or ASCII level.")],
+    file: Annotated[
+        Path, typer.Argument(help="A Tiled map or .world file, or an LDtk, Moving AI, GeoJSON or ASCII level.")
+    ],
     out: Annotated[Path | None, typer.Option(help="The picture to write. By default, out/NAME.png.")] = None,
-    walls: Annotated[list[str] | None, typer.Option(help="A layer that blocks; may be repeated.")] = None,
+    walls: Annotated[
+        list[str] | None, typer.Option(help="A layer, or a class of objects, that blocks; may be repeated.")
+    ] = None,
     tiles: Annotated[str, typer.Option(help="cells, or shapes for the tileset's collision shapes.")] = "cells",
     values: Annotated[list[str] | None, typer.Option(help="An LDtk IntGrid value that blocks.")] = None,
-    name: Annotated[str | None, typer.Option("--level", help="The LDtk level.")] = None,
+    name: Annotated[str | None, typer.Option("--level", help="The LDtk level, or '*' for its whole world.")] = None,
     line_width: Annotated[float | None, typer.Option(help="How thick polylines are as walls.")] = None,
+    radius: Annotated[float, typer.Option(help="Of the body that should be able to get everywhere.")] = 0.0,
+    start: Annotated[str | None, typer.Option(help="The marker that it sets out from.")] = None,
 ) -> None:
-    """Summarise a level, and draw it as the agents will see it."""
+    """Summarise a level, draw it as the agents will see it, and warn of places that cannot be reached."""
     loaded = eqs.Level.load(file, walls or None, tiles, values or None, name, line_width)  # pyright: ignore
-    print(_describe(loaded))
-    picture = out or Path("out", f"{file.stem}.png")
-    tools.plot(loaded, picture)
-    print(f"\nPicture: {printable(picture)}")
+    places = tools.find_unreachable(loaded, radius, start)
+    print(*_describe(loaded), sep="\n\n")
+    figure, picture = tools.plot(loaded), out or Path("out", f"{file.stem}.png")
+    levels.mark_unreachable(figure, loaded, places)
+    figures.save(figure, picture)
+    print(f"\nPicture: {printable(picture)}", flush=True)
+    for number, place in enumerate(places[:_MOST_ROWS], start=1):
+        print(f"Warning {number}: {place}", file=sys.stderr)
+    if len(places) > _MOST_ROWS:
+        print(f"And {len(places) - _MOST_ROWS:,} more, which tools.find_unreachable lists.", file=sys.stderr)
 
 
-def _describe(level: eqs.Level) -> str:
+def _describe(level: eqs.Level) -> Iterator[str]:
     assert level.source is not None
-    source, (x0, y0, x1, y1) = level.source, level.bounds
+    source, (x0, y0, x1, y1), floors = level.source, level.bounds, floors_of(level)
     kinds = Counter(marker.kind or "without a class" for marker in level.markers)
     facts = [
         ("format", source.format),
         *([("level", f"{source.level}, of {listing(source.levels)}")] if source.levels else []),
         ("bounds", f"x {x0:g} to {x1:g}, y {y0:g} to {y1:g}"),
-        ("wall area", f"{level.obstacles.area:,.0f}"),
+        *([] if None in floors else [("floors", ", ".join(f"{height:g}" for height in floors))]),
+        ("wall area", f"{sum(flat.obstacles.area for flat in floors.values()):,.0f}"),
         ("markers", listing(f"{count} {kind}" for kind, count in kinds.most_common())),
     ]
+    yield table(facts)
     layers = [(each.path, f"{each.count:,} {each.kind}", "walls" if each.is_wall else "") for each in source.layers]
-    return f"{table(facts)}\n\n{table([('layer', 'holds', 'used as'), *layers])}"
+    yield table([("layer", "holds", "used as"), *layers])
+    areas, doors, cover = [], [], []
+    for height, flat in floors.items():
+        on = () if height is None else (f"{height:g}",)
+        areas += [(name, each.kind, looks.describe_area(each), *on) for name, each in flat.areas.items()]
+        doors += [(name, _state(each), each.key or "", *on) for name, each in flat.doors.items()]
+        cover += [(name, f"{each.height:g}", *on) for name, each in flat.overlays.items() if looks.is_low_cover(each)]
+    floor = () if None in floors else ("floor",)
+    yield from _listed(("area", "kind", "ground", *floor), areas)
+    yield from _listed(("door", "is", "key", *floor), doors)
+    yield from _listed(("low cover", "height", *floor), cover)
+    yield from _listed(
+        ("link", "kind", "from", "to", "way", "cost"), [_link_row(*each) for each in level.links.items()]
+    )
+
+
+def _listed(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    if rows:
+        rest = f"\nand {len(rows) - _MOST_ROWS:,} more" if len(rows) > _MOST_ROWS else ""
+        yield table([heading, *rows[:_MOST_ROWS]]) + rest
+
+
+def _state(door: eqs.Door) -> str:
+    return "open" if door.is_open else "shut" if door.key is None else "locked"
+
+
+def _link_row(name: str, link: eqs.Link) -> tuple[str, ...]:
+    start, end = (f"({', '.join(f'{axis:g}' for axis in point)})" for point in (link.start, link.end))
+    cost = "only a walker's own" if link.cost == math.inf else f"{link.cost:g}"
+    return name, link.kind, start, end, "both ways" if link.both_ways else "one way", cost
 
 
 def inspect(

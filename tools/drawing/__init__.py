@@ -6,11 +6,15 @@ from ... import eqs, models
 from ...common.errors import OutwitError
 from ...common.files import FilePath
 from ..calibration import Calibration
-from . import charts, figures, maps
+from ..floors import Floor, check_floor, heights_of
+from . import charts, figures, levels, maps
 
 
 def plot(
-    subject: eqs.Result | eqs.Level | models.Trained | Calibration, path: FilePath | None = None, axes: Any = None
+    subject: eqs.Result | eqs.Level | models.Trained | Calibration,
+    path: FilePath | None = None,
+    axes: Any = None,
+    floor: float | None = None,
 ) -> Any:
     """Draw a query's score map, a level, a model's fit or a calibration, and return the matplotlib figure.
 
@@ -19,19 +23,20 @@ def plot(
     Args:
         path: A file to write, such as "map.png" or "map.svg".
         axes: Matplotlib axes to draw a score map or a level on, in place of a new figure.
+        floor: The height of the only floor to draw. By default each gets a panel, but `axes` show the floor of a
+            query's pick, or else the lowest.
     """
     if isinstance(subject, models.Trained):
         figure = charts.fit_plots(subject.checks)
     elif isinstance(subject, Calibration):
         figure = charts.calibration_curve(subject)
     elif isinstance(subject, eqs.Result | eqs.Level):
-        axes = axes or figures.new_figure(7.5, 7).subplots()
-        figure = axes.figure
+        panels = _panels(subject, axes, floor)
+        figure = next(iter(panels.values())).figure
         if isinstance(subject, eqs.Level):
-            maps.draw_level(axes, subject)
-            maps.draw_markers(axes, subject)
+            levels.level_map(panels, subject)
         else:
-            maps.score_map(axes, subject)
+            maps.score_map(panels, subject)
     else:
         raise OutwitError(
             f"plot draws a query's result, a level, a trained model or a calibration, not {subject!r:.80}."
@@ -39,3 +44,12 @@ def plot(
     if path is not None:
         figures.save(figure, path)
     return figure
+
+
+def _panels(subject: eqs.Result | eqs.Level, axes: Any, floor: Floor) -> dict[Floor, Any]:
+    level = subject if isinstance(subject, eqs.Level) else subject.level
+    check_floor(level, floor)
+    floors: list[Floor] = [*heights_of(level)] if floor is None and heights_of(level) else [floor]
+    if axes is None:
+        return levels.floor_panels(level, floors)
+    return {maps.floor_of_pick(subject) if floor is None and isinstance(subject, eqs.Result) else floors[0]: axes}

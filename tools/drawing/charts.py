@@ -9,8 +9,9 @@ import numpy as np
 from ... import eqs, models
 from ..batch import Simulation
 from ..calibration import Calibration
+from ..floors import Floor, floor_at, heights_of
 from .figures import COLOURS, INK, literal, new_figure
-from .maps import draw_level
+from .levels import draw_level
 
 _HEAT_CELLS = 32
 _ORANGE, _BLUE = COLOURS[:2]
@@ -73,25 +74,29 @@ def feelings(runs: Mapping[str, Simulation], answers: Sequence[str]) -> Any:
 
 
 def heat_maps(tracks: Mapping[str, Mapping[str, np.ndarray]], levels: Mapping[str, eqs.Level | None]) -> Any:
-    """A row for each enemy and a column for each kind of position. A track has rows of x, y and weight."""
+    """A row for each enemy and floor, and a column for each kind of position. Tracks have x, y, weight and height."""
     from matplotlib.colors import PowerNorm
     from matplotlib.ticker import MaxNLocator
 
     kinds = list(dict.fromkeys(kind for each in tracks.values() for kind in each))
     everywhere = np.concatenate([points for each in tracks.values() for points in each.values()])[:, :2]
     extent = (*everywhere.min(axis=0) - 1e-3, *everywhere.max(axis=0) + 1e-3) if len(everywhere) else (0, 0, 1, 1)
-    boxes = [level.bounds if (level := levels[name]) else extent for name in tracks]
-    shape = float(np.clip(max((y1 - y0) / (x1 - x0) for x0, y0, x1, y1 in boxes), 0.4, 1.6))
-    figure = new_figure(3 * len(kinds) + 0.6, 3 * shape * len(tracks) + 1)
-    panels = figure.subplots(len(tracks), len(kinds), squeeze=False)
+    boxes = {name: level.bounds if (level := levels[name]) else extent for name in tracks}
+    rows = [(name, floor) for name in tracks for floor in heights_of(levels[name]) or [None]]
+    shape = float(np.clip(max((y1 - y0) / (x1 - x0) for x0, y0, x1, y1 in boxes.values()), 0.4, 1.6))
+    figure = new_figure(3 * len(kinds) + 0.6, 3 * shape * len(rows) + 1)
+    panels = figure.subplots(len(rows), len(kinds), squeeze=False)
     for column, kind in zip(panels.T, kinds, strict=True):
-        heats = [_heat(each.get(kind, np.empty((0, 3))), box) for each, box in zip(tracks.values(), boxes, strict=True)]
+        heats = [
+            _heat(tracks[name].get(kind, np.empty((0, 4))), boxes[name], heights_of(levels[name]), floor)
+            for name, floor in rows
+        ]
         # One scale for a column, so that enemies can be compared.
         norm = PowerNorm(0.6, 0, max(shares.max() for shares, _, _ in heats) or 1)
-        for axes, name, (shares, xs, ys) in zip(column, tracks, heats, strict=True):
+        for axes, (name, floor), (shares, xs, ys) in zip(column, rows, heats, strict=True):
             axes.pcolormesh(xs, ys, shares.T, cmap="YlOrBr", norm=norm, zorder=0.5)
             if level := levels[name]:
-                draw_level(axes, level)
+                draw_level(axes, level, floor, is_backdrop=True)
             axes.set(aspect="equal", xticks=[], yticks=[])
         column[0].set_title(literal(kind))
         figure.colorbar(
@@ -103,16 +108,21 @@ def heat_maps(tracks: Mapping[str, Mapping[str, np.ndarray]], levels: Mapping[st
             pad=0.01,
             ticks=MaxNLocator(3),
         )
-    for axes, name in zip(panels[:, 0], tracks, strict=True):
-        axes.set_ylabel(_wrapped(name))
+    for axes, (name, floor) in zip(panels[:, 0], rows, strict=True):
+        axes.set_ylabel(_wrapped(name) + ("" if floor is None else f"\nfloor {floor:g}"))
     return figure
 
 
-def _heat(track: np.ndarray, box: Any) -> tuple[Any, Any, Any]:
+def _heat(track: np.ndarray, box: Any, heights: Sequence[float], floor: Floor) -> tuple[Any, Any, Any]:
+    """The shares of all floors together come to 100."""
     x0, y0, x1, y1 = box
     cells = [max(round(_HEAT_CELLS * side / max(x1 - x0, y1 - y0)), 1) for side in (x1 - x0, y1 - y0)]
-    counts, xs, ys = np.histogram2d(track[:, 0], track[:, 1], cells, [(x0, x1), (y0, y1)], weights=track[:, 2])
-    return 100 * counts / (counts.sum() or 1), xs, ys
+    places, weights, sides = track[:, :2].T, track[:, 2], [(x0, x1), (y0, y1)]
+    total = np.histogram2d(*places, cells, sides, weights=weights)[0].sum()
+    if heights:
+        weights = weights * [floor_at(heights, (x, y, z)) == floor for x, y, _, z in track.tolist()]
+    counts, xs, ys = np.histogram2d(*places, cells, sides, weights=weights)
+    return 100 * counts / (total or 1), xs, ys
 
 
 def calibration_curve(calibration: Calibration) -> Any:

@@ -10,7 +10,7 @@ function numbersOf(stored) {
   if (stored.options) return 0;
   const [candidates, survivors] = stored.counts;
   const ofTest = ([, measured, kept, share]) => measured + (kept ?? 0) + (share === null ? 0 : survivors);
-  return stored.tests.reduce((sum, test) => sum + ofTest(test), 2 * candidates);
+  return stored.tests.reduce((sum, test) => sum + ofTest(test), stored.origin.length * candidates);
 }
 
 function readDecision(stored, numbers) {
@@ -27,9 +27,9 @@ function readQuery(stored, numbers) {
   let at = 0;
   const take = (count) => numbers.subarray(at, (at += count));
   const [count, survivors] = stored.counts;
-  const offsets = take(2 * count);
+  const axes = stored.origin.length, offsets = take(axes * count);
   const options = Array.from({ length: count }, (_, i) => {
-    const position = stored.origin.map((start, axis) => start + offsets[2 * i + axis]);
+    const position = stored.origin.map((start, axis) => start + offsets[axes * i + axis]);
     const label = `${stored.labels?.[i] ?? ""} (${position.map((x) => digits(x, 6)).join(", ")})`.trimStart();
     return { label, position, score: null, ruledOut: "", terms: [] };
   });

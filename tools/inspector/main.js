@@ -10,6 +10,8 @@ class Inspector {
     /** The kind of decision that was asked for. Without one, the latest that has a map is shown, or else the latest. */
     this.key = null;
     this.option = null;
+    /** The floor that was asked for. Without one, that of the option that is looked at is shown, or else the agent's. */
+    this.floor = null;
     this.isPlaying = false;
     this.renders = 0;
     this.goTo(this.decisionFrames()[0] ?? 0);
@@ -50,6 +52,16 @@ class Inspector {
     this.option = cycled(order, this.option ?? order[0], direction) ?? null;
   }
 
+  toFloor(direction) {
+    this.floor = cycled([null, ...this.stage.view.frame.heights.keys()], this.floor, direction);
+  }
+
+  floorToShow({ heights }, entities) {
+    const looked = this.decision?.options[this.option]?.position, own = entities.find((each) => each.id === this.agent);
+    const followed = looked?.length === 3 ? floorAt(heights, looked[2]) : own?.floor;
+    return clamp(this.floor ?? followed ?? this.stage.view?.floor ?? 0, 0, Math.max(heights.length - 1, 0));
+  }
+
   togglePlay() {
     const { times } = this.recording, run = (this.run = {});
     this.isPlaying = !this.isPlaying;
@@ -84,11 +96,13 @@ class Inspector {
     showDecision(decision, this.option, latest.length > 0);
     showTree(frame, agent);
     showBoards(frame, agent);
-    showLegend(this.stage.groups, decision);
     showMarks(recording, agent, key);
     const entities = entitiesOf(frame, next, next && (time - frame.time) / (next.time - frame.time));
     const layers = { allCones: byId("all-cones").checked, allPaths: byId("all-paths").checked };
-    this.stage.draw({ frame, entities, decision, option: this.option, chosen: agent, ...layers });
+    const floor = this.floorToShow(frame, entities);
+    showFloors(frame.heights, entities, agent, this.floor, floor);
+    showLegend(this.stage.groups, decision, looksIn(frame));
+    this.stage.draw({ frame, floor, entities, decision, option: this.option, chosen: agent, ...layers });
     byId("clock").textContent = `${time.toFixed(2)} / ${times.at(-1).toFixed(1)} s`;
     Object.assign(byId("scrub"), { value: number, ariaValueText: `${time.toFixed(1)} seconds` });
     byId("play").textContent = this.isPlaying ? "Pause" : "Play";
@@ -108,7 +122,7 @@ function bindControls(app, on) {
     " ": () => app.togglePlay(), ArrowLeft: () => app.step(-1), ArrowRight: () => app.step(1),
     Home: () => app.step(-Infinity), End: () => app.step(Infinity),
     "[": () => app.toDecision(-1), "]": () => app.toDecision(1), j: () => app.toOption(1), k: () => app.toOption(-1),
-    a: (way) => app.choose(cycled(app.agents, app.agent, way)), d: nextKey,
+    a: (way) => app.choose(cycled(app.agents, app.agent, way)), d: nextKey, f: (way) => app.toFloor(way),
     "+": () => stage.zoomBy(1.4), "=": () => stage.zoomBy(1.4), "-": () => stage.zoomBy(1 / 1.4), 0: () => stage.fit(),
   };
   const buttons = { play: " ", back: "ArrowLeft", forward: "ArrowRight", "previous-decision": "[", "next-decision": "]", fit: "0" };
@@ -123,6 +137,7 @@ function bindControls(app, on) {
   });
   on(byId("scrub"), "input", ({ target }) => app.step(target.value - app.frame));
   on(byId("agent"), "change", ({ target }) => app.choose(Number(target.value)));
+  on(byId("floor"), "change", ({ target }) => (app.floor = target.value === "" ? null : Number(target.value)));
   on(byId("tabs"), "click", ({ target }) => (app.key = target.value ?? app.key));
   on(byId("options"), "click", ({ target }) => {
     const line = target.closest("[data-option]");

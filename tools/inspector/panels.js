@@ -107,13 +107,38 @@ function showDetail(decision, index) {
   byId("terms").replaceChildren(...(rows.length ? [heading, ...rows] : []));
 }
 
-function showLegend(groups, decision) {
-  whenChanged("legend", [decision], (legend) => {
+/** `asked` is null while the map follows the agent, or the option that is looked at. */
+function showFloors(heights, entities, agent, asked, current) {
+  const own = entities.find((each) => each.id === agent)?.floor;
+  const texts = heights.map((height, floor) => {
+    const count = entities.filter((each) => each.floor === floor && each.tree).length;
+    return `Floor ${digits(height, 6)}: ${count} agent${count === 1 ? "" : "s"}`;
+  });
+  byId("floor").hidden = byId("floor-key").hidden = !heights.length;
+  whenChanged("floor", [heights.length], (list) => {
+    list.replaceChildren(element("option", { value: "" }), ...heights.map((_, floor) => element("option", { value: floor })));
+  });
+  if (!heights.length) return;
+  [`Follow: floor ${digits(heights[current], 6)}`, ...texts].forEach((text, i) => {
+    const words = i === 0 && asked !== null ? "Follow the agent" : text, option = byId("floor").options[i];
+    if (option.text !== words) option.text = words;
+  });
+  whenChanged("floor-key", [asked], () => (byId("floor").value = asked ?? ""));
+  byId("elsewhere").textContent = own === undefined || own === current ? "" : `The chosen agent is on floor ${digits(heights[own], 6)}.`;
+}
+
+function showLegend(groups, decision, looks) {
+  whenChanged("legend", [decision, looks.map(({ name }) => name).join()], (legend) => {
     const keys = [...groups].slice(0, 12).map(([name, { colour, agent }]) => {
       const sign = element("b", {}, agent ? "\u25cf" : "\u25c6");
       sign.style.color = colour;
       return element("span", {}, sign, name);
     });
+    for (const look of looks) {
+      const swatch = element("canvas", { width: 18, height: 12 }), box = new Path2D("M1 1h16v10h-16z");
+      paint(swatch.getContext("2d"), box, look);
+      keys.push(element("span", {}, swatch, look.name));
+    }
     const range = decision?.options.some((option) => option.position) && scoreRange(decision);
     if (range) {
       const ramp = element("span", { className: "ramp" });

@@ -1,6 +1,8 @@
 // The recording, unpacked a segment at a time. The format is described in docs/inspector.md.
 
 const SEGMENTS_KEPT = 12;
+/** The lists of what comes and goes in a level. A frame has only those that changed. */
+const FITTINGS = ["overlays", "areas", "doors", "open", "links"];
 
 async function unpack(element) {
   const text = atob(element.textContent), bytes = new Uint8Array(text.length);
@@ -16,6 +18,11 @@ function lastAtMost(values, limit) {
     if (values[middle] <= limit) low = middle + 1; else high = middle;
   }
   return low - 1;
+}
+
+/** The number of the floor that is nearest in height. On a flat level, 0. */
+function floorAt(heights, z) {
+  return heights.reduce((best, height, i) => (Math.abs(height - z) < Math.abs(heights[best] - z) ? i : best), 0);
 }
 
 class Recording {
@@ -54,7 +61,8 @@ class Recording {
 
   read(data) {
     const view = new DataView(data), frames = [], none = new Map();
-    let frame = { ids: [], level: this.index.level, overlays: [], cast: none, statuses: none, boards: none, paths: none };
+    let frame = { ids: [], level: this.index.level, heights: [], stances: {}, cast: none, statuses: none, boards: none, paths: none };
+    for (const part of FITTINGS) frame[part] = this.index[part] ?? [];
     for (let at = 0; at < data.byteLength; ) {
       const text = view.getUint32(at, true), size = view.getUint32(at + 4, true);
       const facts = JSON.parse(new TextDecoder().decode(new Uint8Array(data, at + 8, text)));
@@ -71,15 +79,17 @@ function nextFrame(before, facts, numbers) {
   const updated = (map, entries) => (entries.length ? new Map([...map, ...entries]) : map);
   const byId = (changes) => Object.entries(changes).map(([id, value]) => [Number(id), value]);
   const ids = facts.ids ?? before.ids, bodies = take(3 * ids.length), paths = [];
-  for (let i = 0; i < facts.paths.length; i += 2) paths.push([facts.paths[i], take(2 * facts.paths[i + 1])]);
+  const heights = facts.heights ?? before.heights, axes = heights.length ? 3 : 2, zs = take(heights.length && ids.length);
+  for (let i = 0; i < facts.paths.length; i += 2) paths.push([facts.paths[i], take(axes * facts.paths[i + 1])]);
   const boards = Object.entries(facts.boards).map(([owner, changes]) => {
     const values = [...updated(before.boards.get(owner) ?? new Map(), Object.entries(changes))];
     return [owner, new Map(values.filter(([, text]) => text !== null))];
   });
   return {
-    time: facts.time, ids, bodies,
+    time: facts.time, ids, bodies, heights, axes, zs,
+    stances: facts.stances ?? before.stances,
     level: facts.level === undefined ? before.level : facts.level,
-    overlays: facts.overlays ?? before.overlays,
+    ...Object.fromEntries(FITTINGS.map((part) => [part, facts[part] ?? before[part]])),
     cast: updated(before.cast, byId(facts.cast)),
     statuses: updated(before.statuses, byId(facts.statuses)),
     boards: updated(before.boards, boards),
@@ -92,11 +102,14 @@ function nextFrame(before, facts, numbers) {
 function entitiesOf(frame, next, share) {
   const later = new Map(share && next ? next.ids.map((id, row) => [id, row]) : []);
   return frame.ids.map((id, row) => {
+    const floor = floorAt(frame.heights, frame.zs[row]);
+    const stays = later.has(id) && floorAt(next.heights, next.zs[later.get(id)]) === floor;
     const blend = (axis) => {
       const from = frame.bodies[3 * row + axis];
-      return later.has(id) ? from + share * (next.bodies[3 * later.get(id) + axis] - from) : from;
+      return stays ? from + share * (next.bodies[3 * later.get(id) + axis] - from) : from;
     };
     const board = frame.boards.get(String(id)), health = board?.get("health") / board?.get("max_health");
-    return { ...frame.cast.get(id), id, health, x: blend(0), y: blend(1), heading: frame.bodies[3 * row + 2] };
+    const place = { x: blend(0), y: blend(1), heading: frame.bodies[3 * row + 2], floor, stance: frame.stances[id] };
+    return { ...frame.cast.get(id), id, health, ...place };
   });
 }

@@ -1,8 +1,7 @@
-// The map: walls, score map, cones, paths and bodies, and what is under the pointer.
+// The map: the score map, cones, paths and bodies, and what is under the pointer.
 
 const INK = "#1b1d22";
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288", "#882255", "#999933", "#44aa99", "#5d636e", "#56b4e9"];
-const OVERLAYS = { both: "#a6611a", sight: "#b8b8c8", movement: "#9fd0ee" };
 const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 const MOST_LABELS = 14;
 
@@ -53,7 +52,7 @@ class Stage {
   constructor(canvas, index) {
     this.canvas = canvas;
     this.extent = index.extent;
-    this.outlines = new WeakMap();
+    this.ground = new Ground(this);
     const cast = Object.values(index.cast).sort((a, b) => b.agent - a.agent);
     this.groups = new Map();
     this.looks = new Map();
@@ -87,25 +86,32 @@ class Stage {
     const { entities, decision, chosen } = this.view;
     const agents = entities.filter((each) => each.id !== chosen && each.tree);
     return nearest([
-      ...(decision?.options ?? []).flatMap((o, option) => (o.position ? [{ option, gap: gap(o.position), reach: 14 }] : [])),
+      ...(decision?.options ?? []).flatMap((o, option) => (this.isShown(o.position) ? [{ option, gap: gap(o.position), reach: 14 }] : [])),
       ...agents.map((each) => ({ agent: each.id, gap: gap([each.x, each.y]) + 0.01, reach: this.size(each) + 6 })),
     ]);
   }
 
-  draw(view) {
-    this.view = view;
+  /** Whether there is a position, and it is on the floor that is shown. */
+  isShown(position) {
+    return Boolean(position) && floorAt(this.view.frame.heights, position[2]) === this.view.floor;
+  }
+
+  draw(whole) {
+    const view = (this.view = { ...whole, entities: whole.entities.filter((each) => each.floor === whole.floor) });
     const pen = (this.pen = prepared(this.canvas)), { frame, entities, chosen } = view;
     this.aim(frame.level);
-    this.drawLevel(frame);
+    this.ground.drawBelow(frame, view.floor);
     const agents = entities.filter((each) => each.tree);
     for (const each of agents) {
       const isChosen = each.id === chosen;
       if (view.allCones || isChosen) this.drawCone(each, isChosen, isChosen || agents.length <= MOST_LABELS);
     }
-    if (frame.level) this.fill(frame.level.walls, "#4a4f5a");
-    for (const [blocks, rings] of frame.overlays) if (blocks !== "movement") this.fill(rings, OVERLAYS[blocks]);
+    this.ground.drawAbove();
     if (view.decision) this.drawScores(view.decision);
-    for (const each of entities) if (view.allPaths || each.id === chosen) this.drawPath(each, frame.paths.get(each.id));
+    this.ground.drawLabels();
+    for (const each of whole.entities) {
+      if (each.id === chosen || (view.allPaths && each.floor === view.floor)) this.drawPath(each, frame.paths.get(each.id));
+    }
     for (const each of [...entities.filter((each) => !each.tree), ...agents]) this.drawBody(each, each.id === chosen);
     if (view.decision) this.drawChoice(view.decision, view.option);
     const named = entities.filter((each) => each.name !== "entity");
@@ -126,42 +132,14 @@ class Stage {
     return Math.max(entity.radius * this.matrix.a, entity.tree ? 6 : 4);
   }
 
-  fill(rings, colour) {
-    if (!this.outlines.has(rings)) {
-      const outline = new Path2D();
-      for (const ring of rings) {
-        outline.moveTo(ring[0], ring[1]);
-        for (let i = 2; i < ring.length; i += 2) outline.lineTo(ring[i], ring[i + 1]);
-      }
-      this.outlines.set(rings, outline);
-    }
-    const placed = new Path2D();
-    placed.addPath(this.outlines.get(rings), this.matrix);
-    this.pen.fillStyle = colour;
-    this.pen.fill(placed, "evenodd");
-  }
-
-  drawLevel({ level, overlays }) {
-    const [x0, y0, x1, y1] = level?.bounds ?? this.extent, pen = this.pen;
-    pen.fillStyle = "#f7f5f0";
-    if (!level) return pen.fillRect(0, 0, this.canvas.clientWidth, this.canvas.clientHeight);
-    const floor = new Path2D();
-    floor.rect(...this.toScreen(x0, y0), (x1 - x0) * this.matrix.a, (y1 - y0) * this.matrix.d);
-    pen.fill(floor);
-    for (const [, rings] of level.areas) this.fill(rings, "#c9b98a55");
-    for (const [blocks, rings] of overlays) if (blocks === "movement") this.fill(rings, OVERLAYS[blocks]);
-    this.floor = floor;
-  }
-
   drawCone(agent, isChosen, castsShadows) {
     // One that sees everywhere has no cone to show, and other agents' full circles would only fog the map.
     if (agent.fov > 6.28 && (agent.sight >= 1e30 || !isChosen)) return;
-    const { level, overlays } = this.view.frame, pen = this.pen, [x, y] = this.toScreen(agent.x, agent.y);
+    const { level } = this.view.frame, pen = this.pen, [x, y] = this.toScreen(agent.x, agent.y);
     const reach = Math.min(agent.sight, 1e4 / this.matrix.a), rays = castsShadows ? 240 : 24;
-    const walls = [level?.walls ?? [], ...overlays.filter(([blocks]) => blocks !== "movement").map(([, rings]) => rings)];
-    const edges = castsShadows ? edgesNear(walls.flat(), agent, reach) : [];
+    const edges = castsShadows ? edgesNear(this.ground.opaqueRings(agent.stance), agent, reach) : [];
     pen.save();
-    if (level) pen.clip(this.floor);
+    if (level) pen.clip(this.ground.extent);
     pen.beginPath();
     if (agent.fov < 6.28) pen.moveTo(x, y);
     for (let ray = 0; ray <= rays; ray++) {
@@ -178,10 +156,16 @@ class Stage {
 
   drawPath(agent, points) {
     if (!points?.length) return;
-    const pen = this.pen;
+    const pen = this.pen, { axes } = this.view.frame;
     pen.beginPath();
     pen.moveTo(...this.toScreen(agent.x, agent.y));
-    for (let i = 0; i < points.length; i += 2) pen.lineTo(...this.toScreen(points[i], points[i + 1]));
+    let wasHere = agent.floor === this.view.floor;
+    for (let i = 0; i < points.length; i += axes) {
+      const point = points.subarray(i, i + axes), isHere = this.isShown(point);
+      if (wasHere && isHere) pen.lineTo(...this.toScreen(...point));
+      else pen.moveTo(...this.toScreen(...point));
+      wasHere = isHere;
+    }
     pen.setLineDash([5, 4]);
     this.stroke(this.looks.get(agent.id), agent.id === this.view.chosen ? 2.5 : 1.2);
     pen.setLineDash([]);
@@ -189,7 +173,7 @@ class Stage {
 
   drawScores(decision) {
     const pen = this.pen, [low, high] = scoreRange(decision) ?? [0, 1];
-    const placed = decision.options.filter((o) => o.position).map((o) => [o, ...this.toScreen(...o.position)]);
+    const placed = decision.options.filter((o) => this.isShown(o.position)).map((o) => [o, ...this.toScreen(...o.position)]);
     const spread = (axis) => placed.reduce((most, each) => Math.max(most, Math.abs(each[axis] - placed[0][axis])), 0);
     const places = new Set(placed.map(([option]) => String(option.position))).size;
     const bodies = this.view.entities.filter((each) => each.tree).map((each) => this.size(each));
@@ -215,14 +199,14 @@ class Stage {
 
   drawChoice({ options, chosen }, looked) {
     const pen = this.pen;
-    if (options[looked]?.position) {
+    if (this.isShown(options[looked]?.position)) {
       const [x, y] = this.toScreen(...options[looked].position), half = this.dot + 5;
       pen.beginPath();
       pen.rect(x - half, y - half, 2 * half, 2 * half);
       this.stroke("#fff", 5);
       this.stroke(INK, 2);
     }
-    if (!options[chosen]?.position) return;
+    if (!this.isShown(options[chosen]?.position)) return;
     const [x, y] = this.toScreen(...options[chosen].position);
     pen.beginPath();
     for (let k = 0; k < 10; k++) {
@@ -251,6 +235,13 @@ class Stage {
       pen.lineTo(x + size * Math.cos(entity.heading), y + size * Math.sin(entity.heading) * Math.sign(this.matrix.d));
       this.stroke("#fff", 2);
     }
+    if (entity.stance) {
+      pen.beginPath();
+      pen.arc(x, y, size + 6, 0, 2 * Math.PI);
+      pen.setLineDash([2, 3]);
+      this.stroke(INK, 1.5);
+      pen.setLineDash([]);
+    }
     if (entity.health >= 0 && entity.health < 1) {
       pen.fillStyle = "#c9ccd2";
       pen.fillRect(x - 11, y + size + 5, 22, 3);
@@ -259,9 +250,15 @@ class Stage {
     }
   }
 
-  drawLabel(entity) {
-    const pen = this.pen, [x, y] = this.toScreen(entity.x, entity.y), text = [entity.name.slice(0, 24), x, y - this.size(entity) - 7];
-    Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 3.5, strokeStyle: "#fff", fillStyle: INK });
+  drawLabel({ name, stance, ...entity }) {
+    const [x, y] = this.toScreen(entity.x, entity.y), above = this.size(entity) + (stance ? 11 : 7);
+    this.write(name.slice(0, 24) + (stance ? ` (stance ${digits(stance)})` : ""), x, y - above);
+  }
+
+  write(words, x, y, colour = INK) {
+    const pen = this.pen, half = pen.measureText(words).width / 2 + 2, { clientWidth: width } = this.canvas;
+    const text = [words, x > 0 && x < width ? clamp(x, half, width - half) : x, y];
+    Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 3.5, strokeStyle: "#fff", fillStyle: colour });
     pen.strokeText(...text);
     pen.fillText(...text);
   }

@@ -32,6 +32,8 @@ def caption(
     """Text on a plate, so that it can be read over anything. It moves away from its anchor to clear the given boxes."""
     words = lettering(text, size)
     box = words.get_rect(**place)
+    if surface.get_rect().collidepoint(box.center):
+        box.x = box.clamp(surface.get_rect()).x
     while (hit := box.collidelist(clear_of)) >= 0:
         box.top = clear_of[hit].bottom + 2 if "midtop" in place else clear_of[hit].top - 2 - box.height
     plate = pygame.Surface(box.inflate(6, 2).size, pygame.SRCALPHA)

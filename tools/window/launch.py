@@ -10,26 +10,36 @@ from ...common.checks import as_point, positive
 from ...common.extras import require_extra
 from ...common.files import FilePath
 from ...scenes import Scene, find_scene
+from ..floors import check_floor, floor_at, heights_of
 from ..terminal import TextGame, play_in_terminal
 from .camera import Camera
 from .table import Table
 
 
 def draw_debug(
-    surface: Any, world: bt.World, agent: bt.Agent | None = None, scale: float = 1.0, offset: Any = (0, 0)
+    surface: Any,
+    world: bt.World,
+    agent: bt.Agent | None = None,
+    scale: float = 1.0,
+    offset: Any = (0, 0),
+    floor: float | None = None,
 ) -> None:
-    """Draw walls, sight cones, paths, running nodes and latest score maps over a pygame surface.
+    """Draw the level, sight cones, paths, running nodes and latest score maps over a pygame surface.
 
     A point of the world lands at the pixel `point * scale + offset`.
 
     Args:
         agent: The only one to show. By default all are, with score maps if they are few.
+        floor: The height of the floor to show. By default that of `agent`, or else the lowest.
     """
     _require_pygame()
     from .overlay import draw_overlay
 
+    check_floor(world.level, floor)
+    if floor is None:
+        floor = floor_at(heights_of(world.level), agent.position if agent else ())
     shown = {each: each.position for each in ([agent] if agent else world.agents) if each.alive}
-    draw_overlay(surface, world, Camera(positive(scale, "scale"), as_point(offset, "offset")), shown, walls=True)
+    draw_overlay(surface, world, Camera(positive(scale, "scale"), as_point(offset, "offset")), shown, floor, walls=True)
 
 
 def play(
@@ -41,6 +51,7 @@ def play(
     playtest: FilePath | None = None,
     keep_play: FilePath | None = None,
     recording: FilePath | None = None,
+    floor: float | None = None,
 ) -> None:
     """Play in a window until it is closed, or in the terminal if the scene is a text game.
 
@@ -50,6 +61,7 @@ def play(
         playtest: Draw each game's enemy in secret, ask how hard it felt, and add the answers to this file.
         keep_play: Add what the person does to this file, for `outwit train --data`.
         recording: Record the latest game in this file, for `outwit inspect`.
+        floor: The height of the floor to show at first. By default the window follows you, or the watched agent.
     """
     seed = secrets.randbits(31) if seed is None else seed
     given = {**({} if watch else getattr(find_scene(scene), "HUMAN", {})), **(settings or {})}
@@ -61,7 +73,7 @@ def play(
         _require_pygame()
         from .session import run
 
-        run(table)
+        run(table, floor)
 
 
 def _require_pygame() -> None:

@@ -1,15 +1,20 @@
 """What the agents are thinking, drawn over a game."""
 
+import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pygame
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ... import bt, eqs
 from ...common.checks import Point
+from .. import looks
+from ..floors import Floor, floor_at, floors_of, heights_of
 from .camera import Camera
+from .fittings import draw_signs
 from .ink import BLUE, INK, ORANGE, WHITE, caption
 
 _VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
@@ -23,24 +28,38 @@ def draw_overlay(
     world: bt.World,
     camera: Camera,
     seen_at: Mapping[bt.Agent, Point],
+    floor: Floor = None,
     walls: bool = False,
 ) -> None:
-    """`seen_at` has the agents to show, and where each is drawn, which may be between two steps."""
-    draw_cones(surface, camera, seen_at)
+    """`seen_at` has the agents to show, and where each is drawn, which may be between two steps.
+
+    Of those on other floors nothing is drawn, unless there is only one, whose path and score maps may reach this floor.
+    """
+    heights = heights_of(world.level)
+
+    def is_here(position: Point) -> bool:
+        return floor_at(heights, position) == floor
+
+    present = {agent: place for agent, place in seen_at.items() if is_here(place)}
+    shown = seen_at if len(seen_at) == 1 else present
+    draw_cones(surface, camera, present)
     if walls and world.level:
-        _outline(surface, camera, world.level)
-    for agent in seen_at if len(seen_at) <= _FEW else ():
+        _outline_floor(surface, camera, world.level, floor)
+    for agent in shown if len(shown) <= _FEW else ():
         for result in (*agent.results.values(), *agent.decisions.values()):
             if isinstance(result, eqs.Result):
-                _score_map(surface, camera, result)
+                _score_map(surface, camera, result, is_here)
+    for agent, place in shown.items():
+        for is_on_floor, run in itertools.groupby([place, *(agent.order.waypoints if agent.order else ())], is_here):
+            if is_on_floor and len(pixels := list(map(camera.pixel, run))) > 1:
+                pygame.draw.lines(surface, BLUE, False, pixels, 2)
     captions: list[pygame.Rect] = []
-    for agent, place in seen_at.items():
-        x, y = camera.pixel(place)
-        if agent.order and (waypoints := agent.order.waypoints):
-            pygame.draw.lines(surface, BLUE, False, [(x, y), *map(camera.pixel, waypoints)], 2)
-        if len(seen_at) <= _CROWD and (tip := agent.root.tip()):
+    for agent, place in present.items() if len(present) <= _CROWD else ():
+        if tip := agent.root.tip():
+            (x, y), stance = camera.pixel(place), world.stance_of(agent)
             below = x, y + max(agent.radius * camera.scale, 7) + 11
-            captions.append(caption(surface, tip.name[:40], clear_of=captions, midtop=below))
+            text = tip.name[:40] + (f" (stance {stance:g})" if stance else "")
+            captions.append(caption(surface, text, clear_of=captions, midtop=below))
 
 
 def draw_cones(surface: pygame.Surface, camera: Camera, agents: Mapping[bt.Agent, Point]) -> None:
@@ -65,32 +84,42 @@ def _rim(agent: bt.Agent, eye: Point, reach: float, stops_at_walls: bool) -> lis
     """The far edge of a cone. Each ray is shortened by halves until it ends at the first wall."""
     level = agent.world.level if stops_at_walls else None
     angles = agent.heading + np.linspace(-0.5, 0.5, _RAYS if level else 17) * agent.senses.fov
-    rays, shares = reach * np.c_[np.cos(angles), np.sin(angles)], np.zeros((len(angles), 1))
-    for halving in range(1, 9) if level else ():
-        shares[level.sees(eye, eye + rays * (shares + 0.5**halving))] += 0.5**halving  # pyright: ignore
-    return (eye + rays * (shares if level else 1)).tolist()
+    rays, shares = np.zeros((len(angles), len(eye))), np.zeros((len(angles), 1))
+    rays[:, :2] = reach * np.c_[np.cos(angles), np.sin(angles)]
+    if level is None:
+        return (eye + rays).tolist()
+    sight = level.sight.at_height(stance) if (stance := agent.world.stance_of(agent)) else level.sight
+    for halving in range(1, 9):
+        shares[sight.clear_from(eye, eye + rays * (shares + 0.5**halving))] += 0.5**halving
+    return (eye + rays * shares).tolist()
 
 
-def _outline(surface: pygame.Surface, camera: Camera, level: eqs.Level) -> None:
+def _outline_floor(surface: pygame.Surface, camera: Camera, level: eqs.Level, floor: Floor) -> None:
+    flat = floors_of(level)[floor]
+    patches = [*looks.area_patches(flat), *looks.obstacle_patches(flat)]
+    _outline(surface, camera, flat.obstacles, ORANGE, 1)
+    for shape, look, label in patches:
+        width = 3 if look in (looks.SHUT, looks.LOCKED) else 1
+        _outline(surface, camera, shape, look.line if label else ORANGE, width)
+    draw_signs(surface, camera, patches, looks.link_signs(level, floor))
+
+
+def _outline(surface: pygame.Surface, camera: Camera, shape: BaseGeometry, colour: str, width: int) -> None:
     (x0, y0), (x1, y1) = camera.point((0, 0)), camera.point(surface.get_size())
-    for shape in (level.obstacles, *(each.shape for each in level.overlays.values())):
-        in_view = shapely.clip_by_rect(shape.boundary or shape, x0, min(y0, y1), x1, max(y0, y1))
-        for line in shapely.get_parts(in_view):
-            if len(points := shapely.get_coordinates(line).tolist()) > 1:
-                pygame.draw.lines(surface, ORANGE, False, list(map(camera.pixel, points)))
+    in_view = shapely.clip_by_rect(shape.boundary or shape, x0, min(y0, y1), x1, max(y0, y1))
+    for line in shapely.get_parts(in_view):
+        if len(points := shapely.get_coordinates(line).tolist()) > 1:
+            pygame.draw.lines(surface, colour, False, list(map(camera.pixel, points)), width)
 
 
-def _score_map(surface: pygame.Surface, camera: Camera, result: eqs.Result) -> None:
+def _score_map(surface: pygame.Surface, camera: Camera, result: eqs.Result, is_here: Callable[[Point], bool]) -> None:
     if not result:
         return
     shares = (result.scores - result.scores.min()) / (np.ptp(result.scores) or 1)
     colours = np.transpose([np.interp(shares, np.linspace(0, 1, len(_VIRIDIS)), each) for each in _VIRIDIS.T])
     for item, colour in zip(result.items, colours.astype(int).tolist(), strict=True):
-        if getattr(item, "alive", True):
-            is_point = not hasattr(item, "position")
-            pygame.draw.circle(
-                surface, colour, camera.pixel(getattr(item, "position", item)), *(4, 0) if is_point else (13, 3)
-            )
-    best = camera.pixel(getattr(result.best, "position", result.best))
-    pygame.draw.circle(surface, WHITE, best, 10, 4)
-    pygame.draw.circle(surface, INK, best, 9, 2)
+        if getattr(item, "alive", True) and is_here(place := getattr(item, "position", item)):
+            pygame.draw.circle(surface, colour, camera.pixel(place), *(4, 0) if place is item else (13, 3))
+    if is_here(best := getattr(result.best, "position", result.best)):
+        pygame.draw.circle(surface, WHITE, camera.pixel(best), 10, 4)
+        pygame.draw.circle(surface, INK, camera.pixel(best), 9, 2)

@@ -9,8 +9,10 @@ import shapely
 
 from ... import bt, eqs
 from ...common.checks import Point
-from ..looks import OVERLAYS, group_of
+from ..floors import Floor, floors_of
+from ..looks import area_patches, group_of, link_signs, obstacle_patches
 from .camera import Camera
+from .fittings import draw_signs
 from .ink import INK, PALETTE, PAPER, WHITE, caption
 
 _OUTSIDE, _WALL, _AREA = "#e9ebef", "#4a4f5a", "#e8e0cc"
@@ -26,9 +28,9 @@ class Scenery:
         self._ground: Any = None
         self._ground_of: Any = None
 
-    def draw_level(self, surface: pygame.Surface, level: eqs.Level | None, camera: Camera) -> None:
-        if self._ground_of != (level, camera, surface.get_size()):
-            self._ground_of, self._ground = (level, camera, surface.get_size()), _ground(level, camera, surface)
+    def draw_level(self, surface: pygame.Surface, level: eqs.Level | None, camera: Camera, floor: Floor) -> None:
+        if self._ground_of != (wanted := (level, floor, camera, surface.get_size())):
+            self._ground_of, self._ground = wanted, _ground(level, floor, camera, surface)
         surface.blit(self._ground, (0, 0))
 
     def draw_bodies(
@@ -63,6 +65,8 @@ class Scenery:
         if isinstance(entity, bt.Agent):
             nose = x + size * math.cos(entity.heading), y + size * math.sin(entity.heading) * camera.down
             pygame.draw.line(surface, WHITE, at, nose, 2)
+        if entity.world.stance_of(entity):
+            pygame.draw.aacircle(surface, INK, at, size + 6, 1)
         own = entity.properties
         if "health" in own and own.get("max_health") and (share := max(own["health"] / own["max_health"], 0)) < 1:
             pygame.draw.rect(surface, "#c9ccd2", (x - 13, y + size + 4, 26, 4))
@@ -85,19 +89,34 @@ def _size(entity: bt.Entity, camera: Camera) -> float:
     return max(entity.radius * camera.scale, 7 if isinstance(entity, bt.Agent) else 5)
 
 
-def _ground(level: eqs.Level | None, camera: Camera, like: pygame.Surface) -> pygame.Surface:
+def _ground(level: eqs.Level | None, floor: Floor, camera: Camera, like: pygame.Surface) -> pygame.Surface:
     """Drawn at twice the size and shrunk, for smooth edges."""
-    ground = pygame.Surface([2 * side for side in like.get_size()], depth=32)
-    ground.fill(_OUTSIDE if level else PAPER)
-    if level:
-        layers = [(shapely.box(*level.bounds), PAPER), *((each.shape, _AREA) for each in level.markers if each.shape)]
-        layers += [(level.obstacles, _WALL), *((each.shape, OVERLAYS[each.blocks]) for each in level.overlays.values())]
-        for shape, colour in layers:
-            for polygon in shapely.get_parts(shape) if shape.area else ():
-                # pygame cannot draw holes, so a shape that has any goes as triangles.
-                pieces = shapely.constrained_delaunay_triangles(polygon).geoms if polygon.interiors else [polygon]
-                for piece in pieces:
-                    pygame.draw.polygon(
-                        ground, colour, [(2 * x, 2 * y) for x, y in map(camera.pixel, piece.exterior.coords)]
-                    )
-    return pygame.transform.smoothscale(ground, like.get_size())
+    large = pygame.Surface([2 * side for side in like.get_size()], depth=32)
+    large.fill(_OUTSIDE if level else PAPER)
+    if level is None:
+        return pygame.transform.smoothscale(large, like.get_size())
+    flat, near = (
+        floors_of(level)[floor],
+        Camera(2 * camera.scale, (2 * camera.offset[0], 2 * camera.offset[1]), camera.down),
+    )
+    areas, obstacles = list(area_patches(flat)), list(obstacle_patches(flat))
+    _fill(large, near, shapely.box(*flat.bounds), PAPER)
+    for zone in (each.shape for each in flat.markers if each.shape):
+        _fill(large, near, zone, _AREA)
+    for shape, look, _ in areas:
+        _fill(large, near, shape, look.fill, look.line)
+    _fill(large, near, flat.obstacles, _WALL)
+    for shape, look, _ in obstacles:
+        _fill(large, near, shape, look.fill, look.line)
+    ground = pygame.transform.smoothscale(large, like.get_size())
+    draw_signs(ground, camera, [*areas, *obstacles], link_signs(level, floor))
+    return ground
+
+
+def _fill(surface: pygame.Surface, camera: Camera, shape: Any, colour: str, line: str | None = None) -> None:
+    for polygon in shapely.get_parts(shape) if shape.area else ():
+        # pygame cannot draw holes, so a shape that has any goes as triangles.
+        for piece in shapely.constrained_delaunay_triangles(polygon).geoms if polygon.interiors else [polygon]:
+            pygame.draw.polygon(surface, colour, list(map(camera.pixel, piece.exterior.coords)))
+        for ring in shapely.get_rings(polygon) if line and line != colour else ():
+            pygame.draw.lines(surface, line or colour, True, list(map(camera.pixel, ring.coords)), 3)

@@ -11,6 +11,7 @@ from ... import bt
 from ...common.checks import Point
 from ...common.errors import OutwitError
 from ...scenes import Action
+from ..floors import Floor, check_floor, floor_at, heights_of, lifted
 from ..playtests import FEELINGS
 from . import sidebar
 from .camera import Camera
@@ -27,8 +28,8 @@ _LONGEST_FRAME = 0.1
 _MESSAGE_SECONDS = 2.5
 
 
-def run(table: Table) -> None:
-    session = Session(table)
+def run(table: Table, floor: Floor = None) -> None:
+    session = Session(table, floor)
     pygame.display.init()
     try:
         if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
@@ -47,8 +48,11 @@ def run(table: Table) -> None:
 
 
 class Session:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, floor: Floor = None) -> None:
+        check_floor(table.world.level, floor)
         self.table, self.is_open = table, True
+        self._asked_floor = floor
+        """Without one, the view follows the avatar or the watched agent."""
         self.shows_thoughts = table.controls.avatar is None
         self.camera = Camera(1, (0, 0))
         self._speed, self._scenery = _SPEEDS[0], Scenery(table.controls.looks)
@@ -67,6 +71,15 @@ class Session:
         self._message, self._message_left = "", 0.0
         self._watched: bt.Agent | None = None
         self._bounds = world.level.bounds if world.level else _around(world)
+
+    @property
+    def floor(self) -> Floor:
+        """The one that is shown."""
+        world = self.table.world
+        if self._asked_floor in (heights := heights_of(world.level)):
+            return self._asked_floor
+        followed = self.table.controls.avatar or self._watched or next(iter(world.agents), None)
+        return floor_at(heights, followed.position if followed else ())
 
     def handle(self, event: pygame.event.Event) -> None:
         if hasattr(event, "pos"):
@@ -106,14 +119,16 @@ class Session:
             return
         view, world = surface.subsurface(0, 0, width - sidebar.WIDTH, height), self.table.world
         self.camera = Camera.showing(self._bounds, view.get_size(), bool(world.level and world.level.y_is_down))
-        places, avatar = self._places(), self.table.controls.avatar
-        self._scenery.draw_level(view, world.level, self.camera)
-        agents: dict[bt.Entity, Point] = {each: places[each] for each in world.agents}
+        everywhere, avatar, floor = self._places(), self.table.controls.avatar, self.floor
+        heights = heights_of(world.level)
+        places = {each: place for each, place in everywhere.items() if floor_at(heights, place) == floor}
+        self._scenery.draw_level(view, world.level, self.camera, floor)
+        agents: dict[bt.Entity, Point] = {each: places[each] for each in world.agents if each in places}
         self._scenery.draw_bodies(view, self.camera, {k: v for k, v in places.items() if k not in agents}, avatar)
-        others = {each: places[each] for each in world.agents if each is not avatar}
+        others = {each: places[each] for each in world.agents if each in places and each is not avatar}
         if self.shows_thoughts:
-            chosen = {each: place for each, place in others.items() if each is self._watched}
-            draw_overlay(view, world, self.camera, chosen or others)
+            chosen = {each: everywhere[each] for each in world.agents if each is self._watched}
+            draw_overlay(view, world, self.camera, chosen or others, floor)
         else:
             draw_cones(view, self.camera, others)
         self._scenery.draw_bodies(view, self.camera, agents, avatar)
@@ -126,8 +141,9 @@ class Session:
         share = min((self._clock - self._stepped_at) / (world.time - self._stepped_at or 1), 1)
         places = {}
         for entity in world.entities.values():
-            (x0, y0), (x1, y1) = self._before.get(entity, entity.position), entity.position
-            places[entity] = x0 + share * (x1 - x0), y0 + share * (y1 - y0)
+            now = entity.position
+            before = self._before.get(entity, now)
+            places[entity] = tuple(a + share * (b - a) for a, b in zip(before, now, strict=True))
         return places
 
     def _menus(self) -> list[list[Action]]:
@@ -141,6 +157,9 @@ class Session:
             rate = [(str(key), felt) for key, felt in enumerate(FEELINGS, start=1)]
             return [[button(key, f"It felt {felt}", lambda felt=felt: self._rate(felt)) for key, felt in rate], [leave]]
         own = [button("space", "Pause", self._toggle_pause, self.is_paused), button("n", "New game", self._next_game)]
+        if (floor := self.floor) is not None:
+            following = ", following" if self._asked_floor is None else ""
+            own.append(button("tab", f"Floor {floor:g}{following}", self._change_floor))
         if not table.is_blind:
             own.append(button("o", "Show their thinking", self._toggle_thoughts, self.shows_thoughts))
             own.append(button("p", f"Pace: {self._speed:g}x", self._change_pace))
@@ -163,21 +182,25 @@ class Session:
                 return
         if self._pointer[0] >= self._view_width:
             return
-        at, agents = self.camera.point(self._pointer), self.table.world.agents
+        at, world = self._pointed_at(), self.table.world
         if self._armed:
             self._do(self._armed)
         elif self.table.controls.avatar:
             self.is_paused = False
             self._walk(at)
         else:
+            agents = [each for each in world.agents if floor_at(heights_of(world.level), each.position) == self.floor]
             near = [each for each in agents if each.distance_to(at) * self.camera.scale < 25]
             self._watched = min(near, key=lambda each: each.distance_to(at), default=None)
+
+    def _pointed_at(self) -> Point:
+        return lifted(self.camera.point(self._pointer), self.floor)
 
     def _do(self, action: Action) -> None:
         self._armed, is_a_move = None, action in self.table.controls.actions
         if is_a_move and (self.table.game.done or not self._avatar_is_there()):
             return
-        if refusal := action.act(self.camera.point(self._pointer)):
+        if refusal := action.act(self._pointed_at()):
             self._message, self._message_left = f"{action.label.capitalize()}: {refusal}", _MESSAGE_SECONDS
         elif is_a_move:
             self.is_paused = False
@@ -186,8 +209,8 @@ class Session:
         controls = self.table.controls
         dx, dy = np.sum([(0, 0), *(_DIRECTIONS[key] for key in self._held)], axis=0).tolist()
         if controls.avatar and (dx or dy):
-            (x, y), reach = controls.avatar.position, controls.stride / math.hypot(dx, dy)
-            self._walk((x + reach * dx, y + reach * dy * self.camera.down))
+            (x, y, *height), reach = controls.avatar.position, controls.stride / math.hypot(dx, dy)
+            self._walk((x + reach * dx, y + reach * dy * self.camera.down, *height))
 
     def _walk(self, goal: Point) -> None:
         """A goal inside a wall means the nearest place beside it, so that a held key slides along walls."""
@@ -203,6 +226,11 @@ class Session:
 
     def _toggle_thoughts(self) -> None:
         self.shows_thoughts = not self.shows_thoughts
+
+    def _change_floor(self) -> None:
+        choices = [None, *heights_of(self.table.world.level)]
+        place = choices.index(self._asked_floor) if self._asked_floor in choices else 0
+        self._asked_floor = choices[(place + 1) % len(choices)]
 
     def _change_pace(self) -> None:
         self._speed = _SPEEDS[(_SPEEDS.index(self._speed) + 1) % len(_SPEEDS)]
@@ -249,6 +277,6 @@ class Session:
 
 def _around(world: bt.World) -> tuple[float, ...]:
     """Room for a world that has no level."""
-    points = np.reshape([each.position for each in world.entities.values()] or [(0, 0)], (-1, 2))
+    points = np.reshape([each.position[:2] for each in world.entities.values()] or [(0, 0)], (-1, 2))
     margin = 0.15 * np.ptp(points, axis=0).max() or 10
     return (*(points.min(axis=0) - margin).tolist(), *(points.max(axis=0) + margin).tolist())
