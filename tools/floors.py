@@ -1,4 +1,4 @@
-"""Taking a level, flat or stacked, one floor at a time. A floor goes by its height, and that of a flat level by None."""
+"""Taking a level one floor at a time. A floor goes by its height, and that of a flat level by None."""
 
 from collections.abc import Sequence
 from typing import TypeAlias

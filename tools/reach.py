@@ -26,6 +26,8 @@ _RADII = 1.5
 _MITRE_LIMIT = 1.03
 # Without `least_area`, ground counts from this many cells, or from this share of its floor if that is less.
 _CELLS, _SHARE = 4, 0.002
+# Each try is a search over all links, and a level of one-way links may have a part for every room.
+_HOMES_TRIED = 8
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,8 @@ def find_unreachable(
     for marker, rows in touched:
         if rows and not is_fine[rows].any():
             stretches[rows[0]].markers.append(marker)
-    troubled = [each for row in np.flatnonzero(~is_fine) for each in _troubles(stretches[row], row, home, there, back)]
+    others = np.flatnonzero(~is_fine).tolist()
+    troubled = [each for row in others for each in _troubles(stretches[row], row, home, there, back)]
     return sorted(troubled, key=lambda each: (not each.markers, -each.shape.area if each.shape else 0)) + found
 
 
@@ -202,7 +205,9 @@ def _home(stretches: list[_Stretch], touched: list[tuple[eqs.Marker, list[int]]]
     # All the ground together counts for less than one marker.
     worth = markers + areas / (2 * areas.sum())
     best, home = 0.0, stretches[0].position
-    while worth.sum() > best:
+    for _ in range(_HOMES_TRIED):
+        if worth.sum() <= best:
+            break
         row = worth.argmax()
         place = stretches[row].position
         part = there.reached(place) & back.reached(place)

@@ -82,7 +82,9 @@ def _terrain(level: Level) -> dict[str, Any]:
 
 def _overlay(name: str, overlay: Overlay, floor: int) -> tuple[Any, ...]:
     plain = overlay.blocks, _rings(overlay.shape)
-    return (*plain, floor, as_json_number(overlay.height)) if floor or overlay.height < math.inf else plain
+    if overlay.height < math.inf:
+        return *plain, floor, overlay.height, str(name), _middle(overlay.shape)
+    return (*plain, floor) if floor else plain
 
 
 def _area(name: str, area: Area, floor: int) -> tuple[Any, ...]:

@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 from unittest import mock
 
+import keep
 import numpy as np
 import pytest
 import shapely
@@ -135,6 +136,37 @@ def test_the_stored_sample_of_format_1_opens(tmp_path):
     sample = Path(__file__).parents[1] / "samples" / "recording-1.outwit"
     assert (times(sample)[-1], frames(sample)[1].facts["decisions"][0]["name"]) == (1, "learned patrol")
     assert tools.inspect(sample, tmp_path / "page.html").exists()
+
+
+def test_the_stored_sample_of_format_2_opens(tmp_path):
+    sample = Path(__file__).parents[1] / "samples" / "recording-2.outwit"
+    assert (times(sample)[-1], frames(sample)[0].facts["heights"]) == (6, [0, 128])
+    assert tools.inspect(sample, tmp_path / "page.html").exists()
+
+
+def test_opening_a_door_stores_no_outline_and_segments_do_not_repeat_the_level(tmp_path):
+    world = keep.world()
+    with bt.Recorder(world, tmp_path / "a"):
+        for _ in range(60):
+            world.step(0.1)
+        world.level = world.level.without_area("mud")
+    parts = ("level", "overlays", "areas", "doors", "open", "links")
+    *told, last = filter(None, ({k: v for k, v in each.facts.items() if k in parts} for each in frames(tmp_path / "a")))
+    assert [door[0] for door in Reader(tmp_path / "a").header["doors"]] == ["vault", "study", "porch"]
+    assert told == [{"open": [1, 2]}] * 2
+    assert (list(last), [area[0] for area in last["areas"]]) == (["areas"], ["road", "fire"])
+
+
+def test_a_path_on_a_flat_level_goes_on_beyond_a_link_and_ends_when_cancelled_on_it(tmp_path):
+    world = bt.World(eqs.Level.from_tiles("..#..").with_link("jump", (1.5, 0.5), (3.5, 0.5), seconds=9))
+    order = world.spawn(lambda: bt.Wait(99), (0.5, 0.5)).move_to((4.5, 0.5))
+    with bt.Recorder(world, tmp_path / "a"):
+        while not world.crossing_of(order.agent):
+            world.step(0.1)
+        order.cancel()
+    first, *_, last = frames(tmp_path / "a")
+    assert np.frombuffer(first.numbers, "<f4")[3:].tolist() == [1.5, 0.5, 3.5, 0.5, 4.5, 0.5]
+    assert last.facts["paths"] == [order.agent.id, 0]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,13 @@
 import re
 import shutil
 
+import keep
 import pytest
 import shapely
+from released_games import FOLDER
 
 from outwit import bt, eqs, scenes, tools
+from outwit.bt.recording.file import Reader
 from outwit.bt.trees.children import tree_of
 from outwit.scenes import hide_and_seek
 
@@ -169,3 +172,58 @@ def test_names_stay_text(show, tmp_path):
         for panel in ("agent", "tabs", "reason", "options", "why", "tree", "board", "legend"):
             assert NASTY in page.text_content(f"#{panel}")
     assert (page.evaluate("window.hacked"), page.locator("img").count(), page.inner_text("h1")) == (None, 0, file.name)
+
+
+def test_the_map_follows_the_agent_from_floor_to_floor_and_shows_only_who_is_there(show, tmp_path):
+    world, moments = keep.world(), []
+    thief = world.agents[0]
+    with bt.Recorder(world, tmp_path / "game"):
+        for _ in range(110):
+            world.step(0.1)
+            way = [axis for point in (thief.order.waypoints if thief.order else ()) for axis in point]
+            moments.append((thief.position[2] > 64, way, world.level.doors["study"].is_open))
+    page = show(tmp_path / "game")
+    names = "inspector.stage.view.entities.map(each => [each.name, each.stance ?? null])"
+    for frame in range(5, 110, 6):
+        is_upstairs, way, is_open = moments[frame - 1]
+        page.fill("#scrub", str(frame))
+        assert settled(page).evaluate(names) == [["thief", None], ["monk", None] if is_upstairs else ["guard", 16]]
+        assert page.evaluate("[...inspector.stage.view.frame.paths.get(0)]") == pytest.approx(way, abs=1e-3)
+        labels = page.evaluate("inspector.stage.ground.labels.map(([text]) => text)")
+        assert (f"study: {'open' if is_open else 'shut'}" if is_upstairs else "vault: key brass") in labels
+    press(page, "f", "f")
+    assert (page.evaluate(names), page.inner_text("#elsewhere")) == (
+        [["monk", None]],
+        "The chosen agent is on floor 0.",
+    )
+
+    # Each floor has a candidate here.
+    for floor, height in enumerate((0, keep.UPSTAIRS)):
+        page.select_option("#floor", str(floor))
+        click(settled(page), (180, 40))
+        assert page.inner_text("#why").startswith(f"(180, 40, {height})")
+    positions = page.evaluate("inspector.decision.options.map(option => option.position)")
+    assert positions == [list(each.position) for each in thief.results["spot"].explain().options]
+
+
+def test_the_names_of_a_levels_things_stay_text(show, tmp_path):
+    level = eqs.Level((0, 0, 9, 9)).with_door(NASTY, shapely.box(4, 4, 5, 5), key=NASTY)
+    level = level.with_link(NASTY, (1, 1), (8, 8), kind=NASTY).with_area(NASTY, shapely.box(1, 5, 2, 6), 2)
+    bt.Recorder(bt.World(level.with_obstacle(NASTY, shapely.box(6, 1, 7, 2), height=1)), tmp_path / "game").close()
+    page = show(tmp_path / "game")
+    labels = page.evaluate("inspector.stage.ground.labels.map(([text]) => text)")
+    assert [label[:24] for label in labels] == [NASTY[:24]] * 4
+    assert (page.locator("img").count(), page.is_visible("#floor")) == (0, False)
+
+
+def test_a_released_recording_is_drawn_with_its_overlays(show, tmp_path):
+    page = show(shutil.copy(FOLDER / "towers-1.outwit", tmp_path))
+    press(page, "End")
+    stored = [
+        each.facts["overlays"]
+        for part in Reader(FOLDER / "towers-1.outwit").segments()
+        for each in part
+        if "overlays" in each.facts
+    ]
+    assert page.evaluate("inspector.stage.ground.patches.map(each => each.rings)") == [rings for _, rings in stored[-1]]
+    assert page.evaluate("inspector.stage.view.entities.length") > 0

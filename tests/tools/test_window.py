@@ -3,7 +3,9 @@
 import runpy
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import keep
 import pygame
 import pytest
 import shapely
@@ -240,3 +242,43 @@ def test_the_crypt_example_runs_and_its_guards_find_a_player_who_stands_still(mo
     monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(pygame.event.Event(*script.pop(0))))
     game["main"]()
     assert script == []
+
+
+def overlay_of(world, **settings):
+    surface = pygame.Surface((640, 320))
+    tools.draw_debug(surface, world, **settings)
+    return lambda x, y: surface.get_at((x, y))[:3] != (0, 0, 0)
+
+
+def test_cones_stop_at_their_own_floors_walls_and_shut_doors_and_at_cover_when_crouching():
+    world = keep.world()
+    _, guard, monk = world.agents
+    behind_the_door, behind_the_crate = (260, 145), (380, 230)
+    assert overlay_of(world, agent=monk)(190, 135)
+    assert not overlay_of(world, agent=monk)(*behind_the_door)
+    assert not overlay_of(world)(*behind_the_crate)
+    world.level = world.level.with_door_open("study")
+    world.set_stance(guard, None)
+    assert overlay_of(world, floor=keep.UPSTAIRS)(*behind_the_door)
+    assert not overlay_of(world, agent=monk, floor=0)(*behind_the_door)
+    assert overlay_of(world)(*behind_the_crate)
+    with pytest.raises(OutwitError, match="heights 0, 128"):
+        overlay_of(world, floor=1)
+
+
+def test_the_window_follows_a_person_upstairs_who_clicked_on_that_floor():
+    world = bt.World(keep.level())
+    you = world.spawn(lambda: bt.Wait(99), (60, 60, 0), speed=200, radius=12)
+    game = SimpleNamespace(world=world, done=False, step=lambda: world.step(0.1))
+    controls = scenes.Controls(avatar=you, walk=you.move_to, stride=30)
+    person = Person(SimpleNamespace(make=lambda *_: game, controls=lambda _: controls), {})
+    person.press("tab")
+    person.press("tab")
+    person.click((120, 100))
+    person.press("tab")
+    assert "Floor 0, following" in person.labels
+    person.wait(3)
+    assert (you.position, person.session.floor) == (pytest.approx((120, 100, 128)), 128)
+    person.press("up")
+    person.wait(0.3)
+    assert (you.position[1] > 120, you.position[2]) == (True, 128)

@@ -107,10 +107,11 @@ def play(
         Path | None, typer.Option(help="Add your play to this file, for `outwit train --data`.")
     ] = None,
     recording: Annotated[Path | None, typer.Option(help="Record the latest game, for `outwit inspect`.")] = None,
+    floor: Annotated[float | None, typer.Option(help="The height of the floor to show at first.")] = None,
 ) -> None:
     """Play or watch a scene in a window. Storyteller is played here, in the terminal."""
     files = {"playtest": playtest, "keep_play": keep_play, "recording": recording}
-    tools.play(scene, seed, pairs([*(settings or ()), *context.args]), watch=watch, **files)
+    tools.play(scene, seed, pairs([*(settings or ()), *context.args]), watch=watch, floor=floor, **files)
 
 
 def _comparison(result: tools.Report, score: str) -> str:

@@ -117,11 +117,11 @@ def _heat(track: np.ndarray, box: Any, heights: Sequence[float], floor: Floor) -
     """The shares of all floors together come to 100."""
     x0, y0, x1, y1 = box
     cells = [max(round(_HEAT_CELLS * side / max(x1 - x0, y1 - y0)), 1) for side in (x1 - x0, y1 - y0)]
-    places, weights, sides = track[:, :2].T, track[:, 2], [(x0, x1), (y0, y1)]
-    total = np.histogram2d(*places, cells, sides, weights=weights)[0].sum()
+    weights, sides = track[:, 2], [(x0, x1), (y0, y1)]
+    total = np.histogram2d(track[:, 0], track[:, 1], cells, sides, weights=weights)[0].sum()
     if heights:
         weights = weights * [floor_at(heights, (x, y, z)) == floor for x, y, _, z in track.tolist()]
-    counts, xs, ys = np.histogram2d(*places, cells, sides, weights=weights)
+    counts, xs, ys = np.histogram2d(track[:, 0], track[:, 1], cells, sides, weights=weights)
     return 100 * counts / (total or 1), xs, ys
 
 

@@ -24,9 +24,10 @@ function patchesOf({ areas, overlays, doors, open }) {
       const label = `${name.slice(0, 24)}: ${price}${speed === 1 ? "" : `, speed ${digits(speed)}`}`;
       return { rings, floor, middle, label, look: areaLook(cost), hides: 0 };
     }),
-    ...overlays.map(([blocks, rings, floor = 0, stored = Infinity]) => {
-      const hides = blocks === "movement" ? 0 : Number(stored);
-      return { rings, floor, hides, look: hides && hides < Infinity ? LOOKS.cover : OVERLAYS[blocks] };
+    ...overlays.map(([blocks, rings, floor = 0, height = Infinity, name, middle]) => {
+      if (blocks === "movement") return { rings, floor, look: OVERLAYS[blocks], hides: 0 };
+      if (height === Infinity) return { rings, floor, look: OVERLAYS[blocks], hides: height };
+      return { rings, floor, middle, label: `${name.slice(0, 24)}: ${digits(height)} high`, look: LOOKS.cover, hides: height };
     }),
     ...doors.map(([name, rings, floor, middle, key], i) => {
       const state = open.includes(i) ? "open" : key === null ? "shut" : "locked";

@@ -23,6 +23,7 @@ def draw_signs(surface: pygame.Surface, camera: Camera, patches: Iterable[Patch]
         elif sign.end:
             there = camera.pixel(sign.end)
             angle = math.atan2(there[1] - here[1], there[0] - here[0])
+            pygame.draw.line(surface, WHITE, here, there, 4)
             pygame.draw.line(surface, LINK, here, there, 2)
             _head(surface, there, angle, LINK)
             if sign.both_ways:
@@ -35,5 +36,6 @@ def draw_signs(surface: pygame.Surface, camera: Camera, patches: Iterable[Patch]
 
 def _head(surface: pygame.Surface, at: Point, angle: float, colour: str) -> None:
     corners = [(at[0] + 8 * math.cos(angle + turn), at[1] + 8 * math.sin(angle + turn)) for turn in (0, 2.2, -2.2)]
+    pygame.draw.polygon(surface, WHITE, corners, 4)
     pygame.draw.polygon(surface, colour, corners)
     pygame.draw.polygon(surface, LINK, corners, 2)

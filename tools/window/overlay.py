@@ -99,8 +99,10 @@ def _outline_floor(surface: pygame.Surface, camera: Camera, level: eqs.Level, fl
     patches = [*looks.area_patches(flat), *looks.obstacle_patches(flat)]
     _outline(surface, camera, flat.obstacles, ORANGE, 1)
     for shape, look, label in patches:
-        width = 3 if look in (looks.SHUT, looks.LOCKED) else 1
-        _outline(surface, camera, shape, look.line if label else ORANGE, width)
+        if is_shut := look in (looks.SHUT, looks.LOCKED):
+            # The game's own picture may be dark.
+            _outline(surface, camera, shape, WHITE, 5)
+        _outline(surface, camera, shape, look.line if label else ORANGE, 3 if is_shut else 1)
     draw_signs(surface, camera, patches, looks.link_signs(level, floor))
 
 
