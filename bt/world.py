@@ -361,7 +361,7 @@ class World:
                 f"The spawn point {at} is on no floor. Give one of the heights {listing(navigator.floors)}."
             )
         if navigator is not None and not navigator.is_open(
-            at, plain_walker(max(finite(radius, "radius", 0), roster.least_radius))
+            at, plain_walker(max(finite(radius, "radius", 0), roster.space.least_radius))
         ):
             raise OutwitError(
                 f"The spawn point {at} is inside a wall or outside the level. Try level.nearest_open(point)."

@@ -36,7 +36,7 @@ def as_point(value: Any, what: str = "A position") -> Point:
 def as_position(value: Any, what: str = "A position", axes: int | None = None) -> Point:
     """As `as_point`; with 3 `axes`, a triple; and with None, either."""
     try:
-        if axes != 3 and len(value) == 2:
+        if axes == 2 or (axes is None and len(value) == 2):
             x, y = value
             if math.isfinite(x) and math.isfinite(y):
                 return float(x), float(y)
@@ -80,6 +80,8 @@ def number(value: Any, what: str, low: float = -math.inf, high: float = math.inf
 
 def finite(value: Any, what: str, low: float = -math.inf) -> float:
     """A finite number of at least `low`."""
+    if type(value) is float and low <= value and math.isfinite(value):
+        return value
     result = number(value, what, low)
     if math.isinf(result):
         raise OutwitError(f"{what} must be finite, not {result}.")

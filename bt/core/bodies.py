@@ -67,6 +67,13 @@ class Bodies:
     def row_of(self, id: int) -> int:
         return self.of[id].at // len(self.columns)
 
+    def positions_at(self, starts: Any, axes: int) -> Floats:
+        """Of the bodies whose `at` these are."""
+        points = np.empty((len(starts), axes))
+        for axis, column in enumerate(POSITION[axes]):
+            points[:, axis] = self._cells[column:][starts]
+        return points
+
     def reserve(self, count: int) -> None:
         """Make room for this many more."""
         self._use(np.concatenate([self._table, np.zeros((count, len(self.columns)))]))
@@ -96,6 +103,7 @@ class Bodies:
             self.of[id].at = row * width
 
     def _use(self, table: Floats) -> None:
-        self._table, self._flat = table, table.reshape(-1).data
+        self._table, self._cells = table, table.reshape(-1)
+        self._flat = self._cells.data
         for body in self.of.values():
             body.flat = self._flat

@@ -11,7 +11,7 @@ from ...eqs import Level, Navigator, Sight, Walker
 from ...eqs.level import Space
 from ...eqs.space.routes import plain_walker
 from .board import Board
-from .bodies import NO_TEAM, POSITION, TEAM, Bodies
+from .bodies import NO_TEAM, TEAM, Bodies
 from .clock import Clock
 from .entity import Actor, Entity, Footing
 from .tags import TagIndex
@@ -51,12 +51,8 @@ class Roster:
     def space_with(self, level: Level | None) -> Space:
         return Space.of(level, self.own_sight, self.own_navigator)
 
-    @property
-    def least_radius(self) -> float:
-        return (self.space.navigator or Navigator).least_radius
-
     def walker_of(self, entity: Entity) -> Walker:
-        radius = max(entity.radius, self.least_radius)
+        radius = max(entity.radius, self.space.least_radius)
         own = self.walkers.get(entity.id)
         return plain_walker(radius) if own is None else Walker(radius, own.costs, own.keys)
 
@@ -71,10 +67,7 @@ class Roster:
             starts = np.frombuffer(struct.pack(f"{len(entities)}n", *[of[each.id].at for each in entities]), np.intp)
         except KeyError:  # one that has left is no longer in the table
             return np.array([entity.position for entity in entities])
-        table, points = self.bodies.rows.reshape(-1), np.empty((len(starts), self.space.axes))
-        for axis, column in enumerate(POSITION[self.space.axes]):
-            points[:, axis] = table.take(starts + column)
-        return points
+        return self.bodies.positions_at(starts, self.space.axes)
 
     def enter(self, kind: type[Entity], world: Any, id: int, name: str, team: str | None, tags: frozenset[str]) -> Any:
         """Make an entity, whose id is higher than any so far."""

@@ -55,7 +55,7 @@ class Sees(Condition):
                 raise OutwitError(
                     "Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...)."
                 )
-            return next(iter(agent.visible), None)
+            return seen[0] if (seen := agent.visible) else None
         found = self.lookup(self.target)
         if isinstance(found, Entity):
             return found if agent.look_for(found) else None

@@ -120,7 +120,8 @@ class FrameMaker:
         return self._ids
 
     def _space_changes(self) -> dict[str, Any]:
-        level, _, navigator = self._space = self._engine.roster.space
+        self._space = self._engine.roster.space
+        level, navigator = self._space.level, self._space.navigator
         changes = self._level.changes(level)
         if (heights := tuple(map(float, navigator.floors)) if navigator else ()) != self._heights:
             self._heights, self._routes, changes["heights"] = heights, None, heights

@@ -60,7 +60,8 @@ class Engine:
                 system.step(world, dt)
         finally:
             self.is_stepping = False
-            self._catch_up()
+            if self._put_off:
+                self._catch_up()
 
     def set_space(self, level: Level | None, sight: Sight | None, navigator: Navigator | None) -> None:
         """`sight` and `navigator` are the game's own."""
@@ -137,7 +138,7 @@ class Engine:
     def _catch_up(self) -> None:
         if self._put_off and not (self.is_stepping or self._is_in_hooks):
             actions, self._put_off = self._put_off, []
-            self._call_hooks(functools.partial(_do_all, actions))
+            self._call_hooks(actions[0] if len(actions) == 1 else functools.partial(_do_all, actions))
 
     def _call_hooks(self, action: Callable[[], None]) -> None:
         """A node's `setup`, `terminate` or `shutdown` may itself despawn an agent or replace a tree."""

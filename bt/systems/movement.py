@@ -10,7 +10,7 @@ from ...common.checks import Point, finite
 from ...eqs import Path, Walker
 from ...eqs.level.doors import DOOR, may_open
 from ...eqs.space.approach import approach
-from ..core.bodies import COLUMNS, PLACED, Body
+from ..core.bodies import COLUMNS, PLACED, Body, X, Y
 from ..core.entity import Actor, Entity, body_of
 from ..core.roster import Roster
 from . import steering
@@ -208,10 +208,10 @@ class Movement:
     def _begin_stage(self, move: Move, afresh: bool) -> None:
         agent, (waypoints, passage) = move.order.agent, move.stages[0]
         body = body_of(agent)
-        flat, at = body.flat, body.at
+        flat, at, first = body.flat, body.at, waypoints[0]
         # In a crowd, not everyone can stand on the very foot of a ladder.
         within = flat[at + WITHIN] = agent.radius if passage else move.within
-        left = self.routes.lay(body, waypoints) + math.dist(agent.position[:2], waypoints[0][:2])
+        left = self.routes.lay(body, waypoints) + math.hypot(flat[at + X] - first[0], flat[at + Y] - first[1])
         flat[at + ADRIFT] = flat[at + PLACED] = 0
         if afresh:
             flat[at + CLOSEST], flat[at + STALLED] = left, 0

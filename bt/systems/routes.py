@@ -1,6 +1,7 @@
 """The waypoints of all moves, in the one array that the movement kernel reads."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,17 +15,18 @@ class Routes:
         self._bodies, self._used = bodies, 0
         self.rows = np.empty((0, 3))
         """x, y and the length that is left from there."""
+        self._cells: Any = self.rows.reshape(-1).data
 
     def lay(self, body: Body, waypoints: list[Point]) -> float:
         """Give a body its waypoints, and return the length from the first to the last."""
-        rows, left = [(*waypoints[-1][:2], 0.0)], 0.0
-        for k in range(len(waypoints) - 2, -1, -1):
-            left += math.dist(waypoints[k], waypoints[k + 1])
-            rows.append((*waypoints[k][:2], left))
-        if self._used + len(rows) > len(self.rows):
-            self._compact(len(rows))
-        start, self._used = self._used, self._used + len(rows)
-        self.rows[start : self._used] = rows[::-1]
+        count = len(waypoints)
+        if self._used + count > len(self.rows):
+            self._compact(count)
+        start, self._used = self._used, self._used + count
+        cells, at, left, later = self._cells, 3 * self._used, 0.0, waypoints[-1]
+        for point in reversed(waypoints):
+            at, left, later = at - 3, left + math.dist(point, later), point
+            cells[at], cells[at + 1], cells[at + 2] = point[0], point[1], left
         body.flat[body.at + NEXT], body.flat[body.at + END] = start, self._used
         if body.axes == 3:
             body.flat[body.at + ROUTE_Z] = waypoints[-1][2]
@@ -43,4 +45,5 @@ class Routes:
         self._used = int(counts.sum())
         kept = self.rows[np.repeat(rows[:, NEXT].astype(np.int64) - starts, counts) + np.arange(self._used)]
         self.rows = np.concatenate([kept, np.empty((self._used + extra + 256, 3))])
+        self._cells = self.rows.reshape(-1).data
         rows[:, NEXT], rows[:, END] = starts, starts + counts

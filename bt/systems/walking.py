@@ -68,7 +68,7 @@ class Walking:
     def _move(self, rows: Floats, routes: Floats, barriers: Barriers, dt: float) -> list[Any]:
         if len(self._news) < len(rows):
             self._scratch, self._news = np.empty((2 * len(rows), 2)), np.empty((2 * len(rows), 2), np.int32)
-        by_x, least = rows[:, X].argsort(kind="stable"), self._roster.least_radius
+        by_x, least = rows[:, X].argsort(kind="stable"), self._roster.space.least_radius
         count = steering.move_all(
             rows, by_x, routes, *barriers, dt, least, self.hosted, self._has_areas, self._scratch, self._news
         )

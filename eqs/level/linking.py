@@ -189,7 +189,7 @@ class LinkedNavigator(Navigator):
 
         def walk_on(point: Point, floor: int, cost: float, length: float) -> None:
             (rows, points), navigator = groups[floor], self.on_floor[floor]
-            at_least = cost + navigator.least_lengths(point, points, walker)
+            at_least = cost + navigator.least_costs(point, points, walker)
             may_gain = (at_least < costs[rows]) & (at_least <= limit)
             if may_gain.any():
                 rows = rows[may_gain]

@@ -80,7 +80,7 @@ class MeshNavigator(Navigator):
     def nearest_reachable(self, start: Point, goal: Point, walker: Walker) -> Point | None:
         return self.pathfinder(walker.radius).nearest_connected(start, goal)
 
-    def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
+    def least_costs(self, start: Point, goals: Floats, walker: Walker) -> Floats:
         return np.abs(goals.view(np.complex128)[:, 0] - complex(*start))
 
     def reachable(self, start: Point, goals: Floats, walker: Walker) -> Bools:

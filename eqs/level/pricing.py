@@ -100,8 +100,8 @@ class PricingNavigator(MeshNavigator):
         view = self._view(walker)
         return view.lowest, view.highest
 
-    def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
-        return super().least_lengths(start, goals, walker) * self._view(walker).lowest
+    def least_costs(self, start: Point, goals: Floats, walker: Walker) -> Floats:
+        return super().least_costs(start, goals, walker) * self._view(walker).lowest
 
     def reachable(self, start: Point, goals: Floats, walker: Walker) -> Bools:
         return self._view(walker).open_ground.reachable(start, goals, walker)

@@ -22,6 +22,9 @@ class Space(NamedTuple):
     level: Level | None = None
     sight: Sight | None = None
     navigator: Navigator | None = None
+    axes: int = 2
+    """How many numbers a position has."""
+    least_radius: float = Navigator.least_radius
 
     @classmethod
     def of(cls, level: Level | None, sight: Sight | None = None, navigator: Navigator | None = None) -> Self:
@@ -34,16 +37,14 @@ class Space(NamedTuple):
             sight = CheckedSight(sight)
         if not (navigator is None or isinstance(navigator, MeshNavigator | LinkedNavigator | CheckedNavigator)):
             navigator = CheckedNavigator(navigator)
-        if level is None:
-            return cls(None, sight, navigator)
-        if not isinstance(level, Level):
-            raise OutwitError(f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
-        return cls(level, level.sight if sight is None else sight, level.navigator if navigator is None else navigator)
-
-    @property
-    def axes(self) -> int:
-        """How many numbers a position has."""
-        return 3 if self.navigator is not None and self.navigator.floors else 2
+        if level is not None:
+            if not isinstance(level, Level):
+                raise OutwitError(f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
+            sight = level.sight if sight is None else sight
+            navigator = level.navigator if navigator is None else navigator
+        if navigator is None:
+            return cls(level, sight)
+        return cls(level, sight, navigator, 3 if navigator.floors else 2, navigator.least_radius)
 
     def walker(self, radius: float, costs: Mapping[str, float] | None, keys: Iterable[str]) -> Walker:
         """The names in `costs` are checked if the level is the one to read them."""

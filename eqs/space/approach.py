@@ -60,7 +60,7 @@ def approach_costs(navigator: Navigator, start: Point, goals: Floats, walker: Wa
     costs = navigator.costs(start, goals, walker, limit)
     if costs.max(initial=0) < math.inf:
         return costs
-    missed = np.flatnonzero(np.isinf(costs) & (navigator.least_lengths(start, goals, walker) <= limit))
+    missed = np.flatnonzero(np.isinf(costs) & (navigator.least_costs(start, goals, walker) <= limit))
     beside = np.reshape([foothold(navigator, tuple(goal), walker) for goal in goals[missed].tolist()], (-1, len(start)))
     gaps = np.hypot(*(beside - goals[missed]).T[:2])
     if gaps.any():

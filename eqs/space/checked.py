@@ -143,8 +143,8 @@ class CheckedNavigator(_Checked, Navigator):
             )
         return factors
 
-    def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
-        found, source = self._ask(Navigator, "least_lengths", start, goals, walker)
+    def least_costs(self, start: Point, goals: Floats, walker: Walker) -> Floats:
+        found, source = self._ask(Navigator, "least_costs", start, goals, walker)
         return as_lengths(found, len(goals), source)
 
     def reachable(self, start: Point, goals: Floats, walker: Walker) -> Bools:

@@ -53,7 +53,7 @@ class Navigator(ABC):
         """As `lengths`, for the cost of each way."""
         return self._of_each_path("cost", start, goals, walker, limit)
 
-    def least_lengths(self, start: Point, goals: Floats, walker: Walker) -> Floats:
+    def least_costs(self, start: Point, goals: Floats, walker: Walker) -> Floats:
         """For each goal, a cost that no way can beat, found without a search. A ranking skips goals by it."""
         return np.zeros(len(goals))
 

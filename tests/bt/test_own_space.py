@@ -243,11 +243,11 @@ def test_a_wrong_answer_is_refused_with_the_class_and_method_named(base, method,
 
 
 @pytest.mark.parametrize("fault", WRONG_LENGTHS)
-def test_a_ranking_refuses_wrong_least_lengths(fault):
-    world = tile_world(navigator=answering(Tiles, "least_lengths", WRONG_LENGTHS[fault]))
+def test_a_ranking_refuses_wrong_least_costs(fault):
+    world = tile_world(navigator=answering(Tiles, "least_costs", WRONG_LENGTHS[fault]))
     for _ in range(60):
         world.add(at=EAST, tags=["coin"])
-    with pytest.raises(OutwitError, match=r"Mine\.least_lengths\(\)"):
+    with pytest.raises(OutwitError, match=r"Mine\.least_costs\(\)"):
         ranking.Ranker(ranking.Pool("coin", reward=1)).rank(world.add(at=WEST))
 
 

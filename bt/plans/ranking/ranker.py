@@ -98,7 +98,7 @@ class Ranker:
             raise OutwitError(f"A ranker ranks for an agent or entity of a world, not for {me!r:.80}.")
         sheet = self._survey(me, only)
         if self._by_path and len(sheet.entities) > _FEW:
-            sheet.measure_contenders(_least_lengths(me, sheet.points), functools.partial(bar, self.picker))
+            sheet.measure_contenders(_least_costs(me, sheet.points), functools.partial(bar, self.picker))
         else:
             sheet.measure()
         return Ranking(self.name, sheet, self.picker, me.world.rng.random() if self.picker.is_random else 0.0)
@@ -150,15 +150,15 @@ def work_of(ranker: Ranker, me: Entity) -> int:
     return _WORK + _WORK_PER_TARGET * sum(len(known_with(me, pool.tag)) for pool in ranker.pools)
 
 
-def _least_lengths(me: Entity, points: Floats) -> Floats:
+def _least_costs(me: Entity, points: Floats) -> Floats:
     """A way is measured from where the asker has room, which is within two radii of where it stands."""
     world, walker = me.world, me.world.walker_of(me)
     if world.navigator is None:
         return np.hypot(*(points - me.position).T)
-    least = np.asarray(world.navigator.least_lengths(me.position, points, walker), np.float64)
+    least = np.asarray(world.navigator.least_costs(me.position, points, walker), np.float64)
     if least.shape != (len(points),) or not least.min() >= 0:
         raise OutwitError(
-            f"{type(world.navigator).__name__}.least_lengths() must return a length from 0 to inf for each of "
+            f"{type(world.navigator).__name__}.least_costs() must return a cost from 0 to inf for each of "
             f"{len(points)} rows, not {least!r:.80}."
         )
     # Any slack costs a second search, since even the best target then hopes for more than it scores.

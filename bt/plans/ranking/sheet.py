@@ -71,9 +71,9 @@ class Sheet:
         self._gain = merit(net, 1 / terms[BIAS])
         self._results: list[tuple[Any, eqs.Result]] = []
 
-    def measure_contenders(self, least_lengths: Floats, bar: Callable[[float], float]) -> None:
+    def measure_contenders(self, least_costs: Floats, bar: Callable[[float], float]) -> None:
         """Measure only the targets that, with ways this short, could reach the bar which the best score sets."""
-        best_cases = self._score(slice(None), least_lengths * ((1 - _ROUNDING) / (self._pace or 1.0)))
+        best_cases = self._score(slice(None), least_costs * ((1 - _ROUNDING) / (self._pace or 1.0)))
         hopes = np.where(self.waiting, best_cases, -math.inf)
         rows, batch = np.array([hopes.argmax()]), 1
         while len(rows):

@@ -53,7 +53,9 @@ def test_ways_over_areas_links_doors_and_floors_are_near_the_least_cost(makers, 
         return (*point, height)
 
     level = eqs.Level.stack({height: floor[0] for height, floor in floors.items()})
-    links = [(place(a), place(b), cost, both) for a, b, cost, both in [(0, 5, 5, True), (5, 0, 1, False), (0, 0, 0, True)]]
+    links = [
+        (place(a), place(b), cost, both) for a, b, cost, both in [(0, 5, 5, True), (5, 0, 1, False), (0, 0, 0, True)]
+    ]
     for number, link in enumerate(links):
         level = level.with_link(f"link {number}", *link)
     points = [place(height) for height in [0.0, 5.0] * 5]
