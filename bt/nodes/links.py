@@ -39,6 +39,8 @@ class OnLink(Composite):
             engine_of(self.world).movement.crossings.take_over(self._takeover)
         action, child = self.children
         if crossing := self._crossing():
+            if action.status is RUNNING and self.board.get(self.into) is not crossing:
+                action.stop(INVALID)  # The game has ended the last one, and this one began on the same step.
             self.current_child, self.board[self.into] = action, crossing
             status = self.run(action)
             if status is SUCCESS:

@@ -62,6 +62,9 @@ class Crossings:
         """Those who are off the ground, and in no one's way."""
         return [id for id, crossing in self.of.items() if crossing.kind != DOOR and crossing.agent.alive]
 
+    def at_doors(self) -> list[Crossing]:
+        return [crossing for crossing in self.of.values() if crossing.kind == DOOR]
+
     def take_over(self, takeover: Takeover) -> None:
         kept = [each for each in self.takeovers.get(takeover.agent.id, ()) if each.is_active]
         self.takeovers[takeover.agent.id] = [*kept, takeover]
@@ -82,7 +85,8 @@ class Crossings:
         for crossing in list(self.of.values()):
             if crossing.status == "crossing" and crossing.agent.alive and not self.announce(crossing):
                 _carry(crossing, dt)
-            if crossing.status != "crossing" and self.of.pop(crossing.agent.id, None):
+            if crossing.status != "crossing" and crossing.agent.alive:
+                del self.of[crossing.agent.id]
                 self._announced.discard(crossing)
                 if crossing.kind != DOOR:
                     crossing.agent.position = crossing.end if crossing.status == "done" else crossing.start

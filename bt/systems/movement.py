@@ -19,7 +19,7 @@ from .orders import Order
 from .queue import WorkQueue
 from .replans import Replans
 from .routes import Routes
-from .stages import Stage, stages_of
+from .stages import Passage, Stage, stages_of
 from .steering import ADRIFT, CLOSEST, DRIVER, END, NEXT, PACE, SPEED, STALLED, TURNS, VX, VY, WITHIN
 from .walking import Walking, compile_kernel
 
@@ -108,8 +108,8 @@ class Movement:
             self._replans.ask_at_next_step(move.order)
 
     def step(self, world: Any, dt: float) -> None:
-        for crossing in self.crossings.step(dt) if self.crossings.of else ():
-            self._come_through(crossing)
+        if self.crossings.of:
+            self._cross(dt)
         if self._replans.waiting:
             self._replans.take_turns()
         if not (self._moves or self._has_bodies):
@@ -118,9 +118,7 @@ class Movement:
         for row, outcome in self.walking.step(self.routes.rows, dt, aside):
             move = self._moves[ids[row]]
             if outcome == steering.STUCK:
-                # One that waits for a new route and new patience is held up by the queue.
-                if not ((replan := self._replans.waiting.get(move.order)) and replan.afresh):
-                    self.end(move.order, "stuck")
+                self._give_up(move)
             elif outcome == steering.LOST:
                 self._stand_and_replan(move, afresh=False)
             else:
@@ -225,41 +223,62 @@ class Movement:
         elif passage is None or order in self._replans.waiting:
             # The level may have changed, and the link be gone.
             self._stand_and_replan(move, afresh=True)
-        elif passage.kind == DOOR and self._is_open(passage.name, passage.end):
-            del move.stages[0]
-            self._begin_stage(move, afresh=True)
         else:
-            del move.stages[0]
-            _halt(body := body_of(order.agent))
+            self._set_across(move, passage)
+
+    def _give_up(self, move: Move) -> None:
+        """Unless it waits for a new route and new patience, or for a door that another is opening."""
+        passage = move.stages[0].passage
+        if (replan := self._replans.waiting.get(move.order)) and replan.afresh:
+            return
+        if passage and any(each.name == passage.name for each in self.crossings.at_doors()):
+            body = body_of(move.order.agent)
+            body.flat[body.at + STALLED] = 0
+        else:
+            self.end(move.order, "stuck")
+
+    def _set_across(self, move: Move, passage: Passage) -> None:
+        agent, seconds = move.order.agent, passage.seconds
+        _halt(body := body_of(agent))
+        if seconds is None:
             pace = body.flat[body.at + PACE] if body.flat[body.at + PACE] >= 0 else body.flat[body.at + SPEED]
-            seconds = passage.seconds if passage.seconds is not None else passage.cost / pace if pace else math.inf
-            crossing = Crossing(order.agent, passage.kind, passage.name, order.agent.position, passage.end, seconds)
-            self.crossings.of[order.agent.id] = crossing
+            if not pace:
+                self.end(move.order, "stuck")
+                return
+            seconds = passage.cost / pace
+        del move.stages[0]
+        self.crossings.of[agent.id] = Crossing(agent, passage.kind, passage.name, agent.position, passage.end, seconds)
+
+    def _cross(self, dt: float) -> None:
+        for crossing in self.crossings.at_doors():
+            if (door := self._roster.space.door_at(crossing.name, crossing.end)) and door.is_open:
+                crossing.seconds_left = 0.0
+        for crossing in self.crossings.step(dt):
+            self._come_through(crossing)
 
     def _come_through(self, crossing: Crossing) -> None:
         if crossing.kind == DOOR and crossing.status == "done":
-            self._open_door(crossing.name, crossing.end)
+            self._open_door(crossing.agent, crossing.name, crossing.end)
         move = self._moves.get(crossing.agent.id)
         if move and crossing.status == "failed":
             self.end(move.order, "stuck")
         elif move:
             self._begin_stage(move, afresh=True)
-            if move.order in self._replans.waiting:
-                body = body_of(crossing.agent)
-                body.flat[body.at + ADRIFT] = steering.OUT_OF_DATE
+            # At a door it has stopped near its route, and not on it.
+            body, is_waiting = body_of(crossing.agent), move.order in self._replans.waiting
+            body.flat[body.at + ADRIFT] = steering.OUT_OF_DATE if is_waiting else float(crossing.kind == DOOR)
 
-    def _is_open(self, name: str, place: Point) -> bool:
-        door = self._roster.space.door_at(name, place)
-        return door is not None and door.is_open
-
-    def _open_door(self, name: str, place: Point) -> None:
-        """Only those who could not have opened it themselves have new ways."""
+    def _open_door(self, agent: Actor, name: str, place: Point) -> None:
+        """Only those who meant to stop there, or could not have opened it, have new ways."""
         roster = self._roster
         if (door := roster.space.door_at(name, place)) is None or door.is_open or roster.space.level is None:
             return
+        if not may_open(roster.walker_of(agent), name, door):  # The lock or the keys have changed meanwhile.
+            return
         roster.space = roster.space_with(roster.space.level.with_door_open(name, floor=place[2] if place[2:] else None))
         for move in self._moves.values():
-            if not may_open(roster.walker_of(move.order.agent), name, door):
+            would_stop = any(passage and passage.name == name for _, passage in move.stages)
+            if would_stop or not may_open(roster.walker_of(move.order.agent), name, door):
                 self._replans.ask_at_next_step(move.order)
 
     def _stages_ahead(self, move: Move) -> list[Stage]:

@@ -22,7 +22,8 @@ def assert_near_least(found, least):
     assert (np.isfinite(found) == np.isfinite(least)).all()
     rows = np.isfinite(least) & (least > 1e-6)
     over = np.maximum(found[rows] / least[rows] - 1, 0)
-    assert over.mean() <= 0.01 and over.max() <= 0.03
+    assert over.mean() <= 0.01
+    assert over.max() <= 0.03
     assert (found[rows] > 0.9 * least[rows]).all()
 
 
@@ -53,7 +54,9 @@ def test_ways_over_areas_links_doors_and_floors_are_near_the_least_cost(makers, 
         return (*point, height)
 
     level = eqs.Level.stack({height: floor[0] for height, floor in floors.items()})
-    links = [(place(a), place(b), cost, both) for a, b, cost, both in [(0, 5, 5, True), (5, 0, 1, False), (0, 0, 0, True)]]
+    links = [
+        (place(a), place(b), cost, both) for a, b, cost, both in [(0, 5, 5, True), (5, 0, 1, False), (0, 0, 0, True)]
+    ]
     for number, link in enumerate(links):
         level = level.with_link(f"link {number}", *link)
     points = [place(height) for height in [0.0, 5.0] * 5]
@@ -100,7 +103,8 @@ def test_a_partial_path_over_costly_ground_ends_at_the_wall(radius):
     for goal in np.random.default_rng(0).uniform((14, -3), (22, 13), (30, 2)):
         path = level.path((1, 5), goal, radius, partial=True)
         assert math.dist(path.points[-1], goal) == pytest.approx(space.distance(shapely.Point(goal)), abs=1e-6)
-        assert not path.complete and path.cost >= path.length - 1e-9
+        assert not path.complete
+        assert path.cost >= path.length - 1e-9
 
 
 def test_a_level_in_pixels_has_the_ways_of_the_same_one_in_metres():
@@ -111,7 +115,8 @@ def test_a_level_in_pixels_has_the_ways_of_the_same_one_in_metres():
         for number, (shape, cost) in enumerate(areas):
             level = level.with_area(str(number), shapely.transform(shape, lambda xy, unit=unit: xy * unit), cost)
         found.append(level.path_costs((unit, unit), points * unit, 0.4 * unit) / unit)
-    assert found[0] == pytest.approx(found[1], rel=0.005) and np.isfinite(found[0]).sum() > 40
+    assert found[0] == pytest.approx(found[1], rel=0.005)
+    assert np.isfinite(found[0]).sum() > 40
 
 
 @pytest.mark.parametrize(

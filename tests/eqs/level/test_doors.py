@@ -15,19 +15,24 @@ TRIP = (2, 5), (18, 5)
 
 def test_a_shut_door_blocks_sight_and_bodies_but_not_paths():
     shut = HALL.with_door("door 1", LEAF, seconds=2)
-    assert not shut.sees(*TRIP) and shut.clearance((9, 5)) == 0.5
+    assert not shut.sees(*TRIP)
+    assert shut.clearance((9, 5)) == 0.5
     path = shut.path(*TRIP, radius=0.5)
     assert (path.cost, path.doors, path.links, path.legs[0].seconds) == (16, ("door 1",), (), 2)
     assert path.points[path.legs[0].start] == pytest.approx((9, 5), abs=0.05)
     opened = shut.with_door_open("door 1")
-    assert opened.sees(*TRIP) and opened.path(*TRIP).legs == () and not shut.doors["door 1"].is_open
-    assert not opened.with_door_open("door 1", False).sees(*TRIP) and shut.without_door("door 1").sees(*TRIP)
+    assert opened.sees(*TRIP)
+    assert opened.path(*TRIP).legs == ()
+    assert not shut.doors["door 1"].is_open
+    assert not opened.with_door_open("door 1", False).sees(*TRIP)
+    assert shut.without_door("door 1").sees(*TRIP)
 
 
 @pytest.mark.parametrize("radius", [0, 0.5])
 def test_only_a_key_holder_plans_through_a_locked_door(radius):
     level = HALL.with_door("vault", LEAF, key="brass")
-    assert level.path(*TRIP, radius) is None and level.path(*TRIP, radius, keys=["iron"]) is None
+    assert level.path(*TRIP, radius) is None
+    assert level.path(*TRIP, radius, keys=["iron"]) is None
     assert level.path((2, 4), (18, 4), radius) is None
     assert level.path(*TRIP, radius, keys="brass").doors == ("vault",)
     assert level.path_costs(TRIP[0], [TRIP[1]], radius, keys=["brass"]).tolist() == [16]
@@ -60,7 +65,8 @@ def test_a_way_may_start_or_end_in_a_doorway():
     level = HALL.with_door("door 1", LEAF).with_link("hatch", (10, 5), (1, 1), cost=0)
     assert level.path((10, 5), (10, 5)).cost == 0
     path = level.path((1, 2), (18, 5), radius=0.3)
-    assert [leg.name for leg in path.legs] == ["hatch", "door 1"] and path.cost == pytest.approx(9)
+    assert [leg.name for leg in path.legs] == ["hatch", "door 1"]
+    assert path.cost == pytest.approx(9)
 
 
 def test_doors_come_in_the_order_of_the_way():

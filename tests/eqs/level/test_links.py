@@ -96,7 +96,10 @@ def test_a_partial_path_ends_at_the_nearest_point_that_can_be_reached(seed):
     start, beyond, behind = (room.point_on_surface().coords[0] for room in rooms)
     level = level.with_link("on", start, beyond, both_ways=False).with_link("back", behind, start, both_ways=False)
     for goal in rng.uniform(-1, 9, (25, 2)):
-        path, gap = level.path(start, goal, radius, partial=True), shapely.distance(rooms[:2], shapely.Point(goal)).min()
+        path, gap = (
+            level.path(start, goal, radius, partial=True),
+            shapely.distance(rooms[:2], shapely.Point(goal)).min(),
+        )
         if not (path.complete and 0 < gap < radius / 2):  # The mesh blunts corners, where there is still room.
             assert math.dist(path.points[-1], goal) == pytest.approx(gap, abs=1e-6)
             assert path.complete == (gap == 0)
