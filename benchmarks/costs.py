@@ -9,12 +9,20 @@ import numpy as np
 import shapely
 from measuring import race, report, timed
 
+from outwit import eqs
 from outwit.eqs.level import costs
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from slow_costs import KINDS, Scene, SlowCosts, published_scene
 
 GRID = np.stack(np.meshgrid(np.linspace(-10, 10, 21), np.linspace(-10, 10, 21)), axis=-1).reshape(-1, 2)
+
+
+def with_areas(scene: Scene) -> eqs.Level:
+    level = scene.level
+    for number, (shape, cost) in enumerate(zip(scene.shapes, scene.costs, strict=True)):
+        level = level.with_area(f"area {number}", shape, cost)
+    return level
 
 
 def excess(name: str, found: np.ndarray, least: np.ndarray) -> None:
@@ -27,29 +35,50 @@ def excess(name: str, found: np.ndarray, least: np.ndarray) -> None:
 def accuracy(name: str, scenes: list[Scene]) -> None:
     paths, many, least = [], [], []
     for scene in scenes:
-        rng = np.random.default_rng(0)
+        rng, level, radius = np.random.default_rng(0), with_areas(scene), scene.radius
         starts = scene.open_points(rng, 10)
         targets = np.concatenate([scene.open_points(rng, 50), scene.open_points_near(rng, starts, 2.0)])
         least += SlowCosts(scene).least_costs(starts, targets, 0.5).ravel().tolist()
         for start in starts:
-            many += scene.router.costs(start, targets)[0].tolist()
-            paths += [getattr(scene.router.path(start, target), "cost", np.inf) for target in targets]
+            many += level.path_costs(start, targets, radius).tolist()
+            paths += [getattr(level.path(start, target, radius), "cost", np.inf) for target in targets]
     excess(f"{name}: a path", np.array(paths), np.array(least))
     excess(f"{name}: many costs", np.array(many), np.array(least))
 
 
 def speed(name: str, scenes: list[Scene], targeted: bool = True) -> None:
     trips = [
-        (scene, tuple(a), tuple(b), GRID + a)
-        for scene in scenes
+        (level, scene.level, scene.radius, tuple(a), tuple(b), GRID + a)
+        for scene, level in zip(scenes, map(with_areas, scenes), strict=True)
         for a, b in scene.open_points(np.random.default_rng(1), 40).reshape(-1, 2, 2).tolist()
     ]
+    compare(name, trips, targeted)
+
+
+def speed_on_floors(name: str, scenes: list[Scene], has_areas: bool) -> None:
+    """Two floors and four links. Half of the trips end upstairs, and each grid lies on the floor of its goal."""
+    (below, above), rng = scenes, np.random.default_rng(1)
+    floors = {0: below, 4: above}
+    level = eqs.Level.stack({z: with_areas(each) if has_areas else each.level for z, each in floors.items()})
+    for number, (foot, top) in enumerate(zip(below.open_points(rng, 4), above.open_points(rng, 4), strict=True)):
+        level = level.with_link(f"link {number}", (*foot, 0), (*top, 4), cost=4, both_ways=number > 0)
+    trips = [
+        (level, below.level, 0, (*a, 0.0), (*b, float(z)), np.insert(GRID + a, 2, z, axis=1))
+        for z, scene in floors.items()
+        for a, b in zip(below.open_points(rng, 20).tolist(), scene.open_points(rng, 20).tolist(), strict=True)
+    ]
+    compare(name, trips, targeted=False)
+
+
+def compare(name: str, trips: list[tuple], targeted: bool) -> None:
+    """A trip is a level, the flat one with only its walls, a radius, a start, a goal and a grid."""
+    plain = [(flat, radius, a[:2], b[:2], grid[:, :2].copy()) for _, flat, radius, a, b, grid in trips]
     times = race(
         {
-            "a path": lambda: [scene.router.path(a, b) for scene, a, b, _ in trips],
-            "plain a path": lambda: [scene.level.path(a, b, scene.radius) for scene, a, b, _ in trips],
-            "441 costs": lambda: [scene.router.costs(a, grid) for scene, a, _, grid in trips],
-            "plain 441 costs": lambda: [scene.level.path_lengths(a, grid, scene.radius) for scene, a, _, grid in trips],
+            "a path": lambda: [level.path(a, b, radius) for level, _, radius, a, b, _ in trips],
+            "plain a path": lambda: [flat.path(a, b, radius) for flat, radius, a, b, _ in plain],
+            "441 costs": lambda: [level.path_costs(a, grid, radius) for level, _, radius, a, _, grid in trips],
+            "plain 441 costs": lambda: [flat.path_lengths(a, grid, radius) for flat, radius, a, _, grid in plain],
         }
     )
     for what in ("a path", "441 costs"):
@@ -95,6 +124,8 @@ def main() -> None:
     for name, scenes in groups.items():
         speed(name, scenes)
         building(name, scenes[0])
+    speed_on_floors("two floors with links", groups["patches"][::2], has_areas=False)
+    speed_on_floors("two floors with links and areas", groups["patches"][::2], has_areas=True)
     small, large = pillar_scene(16), pillar_scene(50)
     growth = building("20,000 vertices", large) / building("2,048 vertices", small)
     report("building for ten times the vertices", f"{growth:.1f} x", "15 x", growth <= 15)
