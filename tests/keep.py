@@ -1,49 +1,59 @@
-"""A keep of two floors, in pixels, with one of everything that a level can hold."""
+"""A level of two floors with one of everything, and a game that moves the bodies itself."""
 
 import math
 
+import numpy as np
 from shapely import box
 
 from outwit import bt, eqs
 
-UPSTAIRS = 128
-GOLD = (600.0, 160.0, 0.0)
+
+def keep(unit=1.0, door_seconds=0.5):
+    """Below, a hall with a door, then a room with a ladder and a locked vault. Above, a loft with a drop."""
+
+    def at(*numbers):
+        return tuple(unit * each for each in numbers)
+
+    walls = [(14, 0, 15, 9), (14, 11, 15, 20), (30, 0, 31, 9), (30, 11, 31, 20)]
+    below = eqs.Level(at(0, 0, 40, 20), [box(*at(*each)) for each in walls])
+    below = below.with_door("hall", box(*at(14.3, 9, 14.7, 11)), seconds=door_seconds)
+    below = below.with_door("vault", box(*at(30.3, 9, 30.7, 11)), key="brass")
+    below = below.with_area("mud", box(*at(18, 11, 21, 20)), cost=2, speed=0.5)
+    level = eqs.Level.stack({0: below, 4 * unit: eqs.Level(at(0, 0, 40, 20), [box(*at(18, 4, 19, 20))])})
+    level = level.with_link("up", at(25, 20, 0), at(25, 20, 4), kind="ladder", seconds=1)
+    return level.with_link("drop", at(2, 2, 4), at(2, 3, 0), cost=unit, both_ways=False)
 
 
-def level():
-    """The vault, on the right, is behind a locked door, and a hatch drops into it. No way leads into the attic."""
-    hall = eqs.Level(
-        (0, 0, 640, 320),
-        [box(400, 0, 440, 128), box(400, 192, 440, 320)],
-        [eqs.Marker("gate", (40, 160)), eqs.Marker("gold", GOLD[:2])],
-    )
-    hall = hall.with_area("mud", box(120, 80, 220, 200), cost=4, speed=0.5)
-    hall = hall.with_area("road", box(0, 270, 400, 304), cost=0.5).with_area("fire", box(280, 20, 350, 70), math.inf)
-    hall = hall.with_door("vault", box(412, 128, 428, 192), key="brass")
-    hall = hall.with_obstacle("crate", box(280, 170, 320, 230), height=24)
-    walls = [box(200, 0, 220, 128), box(200, 192, 220, 320), box(400, 0, 420, 40), box(400, 100, 420, 320)]
-    loft = eqs.Level((0, 0, 640, 320), [*walls, box(420, 200, 640, 220)], [eqs.Marker("relic", (540, 270))])
-    loft = loft.with_door("study", box(204, 128, 216, 192), seconds=0.5)
-    loft = loft.with_door("porch", box(404, 40, 416, 100), is_open=True)
-    keep = eqs.Level.stack({0: hall, UPSTAIRS: loft})
-    keep = keep.with_link("up", (40, 30, 0), (40, 30, UPSTAIRS), kind="ladder", seconds=1)
-    keep = keep.with_link("hatch", (580, 60, UPSTAIRS), (580, 60, 0), cost=10, both_ways=False, kind="drop")
-    return keep.with_link("portal", (250, 290, UPSTAIRS), (370, 200, UPSTAIRS), 0, both_ways=False, kind="teleporter")
+def go(world, start, goal, tree=None, **options):
+    """An agent that stands still once its move has ended, and notes how under "outcome"."""
+
+    def note(outcome):
+        return bt.Do(lambda node: node.board.update(outcome=outcome))
+
+    def once():
+        trip = bt.Sequence("trip", True, [tree() if tree else bt.MoveTo("goal"), note("arrived")])
+        return bt.Sequence("once", True, [bt.Selector("either", True, [trip, note("failed")]), bt.Wait(1e9)])
+
+    return world.spawn(once, start, **{"speed": 4, "radius": 0.4, "board": {"goal": goal, "outcome": None}} | options)
 
 
-def hiding():
-    return eqs.Query(eqs.Grid(radius=160, spacing=40, all_floors=True), eqs.Distance("self").prefer_high(), name="far")
+def step(world, dt, hosted=()):
+    """The host keeps its bodies out of walls, but not out of each other."""
+    world.step(dt)
+    for agent in hosted:
+        (x, y, *height), (vx, vy) = agent.position, agent.desired_velocity
+        if vx or vy:
+            agent.position = world.level.nearest_open((x + vx * dt, y + vy * dt, *height), agent.radius)
 
 
-def world():
-    """A thief goes for the gold by the ladder, the study door and the hatch. A guard crouches behind the crate."""
-    world, eyes = bt.World(level()), bt.Senses(sight=300, fov=1.6)
-
-    def thief():
-        return bt.Sequence("steal", True, [bt.RunQuery(hiding(), into="spot"), bt.MoveTo(GOLD), bt.Wait(99)])
-
-    world.spawn(thief, (60, 160, 0), name="thief", speed=100, radius=12, senses=eyes)
-    guard = world.spawn(lambda: bt.Wait(99), (250, 200, 0), name="guard", radius=12, senses=eyes)
-    world.spawn(lambda: bt.Wait(99), (120, 160, UPSTAIRS), name="monk", radius=12, senses=eyes)
-    world.set_stance(guard, 16)
-    return world
+def play(world, dt=0.1, hosted=(), until=None, seconds=120):
+    """Step until all have ended their trips. Returns (steps, agents, axes) places, NaN for one on a link."""
+    trails = []
+    for _ in range(math.ceil(seconds / dt)):
+        if until() if until else all(agent.board["outcome"] for agent in world.agents):
+            return np.array(trails)
+        step(world, dt, hosted)
+        places = world.positions_of(world.agents)
+        places[[getattr(world.crossing_of(agent), "kind", "door") != "door" for agent in world.agents]] = math.nan
+        trails.append(places)
+    raise AssertionError(f"Not done after {seconds} s: {[(each.position, each.order) for each in world.agents]}")

@@ -5,8 +5,8 @@ import signal
 from pathlib import Path
 from unittest import mock
 
-import keep
 import numpy as np
+import pixel_keep as keep
 import pytest
 import shapely
 

@@ -3,9 +3,9 @@
 import math
 from types import SimpleNamespace
 
-import keep
 import level_files
 import numpy as np
+import pixel_keep as keep
 import pytest
 import scipy.sparse.csgraph
 from matplotlib.figure import Figure

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-import keep
+import pixel_keep as keep
 import pytest
 import shapely
 from released_games import FOLDER

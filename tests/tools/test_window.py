@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-import keep
+import pixel_keep as keep
 import pygame
 import pytest
 import shapely
