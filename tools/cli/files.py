@@ -59,9 +59,12 @@ def level(
     line_width: Annotated[float | None, typer.Option(help="How thick polylines are as walls.")] = None,
     radius: Annotated[float, typer.Option(help="Of the body that should be able to get everywhere.")] = 0.0,
     start: Annotated[str | None, typer.Option(help="The marker that it sets out from.")] = None,
+    authored: Annotated[
+        bool | None, typer.Option(help="Whether to read areas, links, doors and floors. By default, as the map says.")
+    ] = None,
 ) -> None:
     """Summarise a level, draw it as the agents will see it, and warn of places that cannot be reached."""
-    loaded = eqs.Level.load(file, walls or None, tiles, values or None, name, line_width)  # pyright: ignore
+    loaded = eqs.Level.load(file, walls or None, tiles, values or None, name, line_width, authored)  # pyright: ignore
     places = tools.find_unreachable(loaded, radius, start)
     print(*_describe(loaded), sep="\n\n")
     figure, picture = tools.plot(loaded), out or Path("out", f"{file.stem}.png")
