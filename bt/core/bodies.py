@@ -1,5 +1,6 @@
 """The numbers behind every entity, in one table, so that a whole crowd moves and looks in one kernel call."""
 
+import struct
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -54,10 +55,6 @@ class Bodies:
         self.of: dict[int, Body] = {}
         self._use(np.zeros((0, len(COLUMNS))))
 
-    @property
-    def rows(self) -> Floats:
-        return self._table[: len(self.ids)]
-
     def add_columns(self, *columns: Column) -> int:
         """Returns the index of the first. A system calls it before there are any bodies."""
         self.columns += columns
@@ -67,11 +64,12 @@ class Bodies:
     def row_of(self, id: int) -> int:
         return self.of[id].at // len(self.columns)
 
-    def positions_at(self, starts: Any, axes: int) -> Floats:
+    def positions_at(self, starts: list[int], axes: int) -> Floats:
         """Of the bodies whose `at` these are."""
-        points = np.empty((len(starts), axes))
+        # Packing turns a list into an array in under half the time that numpy takes.
+        cells, points = np.frombuffer(struct.pack(f"{len(starts)}n", *starts), np.intp), np.empty((len(starts), axes))
         for axis, column in enumerate(POSITION[axes]):
-            points[:, axis] = self._cells[column:][starts]
+            points[:, axis] = self._cells[column:][cells]
         return points
 
     def reserve(self, count: int) -> None:
@@ -83,6 +81,7 @@ class Bodies:
             self.reserve(len(self._table) + 8)
         body = self.of[id] = Body(self._flat, len(self.ids) * len(self.columns), axes)
         self.ids.append(id)
+        self.rows = self._table[: len(self.ids)]
         return body
 
     def detach(self, id: int) -> None:
@@ -94,16 +93,18 @@ class Bodies:
         self._table[row], self.ids[row] = self._table[last], self.ids[last]
         self._table[last] = 0
         self.ids.pop()
+        self.rows = self._table[:last]
 
     def restore(self, ids: Iterable[int], rows: Floats) -> None:
         """Put the same bodies in this order, with these numbers. The order settles ties, so it is state."""
         self.ids, width = list(ids), len(self.columns)
-        self._table[: len(self.ids)] = rows
+        self.rows = self._table[: len(self.ids)]
+        self.rows[:] = rows
         for row, id in enumerate(self.ids):
             self.of[id].at = row * width
 
     def _use(self, table: Floats) -> None:
         self._table, self._cells = table, table.reshape(-1)
-        self._flat = self._cells.data
+        self._flat, self.rows = self._cells.data, table[: len(self.ids)]
         for body in self.of.values():
             body.flat = self._flat

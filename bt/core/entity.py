@@ -1,7 +1,7 @@
 """Things in a world."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from py_trees.behaviour import Behaviour
@@ -142,7 +142,12 @@ def body_of(entity: Entity) -> Body:
     return entity._row
 
 
+def starts_of(entities: Iterable[Entity]) -> list[int]:
+    """The `at` of the bodies of those that are alive."""
+    return [each._row.at for each in entities if each.alive]
+
+
 def stance_of(entity: Entity) -> float:
     """0 if it stands above all low cover."""
-    body = body_of(entity)
+    body = entity._row
     return body.flat[body.at + STANCE]

@@ -1,6 +1,5 @@
 """What all systems share: who is in the world, where and when they are, and the dice."""
 
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +12,7 @@ from ...eqs.space.routes import plain_walker
 from .board import Board
 from .bodies import NO_TEAM, TEAM, Bodies
 from .clock import Clock
-from .entity import Actor, Entity, Footing
+from .entity import Actor, Entity, Footing, starts_of
 from .tags import TagIndex
 
 
@@ -61,11 +60,8 @@ class Roster:
         return as_position(getattr(value, "position", value), what, self.space.axes)
 
     def positions_of(self, entities: Sequence[Entity]) -> Floats:
-        try:
-            of = self.bodies.of
-            # Packing turns a list into an array in under half the time that numpy takes.
-            starts = np.frombuffer(struct.pack(f"{len(entities)}n", *[of[each.id].at for each in entities]), np.intp)
-        except KeyError:  # one that has left is no longer in the table
+        starts = starts_of(entities)
+        if len(starts) < len(entities):  # one that has left is no longer in the table
             return np.array([entity.position for entity in entities])
         return self.bodies.positions_at(starts, self.space.axes)
 

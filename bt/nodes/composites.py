@@ -94,7 +94,7 @@ class Composite(Branch, composites.Composite):
     def run(self, child: Any) -> Status:
         if type(self.children) is not Children:
             children_of(self)
-        return super().run(child)
+        return child._bt_run() if self._visited is None else super().run(child)
 
     def try_in_order(self, children: abc.Iterable[Behaviour]) -> Status:
         """As a selector: tick these until one does not fail, and stop the one that ran before if it is another."""

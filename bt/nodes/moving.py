@@ -108,16 +108,14 @@ class MoveTo(Mover):
         found, within = self.lookup(self.target), self.within
         if order is not None and order.status == "moving" and type(found) is tuple and found == order.goal:
             return RUNNING
-        if (goal := self._place_of(found)) is None:
-            return FAILURE
-        if not isinstance(found, Entity):
-            return self._go(goal, within or 0.0, False)
+        if not (isinstance(found, Entity) and found.alive):
+            return FAILURE if (goal := self._place_of(found)) is None else self._go(goal, within or 0.0, False)
         if within is None:
             within = 1.02 * (self.agent.radius + found.radius) if found.radius else 0.0
         if (crossing := self.world.crossing_of(found)) and crossing.kind != DOOR:
             # One who is on a link can be reached only at its far end, and not yet.
             return FAILURE if self._go(crossing.end, within, False) is FAILURE else RUNNING
-        return self._go(goal, within, False)
+        return self._go(found.position, within, False)
 
 
 class Follow(MoveTo):

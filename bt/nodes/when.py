@@ -45,7 +45,7 @@ class When(Composite):
     def initialise(self) -> None:
         if self.abort in ("lower", "both") and type(self.parent) is composites.Selector and self.parent.memory:
             raise OutwitError(f"{self.name} can abort lower branches of a bt.Selector only. Use one as its parent.")
-        if has_asked(self.children[0]):
+        if self.children[0].status is RUNNING and has_asked(self.children[0]):
             # It asked while a lower branch ran, which may be long ago.
             self.children[0].stop(INVALID)
 

@@ -60,7 +60,7 @@ class MeshNavigator(Navigator):
         self.pathfinder(walker.radius)
 
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
-        return self.pathfinder(walker.radius).path(start, goal)
+        return (self.pathfinders.get(walker.radius) or self.pathfinder(walker.radius)).path(start, goal)
 
     def lengths(self, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         return self.pathfinder(walker.radius).lengths(start, goals, limit)

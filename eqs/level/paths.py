@@ -108,10 +108,10 @@ class Pathfinder:
             return None
         memory, buffer = self.workspace.memory, self.workspace.points
         count = tracing.trace_back(self.mesh[0], memory[0], memory[1], goals, buffer)
-        points = list(map(tuple, buffer[count - 1 :: -1].tolist()))
+        points = tuple(map(tuple, buffer[count - 1 :: -1].tolist()))
         # An end that was moved onto the mesh is joined by a short leg, unless the move was mere rounding.
         if points[0] != a:
-            points = [a, *(points[1:] if math.dist(points[0], a) <= self.slack else points)]
+            points = a, *(points[1:] if math.dist(points[0], a) <= self.slack else points)
         if points[-1] != b:
-            points = [*(points[:-1] if math.dist(points[-1], b) <= self.slack else points), b]
-        return Path(tuple(points), length, length)
+            points = *(points[:-1] if math.dist(points[-1], b) <= self.slack else points), b
+        return Path(points, length, length)

@@ -77,8 +77,10 @@ class Path:
     ) -> None:
         if length is None:
             length = math.fsum(itertools.starmap(math.dist, itertools.pairwise(points)))
-        cost = length if cost is None else cost
-        self.__dict__.update(points=points, length=length, cost=cost, complete=complete, legs=legs)
+        # A frozen class's own way of setting its fields would take a tenth of the time of a short search.
+        own = self.__dict__
+        own["points"], own["length"], own["cost"] = points, length, length if cost is None else cost
+        own["complete"], own["legs"] = complete, legs
 
     @property
     def links(self) -> tuple[str, ...]:

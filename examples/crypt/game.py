@@ -58,8 +58,7 @@ def update(world: bt.World, wish: pygame.Vector2, dt: float, crouches: bool = Fa
 
 
 def paint(floor: eqs.Level) -> pygame.Surface:
-    layers = [(area.shape, GROUND[name]) for name, area in floor.areas.items()]
-    layers += [(cover.shape, "#9a9488") for cover in floor.overlays.values()] + [(floor.obstacles, "#4a4f5a")]
+    layers = [(area.shape, GROUND[name]) for name, area in floor.areas.items()] + [(floor.obstacles, "#4a4f5a")]
     picture = pygame.Surface(SIZE)
     picture.fill("#e6e0d4")
     for x in range(0, SIZE[0], TILE):
@@ -67,6 +66,8 @@ def paint(floor: eqs.Level) -> pygame.Surface:
             for shape, colour in layers:
                 if shapely.contains_xy(shape, x + TILE / 2, y + TILE / 2):
                     picture.fill(colour, (x, y, TILE, TILE))
+    for cover in shapely.get_parts([each.shape for each in floor.overlays.values()]):
+        pygame.draw.polygon(picture, "#9a9488", cover.exterior.coords)
     return picture
 
 
@@ -80,7 +81,7 @@ def draw(
         pygame.draw.polygon(screen, colour, door.shape.envelope.exterior.coords, width=1 if door.is_open else 0)
     for name, link in world.level.links.items():
         for x, y, height in [link.start, link.end][: 1 + link.both_ways]:
-            if height == floor:
+            if height == floor and not debug:
                 pygame.draw.circle(screen, "black", (x, y), 12, width=2)
                 screen.blit(font.render(name, True, "black"), (x - 24, y + 14))
     if debug:

@@ -10,7 +10,9 @@ _own = dict.get
 
 def speed_of(entity: Entity) -> float:
     """A `speed` on the board comes first: a player has no other, and an agent may be held still for a moment."""
-    return _own(entity.board, "speed", entity.speed if isinstance(entity, Agent) else 0.0)
+    if (speed := _own(entity.board, "speed")) is not None:
+        return speed
+    return entity.speed if isinstance(entity, Agent) else 0.0
 
 
 def can_catch(hunter: Entity, prey: Entity) -> bool:

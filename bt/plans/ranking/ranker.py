@@ -163,6 +163,8 @@ def _least_costs(me: Entity, points: Floats) -> Floats:
         )
     # Any slack costs a second search, since even the best target then hopes for more than it scores.
     footing = world.navigator.nearest(me.position, walker, 2 * walker.radius)
+    if footing is None and world.navigator.has_areas:  # Deep in forbidden ground, the way out may be anywhere.
+        return np.zeros(len(points))
     has_room = footing is None or tuple(footing) == me.position
     return least if has_room else np.maximum(least - 2 * walker.radius, 0)
 

@@ -1,5 +1,6 @@
 """Ready-made terms for games with fighting in them. Call them inside your own to add them up."""
 
+import sys
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -53,7 +54,7 @@ class Danger:
                 if any(tag in entity.tags for entity in targets.entities):
                     near &= targets.each(_id_of)[:, None] != guards.each(_id_of)
                 against += self.guard_share * (near @ guards.each(power))
-        share = against / np.maximum(against + power(me), np.finfo(float).tiny)
+        share = against / np.maximum(against + power(me), sys.float_info.min)
         return evaluate(self.stake, me, targets) * share**2
 
 

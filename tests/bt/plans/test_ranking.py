@@ -275,3 +275,17 @@ def test_a_bad_term_is_named_with_its_target(terms, message):
         thing(me, (x, 0)).board["label"] = "gold"
     with pytest.raises(OutwitError, match=message):
         Ranker(Pool("thing", **terms)).rank(me)
+
+
+def test_an_asker_deep_in_forbidden_ground_picks_the_first_of_the_whole_order():
+    level, rng = (
+        eqs.Level((0, 0, 60, 60)).with_area("fire", shapely.box(10, 10, 40, 40), math.inf),
+        np.random.default_rng(0),
+    )
+    for _ in range(30):
+        world = bt.World(level)
+        me = world.add("me", rng.uniform(12, 38, 2), radius=0.4)
+        for _ in range(80):
+            world.add(at=level.nearest_open(rng.uniform(0, 60, 2), 0.5), tags="gem", board={"worth": rng.uniform(1, 2)})
+        ranker = Ranker(Pool("gem", reward="worth"))
+        assert ranker.rank(me).best is ranker.rank(me).ranked[0]
