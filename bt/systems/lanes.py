@@ -29,7 +29,7 @@ class Job:
 class Lane:
     def __init__(self, budget: float, clock: Clock) -> None:
         self.budget, self._clock = budget, clock
-        self._used, self._used_in_step = 0.0, -1
+        self._used, self._used_by_old, self._used_in_step = 0.0, 0.0, -1
         self.spent = 0.0
         """Work that is not yet paid for. A slice may overdraw one step, and later steps repay it."""
         self.lines: dict[int, list[Job]] = {}
@@ -48,26 +48,35 @@ class Lane:
     def redeem(self, ticket: Ticket) -> bool:
         """Whether this step has room for the turn of a ticket that has been served.
 
-        Older tickets, of agents that think seldom, may all come up together. The last step's have more room.
+        Old tickets, of agents that think seldom, may all come up together. They have room of their own, so that
+        those who think earlier in the step cannot starve them.
         """
         if not ticket.work:
             return True
-        is_fresh = self._clock.steps <= ticket.served_in + 1
-        if self._used_now() >= self.budget * (1.5 if is_fresh else 1):
+        self._open_step()
+        is_old = self._clock.steps > ticket.served_in + 1
+        if (self._used_by_old if is_old else self._used) >= self.budget:
+            # Holding back the line lets those who are put off catch up.
+            self._owe(ticket.work)
             return False
         self._used += ticket.work
+        self._used_by_old += is_old * ticket.work
         return True
 
     def charge(self, work: float) -> None:
-        """For work that turned out to be more. One step runs up no more debt than the next can repay."""
-        self._used = self._used_now() + work
+        """For work that turned out to be more."""
+        self._open_step()
+        self._used, self._used_by_old = self._used + work, self._used_by_old + work
+        self._owe(work)
+
+    def _owe(self, work: float) -> None:
+        """One step runs up no more debt than the next can repay."""
         if self.spent < 2 * self.budget:
             self.spent += work
 
-    def _used_now(self) -> float:
+    def _open_step(self) -> None:
         if self._used_in_step != self._clock.steps:
-            self._used, self._used_in_step = 0.0, self._clock.steps
-        return self._used
+            self._used, self._used_by_old, self._used_in_step = 0.0, 0.0, self._clock.steps
 
     def add(self, job: Job) -> None:
         self.lines.setdefault(job.agent.id, []).append(job)
