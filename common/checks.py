@@ -20,6 +20,7 @@ Ints: TypeAlias = NDArray[np.int32]
 Bools: TypeAlias = NDArray[np.bool_]
 
 T = TypeVar("T")
+_PLAIN = (float, int)
 
 
 def as_point(value: Any, what: str = "A position") -> Point:
@@ -80,8 +81,8 @@ def number(value: Any, what: str, low: float = -math.inf, high: float = math.inf
 
 def finite(value: Any, what: str, low: float = -math.inf) -> float:
     """A finite number of at least `low`."""
-    if type(value) is float and low <= value and math.isfinite(value):
-        return value
+    if type(value) in _PLAIN and low <= value and math.isfinite(value):
+        return float(value)
     result = number(value, what, low)
     if math.isinf(result):
         raise OutwitError(f"{what} must be finite, not {result}.")
@@ -90,6 +91,8 @@ def finite(value: Any, what: str, low: float = -math.inf) -> float:
 
 def positive(value: Any, what: str) -> float:
     """A finite number above zero."""
+    if type(value) in _PLAIN and 0 < value < math.inf:
+        return float(value)
     result = finite(value, what)
     if result <= 0:
         raise OutwitError(f"{what} must be above zero, not {result:g}.")

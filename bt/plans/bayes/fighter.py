@@ -22,6 +22,7 @@ from .situation import Situation
 from .variables import HEALTH_LEVELS, ZONES, as_names
 from .vitals import Vitals
 
+_MANA, _RANGE = attrgetter("mana"), attrgetter("range")
 _SIDES = {"self": ("self", "ally", "any"), "ally": ("ally", "any"), "foe": ("foe", "any")}
 """For each relation to the user, the values of `Skill.on` that admit it."""
 _ONLY = {"self": "only for oneself", "ally": "only for allies", "foe": "only for foes"}
@@ -146,7 +147,7 @@ class _Obstacles:
     """
 
     def __init__(self, skills: Sequence[Skill], user: Entity, side: str) -> None:
-        mana = finite(user.board["mana"], f"The mana of {user.name}") if any(each.mana for each in skills) else 0
+        mana = finite(user.board["mana"], f"The mana of {user.name}") if any(map(_MANA, skills)) else 0
         world, ready_at = user.world, user.board.get("ready_at", {})
         self._barred: dict[str, str] = {}
         usable, is_dead = [], dict.get(user.board, "health", 1) <= 0
@@ -161,7 +162,7 @@ class _Obstacles:
                 self._barred[skill.name] = "short of mana"
             else:
                 usable.append(skill)
-        usable.sort(key=attrgetter("range"))
+        usable.sort(key=_RANGE)
         self._ranges = [skill.range for skill in usable]
         self._too_far = [(skill.name, "out of range") for skill in usable]
         self._with_effects = [skill for skill in usable if skill.adds or skill.removes]
@@ -169,7 +170,8 @@ class _Obstacles:
     def on(self, target: Entity, distance: float) -> dict[str, str]:
         """Each skill that cannot be used on a target, with a reason."""
         found, effects = self._barred.copy(), _effects(target)
-        found.update(self._too_far[: bisect.bisect_left(self._ranges, distance)])
+        if short := bisect.bisect_left(self._ranges, distance):
+            found.update(self._too_far[:short])
         for skill in self._with_effects:
             if skill.adds and skill.adds in effects:
                 found[skill.name] = f"{skill.adds} is already present"
