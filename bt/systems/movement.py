@@ -63,10 +63,6 @@ class Movement:
 
     def start(self, agent: Actor, goal: Point, within: float, speed: float | None, turn: bool, partial: bool) -> Order:
         within, pace = finite(within, "within", 0), -1.0 if speed is None else finite(speed, "speed", 0)
-        # One who keeps beside a target asks on every tick, and with no walls it needs no route.
-        is_free = self._roster.space.navigator is None and agent.alive and agent.id not in self._moves
-        if is_free and math.dist(agent.position, goal) <= within:
-            return Order(agent, goal, "arrived")
         path = self._path(agent, goal, within, partial) if agent.alive else None
         if path is None:
             return Order(agent, goal, "no path", complete=False)

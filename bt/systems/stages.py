@@ -27,10 +27,12 @@ class Stage(NamedTuple):
 def stages_of(path: Path) -> list[Stage]:
     points, stages, first = list(path.points), [], 1
     for leg in path.legs:
-        here, after = points[leg.start], leg.start + (leg.kind != DOOR)
+        is_door, here = leg.kind == DOOR, points[leg.start]
+        after = leg.start if is_door else leg.start + 1
         cost = math.dist(here, points[after]) if leg.cost is None else leg.cost
         passage = Passage(leg.kind, leg.name, points[after], leg.seconds, cost)
         stages.append(Stage(points[first : leg.start + 1] or [here], passage))
-        first = after + (leg.kind != DOOR)  # a door is opened from a little way off
+        # A door is opened from a little way off, so its own point is still to be walked to.
+        first = after if is_door else after + 1
     stages.append(Stage(points[first:] or points[-1:], None))
     return stages
