@@ -159,7 +159,9 @@ class Decoder:
         for name, attribute in names.items():
             if attribute not in values:
                 values[attribute] = _default(kind, attribute)
-                notes.add(f'The field "{name}" of {kind.__name__} is new, and starts at its default.')
+                # As with columns, the default of one of our own fields is what an older save meant.
+                if kind not in records.NAMES:
+                    notes.add(f'The field "{name}" of {kind.__name__} is new, and starts at its default.')
         return values
 
     def _whole(self, tag: str, body: Any) -> Any:

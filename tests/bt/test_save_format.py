@@ -296,6 +296,12 @@ def test_a_column_that_is_newer_than_the_save_starts_at_zero(tmp_path):
     assert small_saves.outcome(load_edited(file, tmp_path, strict=True)) == small_saves.outcome(world)
 
 
+def test_a_field_of_ours_that_is_newer_than_the_save_has_its_default(tmp_path):
+    file = saved(world := small_saves.queued(), tmp_path)
+    del record(file, "Order")["complete"]
+    assert small_saves.outcome(load_edited(file, tmp_path, strict=True)) == small_saves.outcome(world)
+
+
 def test_a_save_that_was_reformatted_or_sensibly_edited_loads(tmp_path):
     file = saved(small_saves.posted(), tmp_path)
     file["bodies"]["x"][0], file["entities"][1]["board"]["gold"] = 6, 99
