@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-KERNELS := common/jit.py bt/core/bodies.py $(shell grep -rl --include='*.py' 'common.jit' eqs bt)
+KERNELS := common/jit.py bt/core/bodies.py bt/systems/crowd/columns.py $(shell grep -rl --include='*.py' 'common.jit' eqs bt)
 
 .PHONY: demo test lint bench experiments
 

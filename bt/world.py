@@ -22,12 +22,13 @@ from .core.entity import Actor, Entity, Footing, body_of, stance_of
 from .core.system import System
 from .core.tags import as_tags
 from .state import forking, loading, saving
+from .systems import handling
 from .systems.crossings import Crossing
+from .systems.crowd.columns import SPEED, VX, VY
 from .systems.engine import Engine
 from .systems.orders import Order
 from .systems.queue import QUERY_BUDGET, ROUTE_BUDGET
 from .systems.senses import DEFAULT_SENSES, Event, Memory, Senses
-from .systems.steering import SPEED, VX, VY
 from .systems.thinking import NodeError
 from .trees.factories import name_of
 from .trees.tree import Factory
@@ -240,7 +241,7 @@ class World:
 
     @property
     def is_fork(self) -> bool:
-        return not self._engine.movement.walking.hosted
+        return self._engine.movement.stand_in is not None
 
     def tagged(self, tag: str) -> list[Entity]:
         return self._roster.tags.find(tag)
@@ -279,6 +280,19 @@ class World:
         self._check_own(entity)
         body = body_of(entity)
         body.flat[body.at + STANCE] = 0.0 if height is None else positive(height, "The height of a stance")
+
+    def set_handling(self, agent: Agent, **settings: float | None) -> None:
+        """Change some of these. None restores a default.
+
+        Args:
+            mass: Nothing under half as heavy can push it, and with `math.inf` nothing at all. By default, by radius.
+            priority: Others make way for one with a higher priority. By default 0.
+            acceleration: In units per second per second. By default it changes velocity at once.
+            braking: The same for slowing down. By default, its acceleration.
+            turn_rate: How fast its heading swings, in radians per second. By default, at once.
+        """
+        self._check_own(agent)
+        handling.change(body_of(agent), settings)
 
     def crossing_of(self, entity: Entity) -> Crossing | None:
         """The link that an agent is on, or the door that it is opening."""
@@ -341,6 +355,11 @@ class World:
         moved_by: Literal["world", "host"] = "world",
         costs: Mapping[str, float] | None = None,
         keys: Iterable[str] = (),
+        mass: float | None = None,
+        acceleration: float | None = None,
+        turn_rate: float | None = None,
+        braking: float | None = None,
+        priority: float = 0.0,
     ) -> Agent:
         """Add an agent with a tree of its own.
 
@@ -353,6 +372,7 @@ class World:
             moved_by: With "host", your game moves it, by its `desired_velocity`.
             costs: Its own cost for areas and links, by name or kind. `inf` forbids one, or a door.
             keys: Those that it holds for locked doors.
+            mass, acceleration, turn_rate, braking, priority: See `set_handling`.
         """
         roster, navigator = self._roster, self._roster.space.navigator
         at, own = roster.position(at, "A spawn point"), roster.space.walker(0.0, costs, keys) if costs or keys else None
@@ -371,6 +391,9 @@ class World:
         agent = self._enter(Agent, name or name_of(tree_factory), at, heading, radius, team, tags, board)
         try:
             agent.speed, agent.senses = speed, senses
+            if (mass, acceleration, turn_rate, braking, priority) != (None, None, None, None, 0):
+                limits = {"acceleration": acceleration, "turn_rate": turn_rate, "braking": braking}
+                self.set_handling(agent, mass=mass, priority=priority, **limits)
             if own:
                 roster.walkers[agent.id] = own
             self._engine.admit(agent, tree_factory, period, is_moved_by_host)
@@ -427,14 +450,19 @@ class World:
         """Stop running a system that you added."""
         self._engine.remove_system(name)
 
-    def fork(self) -> Self:
-        """An independent copy, in mid-action, that shares the level and models and moves all agents itself.
+    def fork(self, seed: int | None = None) -> Self:
+        """An independent copy, in mid-action, that shares the level and models. With a `seed` it has other luck.
 
-        Use it in a `with` block, or `close` it, and the next fork reuses its trees.
+        It moves the host's agents itself, unless a system that it carries does. Use it in a `with` block, or `close`
+        it, and the next fork reuses its trees.
         """
         if self._engine.is_closed:
             raise OutwitError("This world is closed, so it cannot be forked.")
-        return forking.fork(self._engine, _empty_like).world
+        luck = None if seed is None else np.random.default_rng(whole(seed, "seed")).bit_generator.state
+        fork = forking.fork(self._engine, _empty_like).world
+        if luck:
+            fork.rng.bit_generator.state = luck
+        return fork
 
     def close(self) -> None:
         """Shut its nodes down and free it now, without waiting for the garbage collector. It cannot be used again."""

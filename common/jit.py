@@ -32,6 +32,11 @@ def step(function: F) -> F:
     return cast(F, numba.njit(**_INNER)(function))
 
 
+def merged(function: F) -> F:
+    """A step with one caller. It is compiled as part of that, which saves compiling all that it calls once more."""
+    return cast(F, numba.njit(inline="always", **_INNER)(function))
+
+
 def inlined(function: F) -> F:
     """A step in a hot loop, where passing its many arrays would cost more than its work."""
     return cast(F, numba.njit(forceinline=True, **_INNER)(function))

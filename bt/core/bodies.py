@@ -16,12 +16,16 @@ class Column(NamedTuple):
     """If not, whoever owns it works it out again."""
 
 
-COLUMNS = (*map(Column, ("x", "y", "heading", "radius", "height", "stance", "placed")), Column("team", is_saved=False))
+COLUMNS = (
+    *map(Column, ("x", "y", "heading", "radius", "height", "stance", "placed", "turned")),
+    Column("team", is_saved=False),
+)
 """Those of every world. Each system adds its own, which are zero for a new body."""
-X, Y, HEADING, RADIUS, Z, STANCE, PLACED, TEAM = range(len(COLUMNS))
+X, Y, HEADING, RADIUS, Z, STANCE, PLACED, TURNED, TEAM = range(len(COLUMNS))
 """Z is 0 on a flat level. STANCE is how high an entity reaches above the ground, or 0 if above all low cover.
 
-PLACED is set when the game writes a position, and cleared once movement has taken that in.
+PLACED is set when the game writes a position, and cleared once movement has taken that in. TURNED is set when it
+writes another heading, and cleared when a move starts.
 """
 NO_TEAM = -1
 POSITION = {2: [X, Y], 3: [X, Y, Z]}
@@ -71,6 +75,11 @@ class Bodies:
         for axis, column in enumerate(POSITION[axes]):
             points[:, axis] = self._cells[column:][cells]
         return points
+
+    def is_occupied(self, x: float, y: float, radius: float) -> bool:
+        """Whether the centre of some body with a radius is that near."""
+        rows = self.rows
+        return bool(((np.hypot(rows[:, X] - x, rows[:, Y] - y) < radius) & (rows[:, RADIUS] > 0)).any())
 
     def reserve(self, count: int) -> None:
         """Make room for this many more."""

@@ -9,7 +9,7 @@ from py_trees.behaviour import Behaviour
 from ...common.checks import Point, as_point, as_position, finite
 from ...eqs import Explainable, Result
 from .board import Board
-from .bodies import COLUMNS, HEADING, PLACED, RADIUS, STANCE, Body, Y, Z, lone_body
+from .bodies import COLUMNS, HEADING, PLACED, RADIUS, STANCE, TURNED, Body, Y, Z, lone_body
 from .tags import TagIndex, as_tags
 
 
@@ -61,7 +61,11 @@ class Entity:
 
     @heading.setter
     def heading(self, value: float) -> None:
-        self._row.flat[self._row.at + HEADING] = finite(value, "A heading")
+        flat, at, heading = self._row.flat, self._row.at, finite(value, "A heading")
+        # A game that merely writes back what it read, perhaps by way of degrees, has not turned it.
+        if abs(math.remainder(heading - flat[at + HEADING], math.tau)) > 1e-5:
+            flat[at + TURNED] = 1
+        flat[at + HEADING] = heading
 
     @property
     def radius(self) -> float:

@@ -11,7 +11,9 @@ from ...common.checks import Point, finite, number, one_of, positive
 from ...common.text import label_of
 from ...eqs.level.doors import DOOR
 from ...eqs.parts.contexts import as_group
-from ..core.entity import Entity
+from ..core.entity import Entity, body_of
+from ..systems.crowd.columns import TURN_RATE
+from ..systems.moves import Manner
 from ..systems.orders import Order
 from ..trees.ticking import FAILURE, RUNNING, SUCCESS
 from ..world import engine_of
@@ -52,11 +54,17 @@ class Mover(Node):
         elif order is None or order.status == "cancelled" or (order.status == "arrived" and goal != order.goal):
             if not (has_turn or self._may_set_off(goal, within)):
                 return RUNNING
-            order = self._order = self.agent.move_to(goal, within, self.speed, self.turn, self.partial)
+            is_sequel = order is not None and order.status == "arrived"
+            order = self._order = engine_of(self.world).movement.start(
+                self.agent, goal, within, self.speed, self.turn, self.partial, self._manner(), is_sequel
+            )
         if order.status == "moving":
             return RUNNING
         self._order = None
         return SUCCESS if order.status == "arrived" else FAILURE
+
+    def _manner(self) -> Manner:
+        return "catch"
 
     def _may_set_off(self, goal: Point, within: float) -> bool:
         ticket = self._bt_tree.tickets.get(self)
@@ -84,6 +92,7 @@ class MoveTo(Mover):
         speed: By default, the agent's.
         turn: Whether to face the direction of travel.
         partial: If there is no path, go as near as possible, and succeed there.
+        intercept: Head for where a moving target can be met, if it keeps going as it is.
     """
 
     saved = ()
@@ -96,9 +105,10 @@ class MoveTo(Mover):
         turn: bool = True,
         name: str | None = None,
         partial: bool = False,
+        intercept: bool = False,
     ) -> None:
         super().__init__(name or f"Move to {label_of(target)}", speed, turn, partial)
-        self.target = target
+        self.target, self.intercept = target, intercept
         self.within = None if within is None else finite(within, "within", 0)
 
     def update(self) -> Status:
@@ -117,6 +127,9 @@ class MoveTo(Mover):
             return FAILURE if self._go(crossing.end, within, False) is FAILURE else RUNNING
         return self._go(found.position, within, False)
 
+    def _manner(self) -> Manner:
+        return "intercept" if self.intercept else "catch"
+
 
 class Follow(MoveTo):
     """Stays within `distance` of a target, and keeps running until the target is gone or out of reach."""
@@ -130,6 +143,9 @@ class Follow(MoveTo):
 
     def update(self) -> Status:
         return FAILURE if super().update() is FAILURE else RUNNING
+
+    def _manner(self) -> Manner:
+        return "follow"
 
 
 class Flee(Mover):
@@ -193,7 +209,7 @@ def _escape(distance: float, way: type[eqs.PathLength] | None) -> eqs.Query:
 
 
 class Face(Node):
-    """Turns toward a target, at once or at `rate` radians per second."""
+    """Turns toward a target, at `rate` radians per second. By default that is the agent's turn rate, or at once."""
 
     saved: ClassVar = {"face.last_turn": "_last_turn"}
 
@@ -213,7 +229,9 @@ class Face(Node):
         x, y = agent.position[:2]
         wanted = agent.heading if place[:2] == (x, y) else math.atan2(place[1] - y, place[0] - x)
         turn = math.remainder(wanted - agent.heading, math.tau)
-        allowed = math.inf if self.rate is None else self.rate * (self.world.time - self._last_turn)
+        body = body_of(agent)
+        rate = self.rate or body.flat[body.at + TURN_RATE]
+        allowed = rate * (self.world.time - self._last_turn) if rate else math.inf
         self._last_turn = self.world.time
         if abs(turn) <= allowed + 1e-9:
             agent.heading = wanted

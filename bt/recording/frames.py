@@ -8,7 +8,7 @@ import numpy as np
 from ...eqs.space.checked import CheckedNavigator
 from ..core.bodies import HEADING, STANCE, Z
 from ..core.entity import Entity
-from ..systems.steering import END, NEXT
+from ..systems.crowd.columns import END, NEXT
 from ..trees.shims.clients import UUID
 from ..world import Agent, World, engine_of
 from .boards import BoardWatch

@@ -11,6 +11,7 @@ from ...common.errors import OutwitError
 from ..core.board import declare_alike
 from ..core.scope import counterpart
 from ..systems.engine import Engine
+from ..systems.stand_in import StandIn
 from ..trees.factories import with_arguments
 from ..trees.tree import Factory, Tree
 from . import snapshot
@@ -39,7 +40,7 @@ def fork(original: Engine, empty_like: Callable[[Engine], Engine]) -> Engine:
 
 def _fork(original: Engine, twin: Engine) -> None:
     state, roster = snapshot.take(original), original.roster
-    twin.spare_trees, twin.movement.walking.hosted = original.spare_trees, False
+    twin.spare_trees, twin.movement.stand_in = original.spare_trees, StandIn(twin.roster.bodies)
     twin.roster.own_sight, twin.roster.own_navigator = roster.own_sight, roster.own_navigator
     twin.roster.space = roster.space
     own = {system.name: system for system in twin.own_systems}

@@ -14,9 +14,10 @@ from ..systems.asking import WaitingQuery
 from ..systems.claims import Claim
 from ..systems.crossings import Crossing, Takeover
 from ..systems.events import Delivery
-from ..systems.movement import Move
+from ..systems.moves import Move
 from ..systems.orders import Order
 from ..systems.perception import Sensed
+from ..systems.pursuits import Track
 from ..systems.queue import WaitingTurn
 from ..systems.replans import Replan
 from ..systems.senses import Event, Memory, Senses
@@ -36,6 +37,7 @@ _INTERNAL: dict[str, Any] = {
     "Stage": Stage,
     "Takeover": Takeover,
     "Ticket": Ticket,
+    "Track": Track,
     "WaitingQuery": WaitingQuery,
     "WaitingTurn": WaitingTurn,
 }

@@ -56,8 +56,12 @@ class Engine:
         clock.steps += 1
         self.is_stepping = True
         try:
+            if stand_in := self.movement.stand_in:
+                stand_in.begin_step(each for each in self.systems.values() if each not in self.own_systems)
             for system in self.systems.values():
                 system.step(world, dt)
+            if stand_in:
+                self.movement.make_up_for_host(dt)
         finally:
             self.is_stepping = False
             if self._put_off:

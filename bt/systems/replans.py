@@ -13,37 +13,52 @@ class Replan(NamedTuple):
     """None until the next step asks for one."""
     afresh: bool
     """Whether the move gets new patience. One that was merely jostled keeps counting."""
+    is_detour: bool = False
+    """Whether it only needs to get round bodies."""
 
 
 class Replans:
-    """`replan(order, afresh)` finds the new route."""
+    """`replan(order, afresh)` finds the new route, and `detour(order)` bends the old one."""
 
-    def __init__(self, queue: WorkQueue, replan: Callable[[Order, bool], None]) -> None:
-        self._queue, self._replan = queue, replan
+    def __init__(
+        self, queue: WorkQueue, replan: Callable[[Order, bool], None], detour: Callable[[Order], None]
+    ) -> None:
+        self._queue, self._replan, self._detour = queue, replan, detour
         self.waiting: dict[Order, Replan] = {}
 
-    def ask(self, order: Order, afresh: bool) -> None:
+    def ask(self, order: Order, afresh: bool, is_detour: bool = False) -> None:
         """At once, if the queue allows."""
-        earlier = self.waiting.pop(order, None)
-        ticket = (earlier and earlier.ticket) or self._queue.turn_to_route(order.agent)
-        afresh = afresh or bool(earlier and earlier.afresh)
+        earlier = self.waiting.pop(order, Replan(None, afresh, is_detour))
+        ticket = earlier.ticket or self._queue.turn_to_route(order.agent)
+        replan = Replan(ticket, afresh or earlier.afresh, is_detour and earlier.is_detour)
         if ticket is None:
-            self._replan(order, afresh)
+            self._do(order, replan)
         else:
-            self.waiting[order] = Replan(ticket, afresh)
+            self.waiting[order] = replan
 
     def ask_at_next_step(self, order: Order) -> None:
-        self.waiting.setdefault(order, Replan(None, afresh=True))
+        earlier = self.waiting.get(order)
+        if earlier is None or earlier.is_detour:
+            self.waiting[order] = Replan(earlier and earlier.ticket, afresh=True)
 
     def take_turns(self) -> None:
-        for order, (ticket, afresh) in list(self.waiting.items()):
-            if ticket is None or ticket.status == "cancelled":
+        for order, replan in list(self.waiting.items()):
+            if replan.ticket is None or replan.ticket.status == "cancelled":
                 del self.waiting[order]
-                self.ask(order, afresh)
-            elif self._queue.redeem(ticket):
+                self.ask(order, replan.afresh, replan.is_detour)
+            elif self._queue.redeem(replan.ticket):
                 del self.waiting[order]
-                self._replan(order, afresh)
+                self._do(order, replan)
 
     def cancel(self, order: Order) -> None:
         if (replan := self.waiting.pop(order, None)) and replan.ticket:
             replan.ticket.cancel()
+
+    def is_out_of_date(self, order: Order) -> bool:
+        return order in self.waiting and not self.waiting[order].is_detour
+
+    def _do(self, order: Order, replan: Replan) -> None:
+        if replan.is_detour:
+            self._detour(order)
+        else:
+            self._replan(order, replan.afresh)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...common.checks import Point
 from ..core.bodies import Bodies, Body
-from .steering import END, NEXT, ROUTE_Z
+from .crowd.columns import END, NEXT, ROUTE_Z, WAYPOINT
 
 
 class Routes:
@@ -15,6 +15,7 @@ class Routes:
         self._bodies, self._used = bodies, 0
         self.rows = np.empty((0, 3))
         """x, y and the length that is left from there."""
+        self.records = self.rows.view(WAYPOINT)[:, 0]
         self._cells: Any = self.rows.reshape(-1).data
 
     def lay(self, body: Body, waypoints: list[Point]) -> float:
@@ -45,5 +46,5 @@ class Routes:
         self._used = int(counts.sum())
         kept = self.rows[np.repeat(rows[:, NEXT].astype(np.int64) - starts, counts) + np.arange(self._used)]
         self.rows = np.concatenate([kept, np.empty((self._used + extra + 256, 3))])
-        self._cells = self.rows.reshape(-1).data
+        self.records, self._cells = self.rows.view(WAYPOINT)[:, 0], self.rows.reshape(-1).data
         rows[:, NEXT], rows[:, END] = starts, starts + counts

@@ -1,5 +1,6 @@
 """Who answers the spatial questions of a world or of one query."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
@@ -14,6 +15,7 @@ from .navigating import MeshNavigator
 from .overrides import SubclassNavigator
 from .parts import Door
 from .seeing import StackSight, WallSight
+from .storeys import Storeys
 
 
 class Space(NamedTuple):
@@ -69,3 +71,15 @@ class Space(NamedTuple):
         if isinstance(navigator, LinkedNavigator):
             return [floor.barriers for floor in navigator.on_floor]
         return [navigator.barriers] if isinstance(navigator, MeshNavigator) else None
+
+    def barriers_at(self, place: Point) -> Barriers | None:
+        barriers = self.barriers()
+        return barriers[Storeys(self.navigator.floors if self.navigator else ()).of(place)] if barriers else None
+
+    def has_gaps(self) -> bool:
+        """Whether one may see across what one cannot, or would rather not, walk across."""
+        if self.level is None or self.navigator is not (layout := layout_of(self.level)).navigator:
+            return self.navigator is not None
+        overlays = [each for floor in layout.floors for each in floor.fittings.overlays.values()]
+        is_seen_over = any(each.blocks == "movement" or each.height < math.inf for each in overlays)
+        return is_seen_over or layout.navigator.has_areas or self.sight is not self.level.sight

@@ -1,0 +1,239 @@
+"""One step of all the bodies on a floor.
+
+Each walker wishes to go to its next waypoint. One that is alone simply goes. The others swerve, queue and stand aside,
+and are then pushed apart; in several parts, if the step is long. A body that its host moves is moved here too, and
+then put back: how far it got is its desired velocity.
+"""
+
+import math
+from typing import Any
+
+from ....common.checks import Ints
+from ....common.jit import inlined, kernel, merged, step
+from ....eqs.level.kernels.contact import Layers, has_room, slide
+from ....eqs.level.kernels.predicates import norm
+from .avoiding import HEADWAY, keep_off, steer
+from .columns import ARRIVED, GOING, HOST, LOST, NOBODY, STUCK, TOUCHED, Crowd, Ground, Routes, Row, Work
+from .contacts import separate
+from .following import capped, face, has_route, length_left, pace_of, point_ahead, shift, unit, walk
+from .idling import idle_velocity
+from .inertia import braking_of, has_inertia, safe_speed, within_reach
+from .manners import form_platoons, keep_claim
+from .neighbours import find_neighbours
+from .waypoints import has_host_arrived, has_lost_its_way, pass_waypoints, touches_goal, watch_progress
+
+_MOST_PARTS = 8
+_SEPARATION_PASSES = 3
+# Seconds over which a change of velocity among others is smoothed.
+_SMOOTHING = 0.08
+
+
+@kernel
+def move_all(
+    rows: Any, routes: Routes, walls: Layers, layers: int, least: float, keeps_to_bends: bool, dt: float,
+    work: Any, buckets: Ints, news: Ints,
+) -> int:  # fmt: skip
+    """Lists (row, outcome) in `news` for the walkers that are no longer just GOING, and counts them."""
+    crowd, ground = (rows, work, routes), (walls, layers, least, keeps_to_bends)
+    for i in range(len(rows)):
+        work[i].row = i
+        _begin(rows[i], work[i], dt)
+    find_neighbours(crowd, buckets)
+    parts = 1
+    for i in range(len(rows)):
+        if work[i].walks:
+            _check_place(crowd, ground, i, dt)
+        if work[i].walks and _needs_parts(rows[i], work[i]):
+            longest = rows[i].radius / 2 or pace_of(rows[i]) / 20
+            parts = max(parts, int(min(pace_of(rows[i]) * dt / max(longest, least), _MOST_PARTS - 1)) + 1)
+    for part in range(parts if dt else 0):
+        _move_part(crowd, ground, part, dt / parts, dt)
+    count = 0
+    for i in range(len(rows)):
+        if rows[i].driver != NOBODY:
+            _finish(crowd, ground, i, dt)
+        if work[i].outcome != GOING:
+            news[count, 0], news[count, 1] = i, work[i].outcome
+            count += 1
+    return count
+
+
+@inlined
+def _begin(body: Row, own: Work, dt: float) -> None:
+    if body.placed and (body.driver != HOST or norm(body.seen_vx, body.seen_vy) > 2 * body.speed):
+        body.displaced = 0.0
+    body.adrift, body.placed = max(body.adrift, body.placed), 0.0
+    own.walks, own.is_hosted = has_route(body), body.driver == HOST and not body.stood_in
+    own.from_x, own.from_y, own.from_next = body.x, body.y, body.next
+    own.stride = min(pace_of(body) * dt, _MOST_PARTS * body.radius) if own.walks else 0.0
+    own.now_vx, own.now_vy = body.seen_vx, body.seen_vy
+    own.outcome, own.count, own.is_held, own.hope, own.yields_to = GOING, 0, False, math.inf, -1
+
+
+@inlined
+def _needs_parts(body: Row, own: Work) -> bool:
+    return own.count > 0 or has_inertia(body)
+
+
+@inlined
+def _stop(own: Work, outcome: int) -> None:
+    own.walks, own.outcome = False, outcome
+
+
+@inlined
+def _is_there(own: Work) -> bool:
+    return own.outcome == ARRIVED or own.outcome == TOUCHED
+
+
+@merged
+def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
+    """Take in where others have put a walker since its last step."""
+    rows, work, routes = crowd
+    body, own = rows[i], work[i]
+    if body.adrift or own.is_hosted:
+        pass_waypoints(crowd, ground, i, dt)
+        own.from_next = body.next
+    if body.adrift and has_lost_its_way(body, routes, ground):
+        _stop(own, LOST)
+    elif own.is_hosted:
+        slack = (body.radius or pace_of(body) * dt) / 4
+        if touches_goal(crowd, i, slack):
+            _stop(own, TOUCHED)
+        elif has_host_arrived(body, routes, slack, 1e-3 * ground[2]):
+            _stop(own, ARRIVED)
+
+
+@merged
+def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float) -> None:
+    """Those who have no need of parts take the whole step in the first."""
+    rows, work, routes = crowd
+    has_company = False
+    for i in range(len(rows)):
+        has_company |= work[i].count > 0
+        if work[i].walks and (not part or _needs_parts(rows[i], work[i])):
+            if part and rows[i].adrift:
+                pass_waypoints(crowd, ground, i, dt)
+            _wish(rows[i], work[i], routes, dt if _needs_parts(rows[i], work[i]) else whole)
+    if has_company:
+        form_platoons(crowd)
+    for i in range(len(rows)):
+        body, own = rows[i], work[i]
+        is_in_parts = _needs_parts(body, own)
+        if body.driver != NOBODY and (is_in_parts or not part):
+            if own.walks:
+                _advance(crowd, ground, i, dt if is_in_parts else whole)
+            elif not _is_there(own) or own.is_hosted or has_inertia(body):
+                _idle(crowd, ground, i, dt if is_in_parts else whole)
+    for _ in range(_SEPARATION_PASSES if has_company else 0):
+        if not separate(crowd, ground):
+            break
+
+
+@inlined
+def _wish(body: Row, own: Work, routes: Routes, dt: float) -> None:
+    at, braking = int(body.next), braking_of(body, own.is_hosted, dt)
+    own.wish_x, own.wish_y = unit(routes[at].x - body.x, routes[at].y - body.y)
+    own.wish = pace_of(body) if braking == math.inf else safe_speed(body, routes, braking, dt)
+    if own.count:
+        x, y = point_ahead(body, routes, 8 * body.radius)
+        own.course_x, own.course_y = unit(x - body.x, y - body.y)
+
+
+@merged
+def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
+    rows, work, routes = crowd
+    body, own = rows[i], work[i]
+    x, y, to_go = body.x, body.y, max(length_left(body, routes) - body.within, 0.0)
+    braking = braking_of(body, own.is_hosted, dt)
+    vx, vy = wish = own.wish_x * own.wish, own.wish_y * own.wish
+    if own.count:
+        vx, vy = steer(crowd, body, own)
+        if (vx, vy) != wish and not has_inertia(body):
+            kept = math.exp(-dt / _SMOOTHING)
+            vx, vy = vx + (body.vx - vx) * kept, vy + (body.vy - vy) * kept
+        vx, vy = keep_off(crowd, body, own, vx, vy, HEADWAY, dt)
+    is_held, is_slow = (vx, vy) != wish, has_inertia(body) and braking < math.inf
+    if is_held or is_slow:
+        if own.yields_to < 0:
+            vx, vy = capped(vx, vy, to_go / dt)
+        _drift(crowd, ground, i, vx, vy, dt)
+    else:
+        walk(body, routes, ground, min(own.wish * dt, to_go))
+    own.now_vx, own.now_vy = (body.x - x) / dt, (body.y - y) / dt
+    own.is_held = own.is_held or is_held
+    exactly = (body.radius or pace_of(body) * dt) / 100 if is_slow else 1e-3 * ground[2]
+    if own.is_hosted:
+        return
+    if own.count and touches_goal(crowd, i, 0.0):
+        _stop(own, TOUCHED)
+    elif length_left(body, routes) - body.within <= exactly:
+        _stop(own, ARRIVED)
+
+
+@merged
+def _idle(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
+    rows, work, _ = crowd
+    body, own = rows[i], work[i]
+    vx, vy = idle_velocity(crowd, i, dt)
+    if vx or vy or (has_inertia(body) and (body.vx or body.vy)):
+        vx, vy = keep_off(crowd, body, own, vx, vy, 0.0, dt)
+        _drift(crowd, ground, i, vx, vy, dt)
+    else:
+        body.vx = body.vy = 0.0
+    own.now_vx, own.now_vy = body.vx, body.vy
+
+
+@step
+def _drift(crowd: Crowd, ground: Ground, i: int, vx: float, vy: float, dt: float) -> None:
+    """Move a body freely, as near to a velocity as its inertia, other bodies and the walls allow."""
+    body, own = crowd[0][i], crowd[1][i]
+    x, y = body.x, body.y
+    if has_inertia(body):
+        vx, vy = within_reach(body, vx, vy, dt)
+        vx, vy = keep_off(crowd, body, own, vx, vy, 0.0, dt)
+    if vx or vy:
+        shift(body, ground, vx * dt, vy * dt)
+    body.vx, body.vy = capped((body.x - x) / dt, (body.y - y) / dt, norm(vx, vy))
+
+
+@merged
+def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
+    rows, work, routes = crowd
+    body, own = rows[i], work[i]
+    if own.is_hosted and dt:
+        _hand_to_host(body, own, routes, ground, dt)
+    if not has_route(body):
+        return
+    if own.is_held:
+        # In a queue it faces where it wants to go, and not each little shuffle.
+        face(body, body.vx + own.wish_x * own.wish / 2, body.vy + own.wish_y * own.wish / 2, dt)
+    else:
+        face(body, body.vx, body.vy, dt)
+    if not _is_there(own):
+        verdict = watch_progress(body, own, routes, dt)
+        if verdict == STUCK or own.outcome == GOING:
+            own.outcome = verdict
+    if own.walks and body.radius and dt:
+        keep_claim(crowd, ground, i, dt)
+
+
+@merged
+def _hand_to_host(body: Row, own: Work, routes: Routes, ground: Ground, dt: float) -> None:
+    """The host will go in one straight line, which must not cut a corner that the body has walked round."""
+    walls, layers, least, keeps_to_bends = ground
+    x, y, at, radius = own.from_x, own.from_y, int(own.from_next), max(body.radius, least)
+    dx, dy = capped(body.x - x, body.y - y, max(pace_of(body) if has_route(body) else body.speed, 0.0) * dt)
+    if has_inertia(body) and not has_route(body):
+        dx, dy = body.x - x, body.y - y
+    is_cut_short = keeps_to_bends and body.next != at and norm(dx, dy) > body.radius / 2
+    body.x, body.y, body.next = x, y, at
+    if is_cut_short or ((dx or dy) and not has_room(walls, layers, x, y, x + dx, y + dy, radius)):
+        if own.walks and not own.is_held:
+            dx, dy = capped(routes[at].x - x, routes[at].y - y, own.wish * dt)
+        for _ in range(12):
+            end_x, end_y = slide(walls, layers, x, y, dx, dy, radius)
+            if has_room(walls, layers, x, y, end_x, end_y, radius):
+                dx, dy = capped(end_x - x, end_y - y, norm(dx, dy))
+                break
+            dx, dy = dx / 2, dy / 2
+    body.vx, body.vy = dx / dt, dy / dt
