@@ -40,7 +40,7 @@ def _swerve(me: Row, own: Work, other: Row, theirs: Work, standing: int, routes:
         vx, vy = theirs.wish_x * theirs.wish, theirs.wish_y * theirs.wish
         is_opposed = agreement(own, theirs) < -0.5
         share = 0.5 if standing == EQUAL else 0.0 if standing > EQUAL else 1.0
-        if (own.platoon == theirs.platoon or agreement(own, theirs) > 0.7) and theirs.wish > 0.9 * own.wish:
+        if agreement(own, theirs) > 0.7 and theirs.wish > 0.9 * own.wish:
             return 0.0, 0.0
     dx, dy, contact = other.x - me.x, other.y - me.y, me.radius + other.radius
     wx, wy = own.wish_x * own.wish - vx, own.wish_y * own.wish - vy
@@ -80,14 +80,14 @@ def off_the_lane(me: Row, walker: Row, routes: Routes, reach: float) -> tuple[fl
 
 @step
 def stand_aside(
-    me: Row, walker: Row, routes: Routes, reach: float, vx: float, vy: float, speed: float
+    me: Row, walker: Row, routes: Routes, reach: float, vx: float, vy: float, speed: float, retreat: float
 ) -> tuple[float, float, bool]:
     """A velocity that keeps a body off a walker's route, and whether that route concerns it at all."""
     lane = _BERTH * (me.radius + walker.radius)
     distance, nx, ny, tx, ty = off_the_lane(me, walker, routes, reach)
     if distance < 0.95 * lane:
         # Against a wall, what is left of this carries it on ahead of the walker.
-        haste = min(1.0, 4 * (1 - distance / lane))
+        haste = retreat * min(1.0, 4 * (1 - distance / lane))
         ux, uy = unit(nx + haste * tx, ny + haste * ty)
         return ux * speed, uy * speed, True
     inward = -(vx * nx + vy * ny) - max(distance - lane, 0.0) / _SWERVE
@@ -118,7 +118,9 @@ def steer(crowd: Crowd, me: Row, own: Work) -> Point:
     for k in range(own.count - 1 if must_yield else -1, -1, -1):
         other, theirs = rows[own.near[k]], work[own.near[k]]
         if theirs.walks and standing_of(me, own, other, theirs) == YIELDS:
-            vx, vy, is_in_the_way = stand_aside(me, other, routes, 5 * (me.radius + other.radius), vx, vy, own.wish)
+            vx, vy, is_in_the_way = stand_aside(
+                me, other, routes, 5 * (me.radius + other.radius), vx, vy, own.wish, 1.0
+            )
             if is_in_the_way:
                 own.yields_to, own.hope = theirs.row, min(own.hope, other.stalled)
     return vx, vy
@@ -155,7 +157,7 @@ def keep_off(crowd: Crowd, me: Row, own: Work, vx: float, vy: float, headway: fl
                     vx, vy = vx * most / toward, vy * most / toward
                 if theirs.walks:
                     own.hope = min(own.hope, other.stalled)
-                    is_queueing |= own.platoon == theirs.platoon
+                    is_queueing |= agreement(own, theirs) > 0.7
         if is_clear:
             break
     if headway and is_queueing and own.yields_to < 0:

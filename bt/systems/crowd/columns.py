@@ -52,6 +52,7 @@ CLOSEST, STALLED = _column("closest", "least_left"), _column("stalled", "stalled
 """The least length that has been left, and the time since that last fell."""
 LOOK_IN = _column("look_in")
 """Seconds until it next looks along its route for bodies that stand there."""
+LOOK_EVERY = 0.25
 NUDGES = _column("nudges")
 """Set when it has found no short way round idle agents, and goes through them."""
 IN_NARROW, WAITED, DEMANDS = _column("in_narrow"), _column("waited"), _column("demands")
@@ -81,6 +82,7 @@ WORK = np.dtype(
         ("walks", "?"),  # whether it is still on its way
         ("is_hosted", "?"),
         ("is_held", "?"),  # whether others have changed its velocity
+        ("is_carefree", "?"),  # whether it walks in the open with nothing holding it up
         ("row", "i8"),
         ("outcome", "i8"),
         *[(name, "f8") for name in ("from_x", "from_y", "from_next")],  # where the step began

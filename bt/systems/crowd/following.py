@@ -3,7 +3,7 @@
 import math
 
 from ....common.checks import Point
-from ....common.jit import inlined, merged, step
+from ....common.jit import inlined, step
 from ....eqs.level.kernels.contact import slide
 from ....eqs.level.kernels.predicates import norm
 from .columns import OUT_OF_DATE, Ground, Routes, Row
@@ -50,30 +50,24 @@ def point_ahead(body: Row, routes: Routes, distance: float) -> Point:
     return x, y
 
 
-@merged
-def walk(body: Row, routes: Routes, ground: Ground, distance: float) -> None:
-    """Move a body along its route, turning at waypoints."""
-    walls, layers, least, _ = ground
-    radius = max(body.radius, least)
+@step
+def walk(body: Row, routes: Routes, distance: float) -> None:
+    """Move a body along its route, turning at waypoints. It must have no wall before the first."""
     while distance > 0:
-        at = int(body.next)
-        dx, dy = routes[at].x - body.x, routes[at].y - body.y
+        waypoint = routes[int(body.next)]
+        dx, dy = waypoint.x - body.x, waypoint.y - body.y
         leg = norm(dx, dy)
-        share = distance / leg if distance * (1 + 1e-9) < leg else 1.0
-        x, y = (routes[at].x, routes[at].y) if share == 1 else (body.x + dx * share, body.y + dy * share)
-        if body.adrift:
-            sx, sy = slide(walls, layers, body.x, body.y, dx * share, dy * share, radius)
-            if norm(sx - x, sy - y) > 1e-7 * radius:
-                x, y, share = sx, sy, 0.0
-        body.x, body.y = x, y
         if leg:
             body.vx, body.vy = dx / leg * pace_of(body), dy / leg * pace_of(body)
-        if share < 1 or at + 1 == body.end:
+        if distance * (1 + 1e-9) < leg:
+            body.x, body.y = body.x + dx * (distance / leg), body.y + dy * (distance / leg)
             return
-        distance -= leg
+        body.x, body.y, distance = waypoint.x, waypoint.y, distance - leg
+        if body.next + 1 == body.end:
+            return
         body.next += 1
         if body.adrift != OUT_OF_DATE:
-            body.adrift = 0
+            body.adrift = 0.0
 
 
 @step
@@ -90,9 +84,9 @@ def face(body: Row, dx: float, dy: float, dt: float) -> None:
     if body.turned or not body.turns or not (dx or dy):
         return
     wanted = math.atan2(dy, dx)
-    turn, most = _wrapped(wanted - body.heading), body.turn_rate * dt
-    if body.turn_rate and abs(turn) > most:
-        wanted = _wrapped(body.heading + math.copysign(most, turn))
+    if body.turn_rate:
+        turn, most = _wrapped(wanted - body.heading), body.turn_rate * dt
+        wanted = _wrapped(body.heading + math.copysign(most, turn)) if abs(turn) > most else wanted
     body.heading = wanted
 
 

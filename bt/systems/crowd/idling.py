@@ -27,12 +27,14 @@ def idle_velocity(crowd: Crowd, i: int, dt: float) -> Point:
     if me.displaced:
         vx, vy = capped((me.home_x - me.x) / dt, (me.home_y - me.y) / dt, me.speed / 2)
         is_home = norm(me.home_x - me.x, me.home_y - me.y) < 1e-3 * me.radius
-        me.displaced = 0.0 if is_home else max(me.displaced - dt, 0.0)
+        is_getting_there = work[i].now_vx * vx + work[i].now_vy * vy > (vx * vx + vy * vy) / 2
+        me.displaced = 0.0 if is_home else me.displaced if is_getting_there else max(me.displaced - dt, 0.0)
     for k in range(work[i].count - 1, -1, -1):
         j = as_index(work[i].near[k])
         if work[j].walks and (rows[j].nudges or me.displaced) and makes_way(me, rows[j]):
             reach = 1.5 * (me.radius + rows[j].radius)
-            vx, vy, is_in_the_way = stand_aside(me, rows[j], routes, reach, vx, vy, me.speed)
+            vx, vy, is_in_the_way = stand_aside(me, rows[j], routes, reach, vx, vy, me.speed, 0.0)
             if is_in_the_way:
                 displace(me)
+                work[i].is_held = True
     return vx, vy

@@ -4,6 +4,7 @@ Of two who go the same way, the one ahead goes first. Two who meet both keep rig
 those who go one way together form a platoon, and the platoon that has been in the narrow place longest has it.
 """
 
+import math
 from typing import Any
 
 from ....common.jit import as_index, inlined, merged, step
@@ -63,13 +64,11 @@ def standing_of(me: Row, own: Work, other: Row, theirs: Work) -> int:
         first = me.priority - other.priority
     elif max(weight, 1 / weight) > _MUCH_HEAVIER:
         first = weight - 1
-    if own.platoon != theirs.platoon and agrees < 0:
-        first = first or own.rank - theirs.rank
-        if not first and me.wall_side * other.wall_side < 0:
-            # The one on its wrong side is the one that has room to swerve.
-            first = me.wall_side
+    if agrees < 0:
+        # One on its wrong side of a corridor has room to swerve, and one who is leaving it is let out.
+        first = first or own.rank - theirs.rank or me.wall_side - other.wall_side
         if not first and min(me.stalled, other.stalled) > _AT_ODDS:
-            first = 1.0 * (theirs.platoon - own.platoon)
+            first = 1.0 * (theirs.platoon - own.platoon or theirs.row - own.row)
         return PREVAILS if first > 0 else YIELDS if first < 0 else EQUAL
     if not first or agrees > 0.7:
         ux, uy = own.wish_x + theirs.wish_x, own.wish_y + theirs.wish_y
@@ -80,8 +79,10 @@ def standing_of(me: Row, own: Work, other: Row, theirs: Work) -> int:
 @step
 def shoves(me: Row, own: Work, other: Row, theirs: Work) -> bool:
     """Whether one body may go on into another, which then has to give."""
-    if not (own.walks and can_push(me, other)):
+    if not can_push(me, other):
         return False
+    if not own.walks:
+        return own.is_held and not (theirs.walks or theirs.is_held)
     return standing_of(me, own, other, theirs) > EQUAL if theirs.walks else me.nudges > 0 or other.displaced > 0
 
 
@@ -126,11 +127,15 @@ def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         ahead = (rows[j].x - me.x) * own.wish_x + (rows[j].y - me.y) * own.wish_y
         is_opposed |= work[j].walks and agreement(work[i], work[j]) < 0 and ahead > 0
     is_narrow, dx, dy = look_at_walls(ground[0], ground[1], me.x, me.y, me.radius)
-    keeps = me.in_narrow > 0 and is_opposed and winner < 0
-    me.in_narrow = me.in_narrow + dt if keeps or is_narrow else 0.0
-    rightward = own.wish_y * dx - own.wish_x * dy
-    me.wall_side = 0.0 if abs(rightward) < 0.7 else 1.0 if rightward > 0 else -1.0
-    if winner < 0 or norm(own.now_vx, own.now_vy) > pace_of(me) / 2:
+    keeps, rightward = is_opposed and winner < 0, own.wish_y * dx - own.wish_x * dy
+    me.in_narrow = me.in_narrow + dt if is_narrow or (keeps and me.in_narrow) else 0.0
+    if not (keeps and me.wall_side > 0 and rightward > -0.7):
+        me.wall_side = 0.0 if abs(rightward) < 0.7 else math.copysign(1.0, rightward)
+    if (
+        winner < 0
+        or not work[winner].rank + rows[winner].stalled > _AT_ODDS
+        or norm(own.now_vx, own.now_vy) > pace_of(me) / 2
+    ):
         me.waited = max(me.waited - dt / 4, 0.0)
         return
     is_deadlock = rows[winner].stalled > _AT_ODDS

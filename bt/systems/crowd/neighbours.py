@@ -53,10 +53,22 @@ def _introduce(a: Row, of_a: Work, i: int, b: Row, of_b: Work, j: int) -> None:
     reach = min(a.radius, b.radius) * (_ALERT if of_a.walks or of_b.walks else 1.0) + of_a.stride + of_b.stride
     if (b.x - a.x) ** 2 + (b.y - a.y) ** 2 < (reach + a.radius + b.radius) ** 2:
         gap = gap_between(a, b)
+        if of_a.is_carefree and of_b.is_carefree and _pass_well_apart(a, of_a, b, of_b, gap):
+            return
         if a.driver != NOBODY:
             _insert(of_a, j, gap)
         if b.driver != NOBODY:
             _insert(of_b, i, gap)
+
+
+@inlined
+def _pass_well_apart(a: Row, of_a: Work, b: Row, of_b: Work, gap: float) -> bool:
+    contact, strides = a.radius + b.radius, of_a.stride + of_b.stride
+    if gap < contact / 2 + 2 * strides:
+        return False
+    dx, dy = b.x - a.x, b.y - a.y
+    wx, wy = of_a.wish_x * of_a.wish - of_b.wish_x * of_b.wish, of_a.wish_y * of_a.wish - of_b.wish_y * of_b.wish
+    return dx * wx + dy * wy <= 0 or (dx * wy - dy * wx) ** 2 > (1.25 * contact + strides) ** 2 * (wx * wx + wy * wy)
 
 
 @step

@@ -9,18 +9,18 @@ import math
 from typing import Any
 
 from ....common.checks import Ints
-from ....common.jit import inlined, kernel, merged, step
+from ....common.jit import inlined, kernel, merged
 from ....eqs.level.kernels.contact import Layers, has_room, slide
 from ....eqs.level.kernels.predicates import norm
 from .avoiding import HEADWAY, keep_off, steer
-from .columns import ARRIVED, GOING, HOST, LOST, NOBODY, STUCK, TOUCHED, Crowd, Ground, Routes, Row, Work
+from .columns import ARRIVED, GOING, HOST, LOOK_EVERY, LOST, NOBODY, STUCK, TOUCHED, Crowd, Ground, Routes, Row, Work
 from .contacts import separate
 from .following import capped, face, has_route, length_left, pace_of, point_ahead, shift, unit, walk
 from .idling import idle_velocity
 from .inertia import braking_of, has_inertia, safe_speed, within_reach
 from .manners import form_platoons, keep_claim
 from .neighbours import find_neighbours
-from .waypoints import has_host_arrived, has_lost_its_way, pass_waypoints, touches_goal, watch_progress
+from .waypoints import has_host_arrived, pass_waypoints, regains_route, touches_goal, watch_progress
 
 _MOST_PARTS = 8
 _SEPARATION_PASSES = 3
@@ -38,6 +38,8 @@ def move_all(
     for i in range(len(rows)):
         work[i].row = i
         _begin(rows[i], work[i], dt)
+        if work[i].walks:
+            _wish(rows[i], work[i], routes, dt)
     find_neighbours(crowd, buckets)
     parts = 1
     for i in range(len(rows)):
@@ -66,6 +68,8 @@ def _begin(body: Row, own: Work, dt: float) -> None:
     own.walks, own.is_hosted = has_route(body), body.driver == HOST and not body.stood_in
     own.from_x, own.from_y, own.from_next = body.x, body.y, body.next
     own.stride = min(pace_of(body) * dt, _MOST_PARTS * body.radius) if own.walks else 0.0
+    is_minding = body.wall_side or body.in_narrow or body.stalled > 0.1 or has_inertia(body)
+    own.is_carefree = own.walks and not is_minding
     own.now_vx, own.now_vy = body.seen_vx, body.seen_vy
     own.outcome, own.count, own.is_held, own.hope, own.yields_to = GOING, 0, False, math.inf, -1
 
@@ -90,10 +94,11 @@ def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     """Take in where others have put a walker since its last step."""
     rows, work, routes = crowd
     body, own = rows[i], work[i]
-    if body.adrift or own.is_hosted:
+    if (body.adrift or own.is_hosted) and body.next + 1 < body.end:
         pass_waypoints(crowd, ground, i, dt)
         own.from_next = body.next
-    if body.adrift and has_lost_its_way(body, routes, ground):
+        _wish(body, own, routes, dt)
+    if body.adrift and ground[1] and not regains_route(body, routes, ground):
         _stop(own, LOST)
     elif own.is_hosted:
         slack = (body.radius or pace_of(body) * dt) / 4
@@ -110,10 +115,10 @@ def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float)
     has_company = False
     for i in range(len(rows)):
         has_company |= work[i].count > 0
-        if work[i].walks and (not part or _needs_parts(rows[i], work[i])):
+        if work[i].walks and _needs_parts(rows[i], work[i]):
             if part and rows[i].adrift:
                 pass_waypoints(crowd, ground, i, dt)
-            _wish(rows[i], work[i], routes, dt if _needs_parts(rows[i], work[i]) else whole)
+            _wish(rows[i], work[i], routes, dt)
     if has_company:
         form_platoons(crowd)
     for i in range(len(rows)):
@@ -153,12 +158,13 @@ def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
             vx, vy = vx + (body.vx - vx) * kept, vy + (body.vy - vy) * kept
         vx, vy = keep_off(crowd, body, own, vx, vy, HEADWAY, dt)
     is_held, is_slow = (vx, vy) != wish, has_inertia(body) and braking < math.inf
-    if is_held or is_slow:
+    if is_held or is_slow or (body.adrift and ground[1]):
         if own.yields_to < 0:
-            vx, vy = capped(vx, vy, to_go / dt)
+            leg = length_left(body, routes) - routes[int(body.next)].left
+            vx, vy = capped(vx, vy, min(to_go, max(leg, body.radius) if is_held or is_slow else leg) / dt)
         _drift(crowd, ground, i, vx, vy, dt)
     else:
-        walk(body, routes, ground, min(own.wish * dt, to_go))
+        walk(body, routes, min(own.wish * dt, to_go))
     own.now_vx, own.now_vy = (body.x - x) / dt, (body.y - y) / dt
     own.is_held = own.is_held or is_held
     exactly = (body.radius or pace_of(body) * dt) / 100 if is_slow else 1e-3 * ground[2]
@@ -183,7 +189,7 @@ def _idle(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     own.now_vx, own.now_vy = body.vx, body.vy
 
 
-@step
+@inlined
 def _drift(crowd: Crowd, ground: Ground, i: int, vx: float, vy: float, dt: float) -> None:
     """Move a body freely, as near to a velocity as its inertia, other bodies and the walls allow."""
     body, own = crowd[0][i], crowd[1][i]
@@ -213,7 +219,7 @@ def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         verdict = watch_progress(body, own, routes, dt)
         if verdict == STUCK or own.outcome == GOING:
             own.outcome = verdict
-    if own.walks and body.radius and dt:
+    if own.walks and body.radius and dt and (own.count or body.in_narrow or body.look_in == LOOK_EVERY):
         keep_claim(crowd, ground, i, dt)
 
 

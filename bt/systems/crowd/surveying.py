@@ -6,12 +6,11 @@ from typing import Any
 from ....common.checks import Floats, Ints, Point
 from ....common.jit import as_index, inlined, kernel
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
-from .columns import HOST, NOBODY, Routes, Row
+from .columns import HOST, LOOK_EVERY, NOBODY, Routes, Row
 from .following import capped, has_route, length_left, pace_of
 from .manners import makes_way
 from .waypoints import covers_goal
 
-LOOK_EVERY = 0.25
 _SETTLING = 0.2
 
 

@@ -4,7 +4,7 @@ from ....common.jit import as_index, inlined, merged, step
 from ....eqs.level.kernels.contact import has_room, is_clear
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
 from .avoiding import off_the_goal
-from .columns import GOING, JAMMED, JAMMED_AFTER, STUCK, STUCK_AFTER, Crowd, Ground, Routes, Row, Work
+from .columns import GOING, JAMMED, JAMMED_AFTER, OUT_OF_DATE, STUCK, STUCK_AFTER, Crowd, Ground, Routes, Row, Work
 from .following import length_left, pace_of
 from .inertia import has_inertia
 from .neighbours import gap_between
@@ -50,9 +50,16 @@ def pass_waypoints(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
 
 
 @merged
-def has_lost_its_way(body: Row, routes: Routes, ground: Ground) -> bool:
-    at = int(body.next)
-    return not is_clear(ground[0], ground[1], body.x, body.y, routes[at].x, routes[at].y, 0.0)
+def regains_route(body: Row, routes: Routes, ground: Ground) -> bool:
+    """Whether one that is adrift has no wall before its waypoint. With room all the way, it is adrift no longer."""
+    walls, layers, least, _ = ground
+    waypoint = routes[int(body.next)]
+    for room in (max(body.radius, least) * (1 - 1e-7), 0.0):
+        if is_clear(walls, layers, body.x, body.y, waypoint.x, waypoint.y, room):
+            if room and body.adrift != OUT_OF_DATE:
+                body.adrift = 0.0
+            return True
+    return False
 
 
 @inlined
