@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...eqs import Param
-from ...eqs.parts.contexts import NO_DEFAULT
 from ...eqs.parts.scope import Scope
 from .board import Board
 from .entity import Entity
@@ -25,7 +24,7 @@ class BoardScope(Scope):
         return self._entity if name == "self" else self._board[name]
 
     def param(self, param: Param) -> Any:
-        return self._board[param.name] if param.default is NO_DEFAULT else self._board.get(param.name, param.default)
+        return param.read(self._board)
 
     def given(self, value: Any) -> Any:
         world = self._entity.world

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import math
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
@@ -11,11 +12,13 @@ import py_trees
 from py_trees.behaviour import Behaviour
 from py_trees.common import BlackBoxLevel, Status
 
-from ...common.checks import Point, finite
+from ...common.checks import Point, finite, number
 from ...common.errors import OutwitError
 from ...common.text import label_of
+from ...eqs import Param
 from ..core.board import Board
 from ..core.scope import counterpart
+from ..core.settings import Number, Setting
 from ..core.tickets import Ticket
 from ..trees import dispatch, ticking
 from ..trees.ticking import FAILURE, INVALID, SUCCESS
@@ -69,6 +72,13 @@ class Node(Behaviour):
         if type(target) is str:
             return self.agent if target == "self" else self.board[target]
         return target(self.agent) if callable(target) else counterpart(self.world, target)
+
+    def number(self, setting: Number, low: float = -math.inf, high: float = math.inf) -> float:
+        """A plain number as it is, or what an `eqs.Param` stands for now, which must be from `low` to `high`."""
+        # Built-in nodes do not call this, since a game's subclass may have an attribute of the same name.
+        if not isinstance(setting, Param):
+            return setting
+        return Setting(number, f"A setting of {self.name}", low, high).now(setting, self.board)
 
     def position_of(self, target: Any) -> Point | None:
         """Where a target is, or None if it is None or has been despawned."""

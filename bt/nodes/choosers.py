@@ -8,10 +8,17 @@ from py_trees.common import Status
 
 from ...common.chance import weighted_shuffle
 from ...common.checks import finite, positive
-from ...eqs import Decision, Option, Term
+from ...eqs import Decision, Option, Param, Term
+from ..core.settings import Number, Setting
 from ..trees.ticking import FAILURE, RUNNING
 from .base import Node
 from .composites import Composite
+
+_MARGIN = Setting(finite, "margin", 0)
+
+
+def _weight_of(child: Behaviour) -> Setting:
+    return Setting(positive, f"The weight of {child.name}")
 
 
 class WeightedSelector(Composite):
@@ -19,14 +26,18 @@ class WeightedSelector(Composite):
 
     saved: ClassVar = {"selector.untried": "_untried"}
 
-    def __init__(self, name: str, options: abc.Iterable[tuple[Behaviour, float]]) -> None:
+    def __init__(self, name: str, options: abc.Iterable[tuple[Behaviour, Number]]) -> None:
         pairs = list(options)
         super().__init__(name, [child for child, _ in pairs])
-        self._weights = {child: positive(weight, f"The weight of {child.name}") for child, weight in pairs}
+        self._weights = {child: _weight_of(child).checked(weight) for child, weight in pairs}
         self._untried: list[Behaviour] = []
 
     def initialise(self) -> None:
-        self._untried = weighted_shuffle(self.children, lambda child: self._weights.get(child, 1.0), self.world.rng)
+        self._untried = weighted_shuffle(self.children, self._current_weight, self.world.rng)
+
+    def _current_weight(self, child: Behaviour) -> float:
+        weight = self._weights.get(child, 1.0)
+        return _weight_of(child).now(weight, self.board) if isinstance(weight, Param) else weight
 
     def update(self) -> Status:
         untried = [child for child in self._untried if child in self.children]
@@ -55,11 +66,11 @@ class UtilitySelector(Composite):
         self,
         name: str,
         options: abc.Iterable[tuple[Behaviour, abc.Callable[[Node], float]]],
-        margin: float = 0.0,
+        margin: Number = 0.0,
     ) -> None:
         self._utilities = dict(options)
         super().__init__(name, list(self._utilities))
-        self.margin = finite(margin, "margin", 0)
+        self.margin = _MARGIN.checked(margin)
         self._scores: dict[Behaviour, float] = {}
 
     def update(self) -> Status:
@@ -71,7 +82,8 @@ class UtilitySelector(Composite):
             for child in self.children
         }
         holder = self.current_child if self.status is RUNNING else None
-        ranked = sorted(scores, key=lambda c: (-scores[c] - self.margin * (c is holder), c is not holder))
+        margin = _MARGIN.now(self.margin, self.board)
+        ranked = sorted(scores, key=lambda c: (-scores[c] - margin * (c is holder), c is not holder))
         return self.try_in_order(ranked)
 
     def explain(self) -> Decision:

@@ -11,10 +11,16 @@ from py_trees.common import Status
 from ...common.checks import number, positive, whole
 from ...common.errors import OutwitError
 from ...common.text import label_of
+from ...eqs import Param
 from ..core.board import Board, ScopedBoard, restore
 from ..core.clock import next_beat
+from ..core.settings import Number, Setting
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS, halt
 from .base import Branch, Node, may_start
+
+_COOLDOWN, _CHANCE = Setting(number, "A cooldown", 0), Setting(number, "A chance", 0, 1)
+_RUNS, _REPEATS = Setting(whole, "A run limit", 0), Setting(whole, "A number of repeats", 1)
+_TIME, _INTERVAL = Setting(number, "A time limit or a delay", 0), Setting(positive, "A service's interval")
 
 
 class Decorator(Branch, decorators.Decorator):
@@ -49,8 +55,8 @@ class Cooldown(_Gate):
 
     saved: ClassVar = {"cooldown.ready_at": "_ready_at"}
 
-    def __init__(self, seconds: float, child: Behaviour, name: str | None = None) -> None:
-        self.seconds = number(seconds, "A cooldown", 0)
+    def __init__(self, seconds: Number, child: Behaviour, name: str | None = None) -> None:
+        self.seconds = _COOLDOWN.checked(seconds)
         super().__init__(name or f"Cooldown {seconds:g} s", child)
         self._ready_at = -math.inf
 
@@ -65,7 +71,7 @@ class Cooldown(_Gate):
 
     def terminate(self, new_status: Status) -> None:
         if new_status is SUCCESS or (new_status is INVALID and self.status is RUNNING):
-            self._ready_at = self.world.time + self.seconds
+            self._ready_at = self.world.time + _COOLDOWN.now(self.seconds, self.board)
 
 
 class RunLimit(_Gate):
@@ -73,17 +79,22 @@ class RunLimit(_Gate):
 
     saved: ClassVar = {"limit.runs": "_runs"}
 
-    def __init__(self, times: int, child: Behaviour, name: str | None = None) -> None:
-        self.times = whole(times, "A run limit")
+    def __init__(self, times: int | Param, child: Behaviour, name: str | None = None) -> None:
+        self.times = _RUNS.checked(times)
         super().__init__(name or f"At most {times} times", child)
         self._runs = 0
 
     def _opens(self) -> bool:
         self._runs += 1
-        return self._runs <= self.times
+        if self._runs <= _RUNS.now(self.times, self.board):
+            return True
+        if isinstance(self.times, Param):
+            # The limit may yet rise, and a try that was refused was no run.
+            self._runs -= 1
+        return False
 
     def _may_start(self) -> bool:
-        return self._runs < self.times and may_start(self.decorated)
+        return self._runs < _RUNS.now(self.times, self.board) and may_start(self.decorated)
 
     def _refund(self) -> None:
         self._runs -= 1
@@ -94,25 +105,25 @@ class Probability(_Gate):
 
     saved = ()
 
-    def __init__(self, chance: float, child: Behaviour, name: str | None = None) -> None:
-        self.chance = number(chance, "A chance", 0, 1)
+    def __init__(self, chance: Number, child: Behaviour, name: str | None = None) -> None:
+        self.chance = _CHANCE.checked(chance)
         super().__init__(name or f"Chance {chance:.0%}", child)
 
     def _opens(self) -> bool:
-        return self.world.rng.random() < self.chance
+        return self.world.rng.random() < _CHANCE.now(self.chance, self.board)
 
 
 class _Timed(Decorator):
     saved: ClassVar = {"timer.until": "_until"}
     _label = ""
 
-    def __init__(self, seconds: float, child: Behaviour, name: str | None = None) -> None:
-        self.seconds = number(seconds, f"A {self._label.lower()}", 0)
+    def __init__(self, seconds: Number, child: Behaviour, name: str | None = None) -> None:
+        self.seconds = _TIME.checked(seconds)
         super().__init__(name or f"{self._label} {seconds:g} s", child)
         self._until = 0.0
 
     def initialise(self) -> None:
-        self._until = self.world.time + self.seconds
+        self._until = self.world.time + _TIME.now(self.seconds, self.board)
 
 
 class TimeLimit(_Timed):
@@ -144,8 +155,8 @@ class Repeat(Decorator):
 
     saved: ClassVar = {"repeat.done": "_done"}
 
-    def __init__(self, times: int | None, child: Behaviour, name: str | None = None) -> None:
-        self.times = math.inf if times is None else whole(times, "A number of repeats", 1)
+    def __init__(self, times: int | Param | None, child: Behaviour, name: str | None = None) -> None:
+        self.times = math.inf if times is None else _REPEATS.checked(times)
         super().__init__(name or ("Repeat" if times is None else f"Repeat {times} times"), child)
         self._done = 0
 
@@ -155,24 +166,24 @@ class Repeat(Decorator):
     def update(self) -> Status:
         status = self.run(self.decorated)
         self._done += status is SUCCESS
-        return RUNNING if status is SUCCESS and self._done < self.times else status
+        return RUNNING if status is SUCCESS and self._done < _REPEATS.now(self.times, self.board) else status
 
 
 class Service(Decorator):
     """Calls a function of this node every `interval` seconds while the branch is active, before the child."""
 
     def __init__(
-        self, function: Callable[[Node], object], interval: float, child: Behaviour, name: str | None = None
+        self, function: Callable[[Node], object], interval: Number, child: Behaviour, name: str | None = None
     ) -> None:
-        self.function, self.interval = function, positive(interval, "A service's interval")
+        self.function, self.interval = function, _INTERVAL.checked(interval)
         super().__init__(name or f"{label_of(function)} every {interval:g} s", child)
         self._due = -math.inf
 
     def update(self) -> Status:
         # A branch that finishes and restarts on every tick keeps its rhythm; one that was left starts afresh.
         if self.world.has_reached(self._due):
-            now = self.world.time
-            self._due = next_beat(self._due if self._due > -math.inf else now, self.interval, now)
+            now, interval = self.world.time, _INTERVAL.now(self.interval, self.board)
+            self._due = next_beat(self._due if self._due > -math.inf else now, interval, now)
             self.function(self)
         return self.run(self.decorated)
 

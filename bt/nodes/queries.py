@@ -8,11 +8,15 @@ from py_trees.common import Status
 from ... import eqs
 from ...common.checks import finite, number
 from ...common.errors import OutwitError
+from ..core.settings import Number, Setting
 from ..systems.asking import Request
 from ..systems.claims import Claim
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS
 from ..world import engine_of
 from .base import Node
+
+_MARGIN, _CLAIM = Setting(number, "margin", 0, 1), Setting(finite, "claim", 0)
+_RETRY_AFTER = Setting(number, "retry_after", 0)
 
 
 class RunQuery(Node):
@@ -32,18 +36,18 @@ class RunQuery(Node):
         self,
         query: eqs.Query,
         into: str,
-        margin: float = 0.0,
-        claim: float | None = None,
-        retry_after: float = 0.5,
+        margin: Number = 0.0,
+        claim: Number | None = None,
+        retry_after: Number = 0.5,
         name: str | None = None,
     ) -> None:
         if not isinstance(query, eqs.Query):
             raise OutwitError(f"RunQuery takes an eqs.Query, not {query!r:.80}.")
         super().__init__(name or f"Run {query.name}")
         self.query, self.into = query, into
-        self.margin = number(margin, "margin", 0, 1)
-        self.claim = None if claim is None else finite(claim, "claim", 0)
-        self.retry_after = number(retry_after, "retry_after", 0)
+        self.margin = _MARGIN.checked(margin)
+        self.claim = None if claim is None else _CLAIM.checked(claim)
+        self.retry_after = _RETRY_AFTER.checked(retry_after)
         self._held: Any = None
         self._retry_at = -math.inf
         self._claim: Claim | None = None
@@ -64,7 +68,7 @@ class RunQuery(Node):
         self._held = picks[0] if picks and self.margin else None
         self.take_answer(picks)
         if not picks:
-            self._retry_at = self.world.time + self.retry_after
+            self._retry_at = self.world.time + _RETRY_AFTER.now(self.retry_after, self.board)
         return SUCCESS if picks else FAILURE
 
     def take_answer(self, picks: list[Any]) -> None:
@@ -81,8 +85,10 @@ class RunQuery(Node):
     def _asking(self) -> tuple[eqs.Query, Request]:
         """What the queue is to work out. A fork or a load asks again, to take up a query that was waiting."""
         if self.claim is not None:
-            self._claim = self._claim or Claim(self.agent, self.claim)
-            self._claim.radius = self.claim
+            radius = _CLAIM.now(self.claim, self.board)
+            self._claim = self._claim or Claim(self.agent, radius)
+            self._claim.radius = radius
         elif self._claim is not None:
             self._claim.cancel()
-        return self.query, Request(self.into, self._held, self.margin, None if self.claim is None else self._claim)
+        margin = _MARGIN.now(self.margin, self.board)
+        return self.query, Request(self.into, self._held, margin, None if self.claim is None else self._claim)

@@ -9,8 +9,11 @@ from ...common.errors import OutwitError
 from ...common.text import label_of
 from ...eqs.parts.contexts import as_group
 from ..core.entity import Entity
+from ..core.settings import Number, Setting
 from ..world import Agent
 from .base import Condition
+
+_FORGET_AFTER = Setting(number, "forget_after", 0)
 
 
 class Sees(Condition):
@@ -28,20 +31,20 @@ class Sees(Condition):
         self,
         target: Any = None,
         into: str | None = None,
-        forget_after: float = 0.0,
+        forget_after: Number = 0.0,
         who: str | None = None,
         name: str | None = None,
     ) -> None:
         super().__init__(name or f"Sees {'anyone' if target is None else label_of(target)}")
         self.target, self.into, self.who = target, into, who
-        self.forget_after = number(forget_after, "forget_after", 0)
+        self.forget_after = _FORGET_AFTER.checked(forget_after)
         self._until = -math.inf
 
     def holds(self) -> bool:
         seen = self._nearest_seen()
         if seen is None:
             return not self.world.has_reached(self._until)
-        self._until = self.world.time + self.forget_after
+        self._until = self.world.time + _FORGET_AFTER.now(self.forget_after, self.board)
         if self.into:
             self.board[self.into] = getattr(seen, "position", seen)
         if self.who:

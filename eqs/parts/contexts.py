@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from ...common.checks import Floats, as_points, as_position
-from ...common.errors import OutwitError
+from ...common.checks import Floats, as_points, as_position, finite, number
+from ...common.errors import OutwitError, listing
 
 NO_DEFAULT: Any = ...
 _NO_HEADING = np.array([math.nan])
@@ -17,10 +17,53 @@ _NO_HEADING.flags.writeable = False
 
 @dataclass(frozen=True)
 class Param:
-    """Stands for a number in a query, or a difficulty, that is read each time the query runs."""
+    """Stands for a number, or a difficulty, that is read from the boards each time it is needed.
+
+    Queries, nodes and `bt.Senses` take one in place of a number.
+    """
 
     name: str
     default: Any = NO_DEFAULT
+    """What the key is taken to hold while no board has it."""
+    named: tuple[tuple[str, Any], ...] = field(default=(), kw_only=True)
+    """Set by `levels`."""
+    ends: tuple[float, float] | None = field(default=None, kw_only=True)
+    """Set by `between`."""
+
+    def between(self, at_0: float, at_1: float) -> Self:
+        """The key is a dial from 0 to 1, and this runs evenly from one end to the other. Either may be the larger."""
+        if self.ends is not None:
+            raise OutwitError(f'Param("{self.name}") already has its ends. Call between() on the plain dial.')
+        for name, value in self.named:
+            number(value, f'Before between(), the level "{name}" of Param("{self.name}")', 0, 1)
+        return replace(self, ends=(finite(at_0, "The value at 0"), finite(at_1, "The value at 1")))
+
+    def levels(self, /, **values: float | str) -> Self:
+        """The key holds one of these names, and this is its value. Before `between`, they are places on the dial."""
+        if not values or self.named or self.ends:
+            raise OutwitError(f'Give Param("{self.name}") its levels once, before between(): levels(easy=0, hard=1).')
+        for name, value in values.items():
+            if not isinstance(value, str):
+                number(value, f'The level "{name}" of Param("{self.name}")')
+        return replace(self, named=tuple(values.items()))
+
+    def read(self, board: Mapping[str, Any]) -> Any:
+        """What it stands for now, by a board or any other mapping."""
+        value = board[self.name] if self.default is NO_DEFAULT else board.get(self.name, self.default)
+        if self.named and (self.ends is None or isinstance(value, str)):
+            values = dict(self.named)
+            if not (isinstance(value, str) and value in values):
+                raise OutwitError(f'The key "{self.name}" must hold one of {listing(values)}, not {value!r:.80}.')
+            value = values[value]
+        if self.ends is None:
+            return value
+        share, (at_0, at_1) = number(value, f'The key "{self.name}", which is read as a dial,', 0, 1), self.ends
+        # Rounding must not take it past an end, which may be the limit of a setting.
+        return at_1 if share == 1 else min(max(at_0 + share * (at_1 - at_0), min(self.ends)), max(self.ends))
+
+    def __format__(self, spec: str) -> str:
+        """So that a node can put a number or a `Param` into its name in one way."""
+        return f"[{self.name}]"
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,9 @@ class Scope:
         return self._contexts[name]
 
     def param(self, param: Param) -> Any:
-        value = self._params.get(param.name, param.default)
-        if value is NO_DEFAULT:
+        if param.default is NO_DEFAULT and param.name not in self._params:
             raise unknown("The query's run", "parameter", param.name, self._params)
-        return value
+        return param.read(self._params)
 
     def given(self, value: Any) -> Any:
         return value
