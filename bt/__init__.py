@@ -12,7 +12,7 @@ from .nodes.decorators import Cooldown, Decorator, Delay, Probability, Repeat, R
 from .nodes.links import OnLink
 from .nodes.moving import Face, Flee, Follow, Mover, MoveTo, Patrol
 from .nodes.queries import RunQuery
-from .nodes.sensing import LastKnown, Noticed, Sees
+from .nodes.sensing import Aware, LastKnown, Noticed, Sees
 from .nodes.timing import RandomWait, Wait
 from .nodes.when import When
 from .recording.profile import Profile
@@ -26,6 +26,7 @@ from .world import Agent, World
 
 __all__ = [
     "Agent",
+    "Aware",
     "Board",
     "Composite",
     "Condition",

@@ -108,6 +108,14 @@ class Agent(Actor):
     def last_known(self, entity: Entity) -> Memory | None:
         return self._perception.recall(entity, self._engine.roster.clock.time)
 
+    def awareness(self, target: Entity) -> float:
+        """How sure the agent is of a target, from 0 to 1."""
+        return self._perception.awareness_of(target)
+
+    def stage(self, target: Entity | None = None) -> str:
+        """The name of its stage of awareness of a target; by default, the highest for anyone."""
+        return self._perception.stage_of(target)
+
     def look_for(self, entity: Entity) -> bool:
         """Whether it sees an entity and has had time to react. As with `Sees`, that counts as a sighting."""
         return self._perception.look_at(entity)
@@ -401,10 +409,15 @@ class World:
         """Let `dt` game seconds pass. Each tree is ticked at most once, however long that is."""
         self._engine.step(finite(dt, "dt", 0))
 
-    def noise(self, at: Any, radius: float, source: Entity | None = None, data: Any = None) -> None:
-        """A sound that carries `radius` far, through walls and floors too."""
+    def noise(
+        self, at: Any, radius: float, source: Entity | None = None, data: Any = None, muffled: bool = False
+    ) -> None:
+        """A sound that carries `radius` far, through walls and floors too.
+
+        A `muffled` one has to travel round them, and is heard as coming from the last corner or door on its way.
+        """
         event = Event("noise", self.time, self._roster.position(at), source, data)
-        self._engine.events.send(event, self._engine.sensing.hearers(event, finite(radius, "A noise's radius", 0)))
+        self._engine.events.sound(event, finite(radius, "A noise's radius", 0), muffled)
 
     def damage(self, target: Entity, amount: float, source: Entity | None = None) -> None:
         """Tell an agent that it was hurt, and from where. Health is your game's to keep."""

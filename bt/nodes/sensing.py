@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ...common.checks import Point, number
-from ...common.errors import OutwitError
+from ...common.errors import OutwitError, unknown
 from ...common.text import label_of
 from ...eqs.parts.contexts import as_group
 from ..core.entity import Entity
 from ..core.settings import Number, Setting
-from ..world import Agent
+from ..world import Agent, engine_of
 from .base import Condition
 
 _FORGET_AFTER = Setting(number, "forget_after", 0)
@@ -70,10 +70,58 @@ class Sees(Condition):
         return min(seen, key=agent.distance_to) if seen else None
 
 
+class Aware(Condition):
+    """Succeeds while the agent's awareness is at a stage or above it; for the lowest stage, while it is not above.
+
+    Args:
+        target: An entity or a group. By default anyone, or a noise that had no source.
+        into: A key for where the one that it is most aware of was last seen or heard.
+        who: A key for that entity, which is None for a noise with no source.
+    """
+
+    saved = ()
+
+    def __init__(
+        self, stage: str, target: Any = None, into: str | None = None, who: str | None = None, name: str | None = None
+    ) -> None:
+        if not isinstance(stage, str):
+            raise OutwitError(f'Aware starts with the name of a stage, such as "alert", not {stage!r:.80}.')
+        super().__init__(name or f"Is {stage}" + ("" if target is None else f" to {label_of(target)}"))
+        self.stage, self.target, self.into, self.who = stage, target, into, who
+
+    def holds(self) -> bool:
+        senses = self.agent.senses
+        if senses.detection is None:
+            raise OutwitError("Aware needs an agent whose awareness builds: give it senses=bt.Senses(detection=...).")
+        names = [name for name, _ in senses.stages]
+        if self.stage not in names:
+            raise unknown(f"{self.agent!r}", "stage", self.stage, names)
+        rank, readings = names.index(self.stage), engine_of(self.world).sensing.perceptions[self.agent.id].readings()
+        if self.target is not None:
+            targets = self._targets()
+            readings = [each for each in readings if each.target in targets]
+        if rank == 0:
+            return not (readings and readings[0].rank)
+        if not readings or readings[0].rank < rank:
+            return False
+        if self.into:
+            self.board[self.into] = readings[0].place
+        if self.who:
+            self.board[self.who] = readings[0].target
+        return True
+
+    def _targets(self) -> list[Entity]:
+        targets = as_group(self.lookup(self.target), f"The target of {self.name}")
+        if not all(isinstance(each, Entity) for each in targets):
+            raise OutwitError(f"The target of {self.name} must be an entity or a group of them, not {targets!r:.80}.")
+        return targets
+
+
 class Noticed(Condition):
     """Succeeds once when events of a kind have arrived, and writes the latest to `into`.
 
-    The built-in kinds are "noise", "damage" and "sighting". An event has a position, so it can be moved to.
+    The built-in kinds are "noise", "damage", "sighting", "stage_up" and "stage_down". An event has a position, so
+    it can be moved to.
     """
 
     saved = ()

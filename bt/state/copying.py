@@ -4,9 +4,10 @@ import collections
 import contextlib
 import copy
 import copyreg
+import dataclasses
 import functools
 from collections.abc import Callable
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..core import board as boards
 from ..core.entity import Entity, added_attributes
 from ..systems.engine import Engine
 from ..systems.senses import Senses
+from ..trees.factories import with_arguments
 from ..trees.node_state import Absent
 from ..trees.tree import unbound_copy
 from . import snapshot
@@ -30,7 +32,7 @@ from .views import Views
 DEEPEST = 30
 """What is linked further than this is filled in afterwards."""
 
-_IMMUTABLE = frozenset({type(None), bool, int, float, str, bytes, Status, Senses, Absent, Logger})
+_IMMUTABLE = frozenset({type(None), bool, int, float, str, bytes, Status, Absent, Logger})
 all_immutable = _IMMUTABLE.issuperset
 _MAPPINGS = frozenset({dict, collections.OrderedDict, collections.defaultdict, collections.Counter})
 _COPY_HOOKS = ("__new__", "__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__")
@@ -68,7 +70,7 @@ class Copier:
 
     def _copy(self, value: Any) -> Any:
         kind = type(value)
-        if kind in _IMMUTABLE:
+        if kind in _IMMUTABLE or (kind is Senses and value.visibility is None):
             return value
         if kind is tuple:
             return value if all_immutable(map(type, value)) else tuple(map(self._copy, value))
@@ -94,7 +96,10 @@ class Copier:
             return value
         if _is_plain(kind):
             return self._build(object.__new__(kind), self._fill_object, value)
-        if kind in SETS:
+        if isinstance(value, Senses):
+            hook = self._hook(value.visibility)
+            result = value if hook is value.visibility else dataclasses.replace(value, visibility=hook)
+        elif kind in SETS:
             result = in_order(SETS[kind], list(map(self._copy, value)))
         elif kind is np.ndarray and value.dtype != object:
             result = self._array(value)
@@ -148,6 +153,18 @@ class Copier:
         if id(memory) not in self._memo:
             self._memo[id(memory)] = memory.copy()
         return np.ndarray(array.shape, array.dtype, self._memo[id(memory)], offset, array.strides)
+
+    def _hook(self, function: Any) -> Any:
+        """It is code, and shared. But what it is bound to becomes the fork's own, if the fork has one."""
+        if isinstance(function, MethodType) and (owner := self._memo.get(id(function.__self__))) is not None:
+            return MethodType(function.__func__, owner)
+        if isinstance(function, FunctionType) and self._closes_over_state(function):
+            raise NotData(
+                function,
+                f'The visibility function "{function.__name__}" would read the original world. Let it reach all '
+                "that it needs through its agent and its target, or give it entities with functools.partial.",
+            )
+        return with_arguments(function, lambda each: self._memo.get(id(each), each))
 
     def _closes_over_state(self, function: Any) -> bool:
         with contextlib.suppress(ValueError):

@@ -22,6 +22,7 @@ from ..trees.node_state import ABSENT
 from . import records, snapshot
 from .copying import DEEPEST, can_be_filled_later
 from .encoding import ARRAY_KINDS, DEFAULTS, MAPPINGS
+from .hooks import hook_from
 from .notes import Notes
 from .sets import in_order
 from .upgrading import FIRST_COLUMNS
@@ -40,6 +41,7 @@ class Source:
     node_at: Callable[[int, str], Any]
     """An agent's node by its path in the save, or None if a patch has removed it."""
     notes: Notes
+    functions: Mapping[str, Any]
 
 
 def row_from(body: Mapping[str, Any], source: Source) -> list[Any]:
@@ -209,6 +211,8 @@ class Decoder:
                 node = self._source.node_at(*body)
                 self.lost_nodes += node is None
                 return node
+            case "$function":
+                return hook_from(body[0], self._decode(body[1]), self._source.functions)
             case "$geometry":
                 return shapely.from_wkb(body)
             case "$marker" if level:

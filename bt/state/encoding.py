@@ -24,10 +24,12 @@ from ...eqs import Level, Marker
 from ...eqs.level.changes import changes_of, has_same_walls
 from ..core.entity import Entity, added_attributes
 from ..systems.engine import Engine
+from ..systems.senses import Senses
 from ..trees.children import tree_of
 from ..trees.node_state import ABSENT
 from . import records, snapshot
 from .copying import DEEPEST, can_be_filled_later
+from .hooks import HookNames
 from .sets import SETS
 from .snapshot import NotData
 from .views import Views
@@ -57,8 +59,8 @@ def to_json(document: Any) -> bytes:
 class Encoder:
     """`path_of(tree, node)` gives the name that a node has in the save."""
 
-    def __init__(self, engine: Engine, path_of: Callable[[Any, Any], str], views: Views) -> None:
-        self._engine, self._path_of, self._views = engine, path_of, views
+    def __init__(self, engine: Engine, path_of: Callable[[Any, Any], str], views: Views, hooks: HookNames) -> None:
+        self._engine, self._path_of, self._views, self._hooks = engine, path_of, views, hooks
         self._slots: dict[int, _Slot] = {}
         self._shared: list[_Slot] = []
         self._put_off: list[_Slot] = []
@@ -204,7 +206,10 @@ class Encoder:
                 raise NotData(value, f"A save knows a class by its name, which {other} has too. Rename one.")
             # Whatever else ours hold is worked out from their fields.
             fields |= getattr(value, "__dict__", {})
+        hook = fields.pop("visibility") if isinstance(value, Senses) and value.visibility is not None else None
         encoded = {name: self._encode(item) for name, item in fields.items()}
+        if hook is not None:
+            encoded["visibility"] = {"$function": self._hooks.describe(hook, self._encode)}
         return {"$record": [records.NAMES.get(kind, kind.__name__), encoded]}
 
 

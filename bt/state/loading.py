@@ -17,6 +17,7 @@ from ..trees.factories import name_of
 from ..trees.tree import Tree, TreeState
 from . import snapshot, upgrading
 from .decoding import Decoder, Source, row_from
+from .hooks import hook_name
 from .notes import Notes
 from .outlines import Entry, Outline, outline_of
 from .refitting import Fit, Refit
@@ -45,7 +46,7 @@ def load(
     trees = [trees] if callable(trees) else trees
     factories: Any = dict(trees) if isinstance(trees, Mapping) else {name_of(each): each for each in trees}
     try:
-        loader = _Loader(engine, upgrading.from_version_1(document) if version == 1 else document, types)
+        loader = _Loader(engine, upgrading.from_version_1(document) if version == 1 else document, types, factories)
         notes = loader.load(factories, systems)
         if strict and notes:
             raise OutwitError(
@@ -64,11 +65,12 @@ def load(
 
 
 class _Loader:
-    def __init__(self, engine: Engine, document: dict[str, Any], types: Iterable[type]) -> None:
+    def __init__(self, engine: Engine, document: dict[str, Any], types: Iterable[type], factories: Any) -> None:
         self._engine, self._document, self._notes = engine, document, Notes()
-        by_name = {kind.__name__: kind for kind in types}
+        by_name = {hook_name(kind): kind for kind in types}
+        functions = by_name | {hook_name(each): each for each in factories.values()} | factories
         self._source = Source(
-            engine, engine.roster.space.level, by_name, document["shared"], self._node_at, self._notes
+            engine, engine.roster.space.level, by_name, document["shared"], self._node_at, self._notes, functions
         )
         self._agents = {each["id"]: each for each in document["entities"] if "factory" in each}
         self._fits: dict[int, Fit] = {}

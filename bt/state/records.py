@@ -11,9 +11,10 @@ from ...eqs.parts.contexts import Facts, Given
 from ...eqs.parts.measures.base import Filter, Preference
 from ..core.tickets import Ticket
 from ..systems.asking import WaitingQuery
+from ..systems.awareness import Meter
 from ..systems.claims import Claim
 from ..systems.crossings import Crossing, Takeover
-from ..systems.events import Delivery
+from ..systems.events import Delivery, WaitingNoise
 from ..systems.movement import Move
 from ..systems.orders import Order
 from ..systems.perception import Sensed
@@ -28,6 +29,7 @@ _INTERNAL: dict[str, Any] = {
     "Facts": Facts,
     "Filter": Filter,
     "Given": Given,
+    "Meter": Meter,
     "Move": Move,
     "Passage": Passage,
     "Preference": Preference,
@@ -36,6 +38,7 @@ _INTERNAL: dict[str, Any] = {
     "Stage": Stage,
     "Takeover": Takeover,
     "Ticket": Ticket,
+    "WaitingNoise": WaitingNoise,
     "WaitingQuery": WaitingQuery,
     "WaitingTurn": WaitingTurn,
 }

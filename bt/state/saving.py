@@ -19,6 +19,7 @@ from ..trees.ticking import INVALID
 from ..trees.tree import Factory, Tree, TreeState
 from . import snapshot
 from .encoding import Encoder, to_json
+from .hooks import HookNames
 from .outlines import Outline, outline_of
 from .snapshot import NotData, Snapshot
 from .views import Views
@@ -49,7 +50,7 @@ def fingerprint(level: Level) -> str:
 class _Writer:
     def __init__(self, engine: Engine, named: Mapping[str, Factory], views: Views) -> None:
         self._engine, self._names = engine, {id(factory): name for name, factory in named.items()}
-        self.encoder = Encoder(engine, self._path_of, views)
+        self.encoder = Encoder(engine, self._path_of, views, HookNames(named))
         self._factories: list[dict[str, Any]] = []
         self._functions: dict[str, Any] = {}
         self._recipes: dict[Any, tuple[int, Outline]] = {}

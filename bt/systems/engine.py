@@ -36,7 +36,7 @@ class Engine:
         self.movement = Movement(roster, self.queue)
         self.thinking = Thinking(roster, self._stop_acting)
         self.sensing = Sensing(roster, self.thinking)
-        self.events = Events(roster, self.sensing)
+        self.events = Events(roster, self.sensing, self.queue)
         self.own_systems: tuple[Any, ...] = self.events, self.sensing, self.thinking, self.queue, self.movement
         self.systems: dict[str, System] = {system.name: system for system in self.own_systems}
         """In the order that they run. An edit makes a new dictionary, so that it is safe during a step."""

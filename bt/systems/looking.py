@@ -9,7 +9,10 @@ import numpy as np
 from ...common.checks import Bools, Floats, Ints
 from ...common.jit import inlined, kernel
 from ...eqs.level.kernels.predicates import norm
-from ..core.bodies import HEADING, NO_TEAM, TEAM, X, Y, Z
+from ..core.bodies import HEADING, NO_TEAM, RADIUS, TEAM, X, Y, Z
+from .zones import ALLIES, ENEMIES, IS_WIDE, NEAR, ROW, SIGHT, strength, to_side
+
+_strength, _to_side = inlined(strength), inlined(to_side)
 
 
 @inlined
@@ -18,15 +21,23 @@ def _distance(a: Floats, b: Floats) -> float:
     return level if a[Z] == b[Z] else norm(level, b[Z] - a[Z])
 
 
+@inlined
+def strength_for(eye: Floats, me: Floats, other: Floats, ahead_x: float, ahead_y: float) -> float:
+    """`zones.strength` for two rows of the bodies."""
+    dx, dy = other[X] - me[X], other[Y] - me[Y]
+    along, across = dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y
+    return _strength(eye, along, across, norm(dx, dy), _distance(me, other), other[RADIUS])
+
+
 @kernel
 def list_in_cones(rows: Floats, by_x: Any, eyes: Floats, found: Ints, lines: Floats, ends: Ints) -> bool:
-    """List the rows in the cone of each eye, with the two ends of the line to each. False if out of room.
-
-    An eye is (row, range, cone cosine, whether it notices allies, whether it notices enemies).
-    """
-    count = 0
+    """List the rows in the zones of each eye, with the two ends of the line to each. False if out of room."""
+    count, widest = 0, 0.0
+    for other in range(len(rows)):
+        widest = max(widest, rows[other, RADIUS])
     for k in range(len(eyes)):
-        me, reach = rows[int(eyes[k, 0])], eyes[k, 1]
+        eye = eyes[k]
+        me, reach = rows[int(eye[ROW])], max(eye[SIGHT], eye[NEAR]) + eye[IS_WIDE] * widest
         x, y, ahead_x, ahead_y = me[X], me[Y], math.cos(me[HEADING]), math.sin(me[HEADING])
         low, high = 0, len(rows)
         while low < high:
@@ -38,10 +49,9 @@ def list_in_cones(rows: Floats, by_x: Any, eyes: Floats, found: Ints, lines: Flo
             if dx > reach:
                 break
             allied = me[TEAM] != NO_TEAM and me[TEAM] == rows[other, TEAM]
-            if abs(dy) > reach or other == eyes[k, 0] or not eyes[k, 3 if allied else 4]:
+            if abs(dy) > reach or other == eye[ROW] or not eye[ALLIES if allied else ENEMIES]:
                 continue
-            distance = norm(dx, dy)
-            if _distance(me, rows[other]) <= reach and dx * ahead_x + dy * ahead_y >= distance * eyes[k, 2]:
+            if strength_for(eye, me, rows[other], ahead_x, ahead_y) > 0:
                 if count == len(found):
                     return False
                 found[count] = other
@@ -55,11 +65,32 @@ def list_in_cones(rows: Floats, by_x: Any, eyes: Floats, found: Ints, lines: Flo
 
 
 @kernel
+def list_sides(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints, pairs: Ints, lines: Floats) -> int:
+    """List the lines to both sides of each wide body whose centre is hidden, and its place in `found`."""
+    count = 0
+    for k in range(len(eyes)):
+        me = rows[int(eyes[k, ROW])]
+        for i in range(ends[k], ends[k + 1] if eyes[k, IS_WIDE] else 0):
+            other = rows[found[i]]
+            if clear[i] or other[RADIUS] == 0:
+                continue
+            side_x, side_y = _to_side(other[X] - me[X], other[Y] - me[Y], other[RADIUS])
+            for sign in (1.0, -1.0):
+                pairs[count] = i
+                lines[0, count, 0], lines[0, count, 1] = me[X], me[Y]
+                lines[1, count, 0], lines[1, count, 1] = other[X] + sign * side_x, other[Y] + sign * side_y
+                if lines.shape[2] == 3:
+                    lines[0, count, 2], lines[1, count, 2] = me[Z], other[Z]
+                count += 1
+    return count
+
+
+@kernel
 def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints) -> None:
     """Keep, of each eye's rows, those whose line is clear, in order of distance."""
     count = first = 0
     for k in range(len(eyes)):
-        me = rows[int(eyes[k, 0])]
+        me = rows[int(eyes[k, ROW])]
         for i in range(first, ends[k + 1]):
             if clear[i]:
                 other, slot = found[i], count
@@ -78,3 +109,9 @@ def compile_kernels() -> None:
     rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
     list_in_cones(rows, rows[:, X].argsort(), rows, indices, np.zeros((2, 1, 2)), indices)
     keep_nearest_first(rows, rows, np.ones(1, np.bool_), indices, indices)
+
+
+@functools.cache
+def compile_sides() -> None:
+    rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
+    list_sides(rows, rows, np.ones(1, np.bool_), indices, indices, indices, np.zeros((2, 1, 2)))

@@ -1,19 +1,24 @@
 """What one agent has sensed."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...common.checks import Point
+from ...common.errors import OutwitError
 from ..core.bodies import STANCE
 from ..core.clock import TOLERANCE
 from ..core.entity import Actor, Entity, body_of, stance_of
 from ..core.roster import Roster
-from .senses import DEFAULT_SENSES, Event, Memory, Senses, cone_cosine, reaction_time
+from .awareness import Awareness, Change, Meter, Reading
+from .senses import DEFAULT_SENSES, Event, Memory, Senses, minds, reaction_time, visibility_of
+from .zones import IS_WIDE, cone_cosine, strength, to_side
 
 LastSensed = tuple[Point, float, str]
 """Where, when and how."""
 
 _MOST_EVENTS = 256
+_ALARMING = ("noise", "damage", "sighting")
 
 
 class Sensed(NamedTuple):
@@ -26,10 +31,24 @@ class Sensed(NamedTuple):
     noticed: list[Entity]
     last_sensed: dict[Entity, LastSensed]
     events: list[tuple[float, Event]]
+    meters: Sequence[Meter] = ()
+    has_yet_to_look: bool = False
 
 
 class Perception:
-    __slots__ = ("_body", "_roster", "agent", "aware_at", "events", "noticed", "scanned", "senses", "traces")
+    __slots__ = (
+        "_body",
+        "_roster",
+        "agent",
+        "aware_at",
+        "awareness",
+        "events",
+        "eye",
+        "noticed",
+        "scanned",
+        "senses",
+        "traces",
+    )
 
     def __init__(self, agent: Actor, roster: Roster) -> None:
         self.agent, self._roster, self._body = agent, roster, body_of(agent)
@@ -37,6 +56,10 @@ class Perception:
 
     def clear(self) -> None:
         self.senses = DEFAULT_SENSES
+        self.eye: tuple[float, ...] | None = None
+        """Its zones, if they are more than a cone."""
+        self.awareness: Awareness | None = None
+        """With a `detection`."""
         self.aware_at: dict[Entity, float] = {}
         """For each entity in view, when the agent has reacted to it; -inf once it has."""
         self.scanned: list[Entity] = []
@@ -46,6 +69,8 @@ class Perception:
 
     def in_view(self, point: Point, stance: float = 0.0) -> bool:
         """`stance` is that of whoever is at the point."""
+        if self.eye is not None:
+            return self._is_in_zones(self.eye, point, stance, 0.0)
         eye, senses, sight = self.agent.position, self.senses, self._roster.space.sight
         dx, dy = point[0] - eye[0], point[1] - eye[1]
         distance = math.sqrt(dx * dx + dy * dy)
@@ -53,7 +78,7 @@ class Perception:
             return False
         if senses.fov < math.tau:
             heading = self.agent.heading
-            if dx * math.cos(heading) + dy * math.sin(heading) < distance * cone_cosine(senses):
+            if dx * math.cos(heading) + dy * math.sin(heading) < distance * cone_cosine(senses.fov):
                 return False
         if sight is None:
             return True
@@ -62,13 +87,70 @@ class Perception:
             sight = sight.at_height(min(own or math.inf, stance or math.inf))
         return sight.clear_line(eye, point)
 
+    def has_in_view(self, entity: Entity) -> bool:
+        """As `in_view`, by the entity's stance, width and visibility."""
+        if self.eye is None:
+            is_in_view = self.in_view(entity.position, stance_of(entity))
+        else:
+            is_in_view = self._is_in_zones(self.eye, entity.position, stance_of(entity), entity.radius)
+        return is_in_view and (self.senses.visibility is None or visibility_of(self.senses, self.agent, entity) > 0)
+
+    def _is_in_zones(self, eye: tuple[float, ...], point: Point, stance: float, radius: float) -> bool:
+        here, heading, sight = self.agent.position, self.agent.heading, self._roster.space.sight
+        dx, dy, ahead_x, ahead_y = point[0] - here[0], point[1] - here[1], math.cos(heading), math.sin(heading)
+        level = math.sqrt(dx * dx + dy * dy)
+        distance = level if here[2:] == point[2:] else math.dist(here, point)
+        if not strength(eye, dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y, level, distance, radius):
+            return False
+        if sight is None:
+            return True
+        own = self._body.flat[self._body.at + STANCE]
+        if own or stance:
+            sight = sight.at_height(min(own or math.inf, stance or math.inf))
+        if sight.clear_line(here, point):
+            return True
+        if not (radius and eye[IS_WIDE]):
+            return False
+        x, y = to_side(dx, dy, radius)
+        sides = (point[0] + x, point[1] + y, *point[2:]), (point[0] - x, point[1] - y, *point[2:])
+        return any(sight.clear_line(here, side) and sight.clear_line(point, side) for side in sides)
+
     def look_at(self, entity: Entity) -> bool:
         """Whether the agent sees an entity and has had time to react."""
-        position = entity.position
-        if entity.alive and self.in_view(position, stance_of(entity)):
-            return self._behold(entity, position, self._roster.clock.time)
+        if self.awareness is not None and entity not in self.scanned and self._is_target(entity):
+            return False
+        if entity.alive and self.has_in_view(entity):
+            return self._behold(entity, entity.position, self._roster.clock.time)
         self.aware_at.pop(entity, None)
         return False
+
+    def _is_target(self, entity: Entity) -> bool:
+        return entity is not self.agent and minds(self.senses, self.agent, entity)
+
+    def readings(self) -> list[Reading]:
+        """All that it is aware of, the highest first. With no `detection`, nothing."""
+        return [] if self.awareness is None else self.awareness.readings()
+
+    def awareness_of(self, target: Entity) -> float:
+        return self._level_of(target)[0]
+
+    def stage_of(self, target: Entity | None) -> str:
+        if target is not None:
+            rank = self._level_of(target)[1]
+        elif self.awareness is None:
+            rank = max((self._level_of(each)[1] for each in self.aware_at), default=0)
+        else:
+            rank = max((each.rank for each in self.readings()), default=0)
+        return self.senses.stages[rank][0]
+
+    def _level_of(self, target: Entity) -> tuple[float, int]:
+        """The awareness, and the number of the stage. With no `detection`, it is all or nothing."""
+        if not (isinstance(target, Entity) and target.world is self.agent.world):
+            raise OutwitError(f"Awareness is of an entity in the agent's own world, not of {target!r:.80}.")
+        if self.awareness is not None:
+            return self.awareness.level_of(target)
+        is_seen = target.alive and self.aware_at.get(target) == -math.inf
+        return (1.0, len(self.senses.stages) - 1) if is_seen else (0.0, 0)
 
     def scan(self, in_view: list[Entity], traces: list[LastSensed]) -> None:
         if in_view != self.scanned or len(self.noticed) < len(in_view):
@@ -96,16 +178,48 @@ class Perception:
         self.traces[entity] = (position, now, "sighting")
         return True
 
-    def receive(self, event: Event, now: float) -> None:
+    def be_told(self, event: Event, now: float) -> None:
+        """Take in an event that has come from the world."""
+        source = event.source
+        if self.senses.hears and event.kind == "noise" and source is not None and not self._is_target(source):
+            self._keep(event, now)
+            return
+        is_latest = self.receive(event, now)
+        if self.awareness is not None and event.kind in _ALARMING and (source is None or self._is_target(source)):
+            is_sure = source is not None and event.kind != "noise"
+            for change in self.awareness.alarm(source, event.position, is_sure, is_latest or source is None):
+                self.note(change, now)
+
+    def receive(self, event: Event, now: float) -> bool:
+        """Returns whether it is the latest news of its source."""
+        self._keep(event, now)
+        if event.source is None or event.time < self.traces.get(event.source, (0, -math.inf))[1]:
+            return False
+        self.traces[event.source] = (event.position, event.time, event.kind)
+        if len(self.traces) % 16 == 0:
+            self._tidy(now)
+        return True
+
+    def note(self, change: Change, now: float) -> None:
+        """One event for each stage on the way, so that a long step skips none."""
+        target, place, before, after = change
+        kind, step = ("stage_up", 1) if after > before else ("stage_down", -1)
+        for rank in range(before + step, after + step, step):
+            self._keep(Event(kind, now, place, target, self.senses.stages[rank][0]), now)
+        if before == 0 and len(self.traces) % 16 == 15:
+            # Those who are only ever glimpsed must not pile up.
+            self._tidy(now)
+
+    def _keep(self, event: Event, now: float) -> None:
+        events, oldest = self.events, now - self.senses.memory
+        while events and (events[0][0] < oldest or len(events) >= _MOST_EVENTS):
+            del events[0]
+        events.append((now, event))
+
+    def _tidy(self, now: float) -> None:
         oldest = now - self.senses.memory
-        while self.events and (self.events[0][0] < oldest or len(self.events) >= _MOST_EVENTS):
-            del self.events[0]
-        self.events.append((now, event))
-        if event.source is not None and event.time >= self.traces.get(event.source, (0, -math.inf))[1]:
-            self.traces[event.source] = (event.position, event.time, event.kind)
-            if len(self.traces) % 16 == 0:
-                self.traces = {entity: trace for entity, trace in self.traces.items() if trace[1] > oldest}
-                self.aware_at = {entity: time for entity, time in self.aware_at.items() if entity.alive}
+        self.traces = {entity: trace for entity, trace in self.traces.items() if trace[1] > oldest}
+        self.aware_at = {entity: time for entity, time in self.aware_at.items() if entity.alive}
 
     def take(self, kind: str, now: float) -> list[Event]:
         taken = [(time, event) for time, event in self.events if event.kind == kind]
@@ -124,11 +238,17 @@ class Perception:
     def is_as_new(self) -> bool:
         return self.senses is DEFAULT_SENSES and not (self.aware_at or self.traces or self.events)
 
-    def get_state(self) -> Sensed:
-        return Sensed(self.agent, self.senses, self.aware_at, self.scanned, self.noticed, self.traces, self.events)
+    def get_state(self, has_yet_to_look: bool) -> Sensed:
+        sensed = self.aware_at, self.scanned, self.noticed, self.traces, self.events
+        return Sensed(
+            self.agent, self.senses, *sensed, self.awareness.get_state() if self.awareness else (), has_yet_to_look
+        )
 
     def set_state(self, state: Sensed | None) -> None:
+        """It has been given its senses before."""
         if state is not None:
-            _, self.senses, self.aware_at, self.scanned, self.noticed, self.traces, self.events = state
+            _, _, self.aware_at, self.scanned, self.noticed, self.traces, self.events, meters, _ = state
+            if self.awareness is not None:
+                self.awareness.set_state(meters)
         elif not self.is_as_new:
-            self.clear()
+            self.aware_at, self.scanned, self.noticed, self.traces, self.events = {}, [], [], {}, []

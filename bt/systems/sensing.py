@@ -1,20 +1,27 @@
-"""Agents look around just before they think, and hear what is near."""
+"""Agents look around just before they think."""
 
-import math
+import struct
+from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from ...common.checks import Bools, Ints
+from ...common.checks import Bools, Floats, Ints
 from ...common.errors import OutwitError
-from ..core.bodies import POSITION, STANCE, Column, X, Y, Z
+from ..core.bodies import POSITION, Column
 from ..core.entity import Actor, Entity
 from ..core.roster import Roster
-from . import looking
-from .perception import Perception, Sensed
-from .senses import Event, Senses, cone_cosine, minds
+from . import looking, meters
+from .awareness import Awareness
+from .dials import Dials
+from .perception import LastSensed, Perception, Sensed
+from .senses import DEFAULT_SENSES, Senses, visibility_of
 from .thinking import Thinking
+from .viewing import Viewing
+from .zones import EYE_WIDTH, ROW, eye_of, sees_sides
+
+_pack = struct.Struct(f"{EYE_WIDTH}d").pack
 
 
 class Sensing:
@@ -22,10 +29,17 @@ class Sensing:
 
     def __init__(self, roster: Roster, thinking: Thinking) -> None:
         self._roster, self._thinking = roster, thinking
-        self._hearing = roster.bodies.add_columns(Column("hearing", is_saved=False))
+        self.hearing_column = roster.bodies.add_columns(Column("hearing", is_saved=False))
         self.perceptions: dict[int, Perception] = {}
-        self._lookers: dict[int, tuple[float, ...]] = {}
-        self._found, self._lines = np.empty(0, np.int32), np.empty((2, 0, 2))
+        self._viewing, self._dials = Viewing(roster), Dials()
+        self._meters: meters.Meters | None = None
+        self._eyes: dict[int, bytes] = {}
+        """Of those who look around, packed, since joining bytes is the quickest way to an array."""
+        self._wide: set[int] = set()
+        self._hooked: set[int] = set()
+        self._yet_to_look: set[int] = set()
+        """Awareness starts to build at once, whenever the agent's first turn to think comes."""
+        self._ids, self._ids_as_of = np.empty(0, np.int64), (0, 0)
 
     def admit(self, agent: Actor) -> Perception:
         """The agent keeps hold of its perception, so that it can still be asked once it has left."""
@@ -37,92 +51,139 @@ class Sensing:
     def equip(self, perception: Perception, senses: Senses) -> None:
         if not isinstance(senses, Senses):
             raise OutwitError(f"senses must be bt.Senses(...), not {senses!r:.80}.")
-        perception.senses, agent = senses, perception.agent
-        if not agent.alive:
-            return
-        body = self._roster.bodies.of[agent.id]
-        body.flat[body.at + self._hearing] = senses.hearing
-        if senses.scans:
-            allies, enemies = (senses.notices in ("all", side) for side in ("allies", "enemies"))
-            self._lookers[agent.id] = (float(senses.sight), cone_cosine(senses), float(allies), float(enemies))
+        if senses is DEFAULT_SENSES is perception.senses:
+            self._fit_ears(perception)
+        else:
+            self._dials.equip(perception, senses, self._fit)
+
+    def _fit(self, perception: Perception, senses: Senses) -> None:
+        perception.senses, id, is_wide = senses, perception.agent.id, sees_sides(senses)
+        self._stop_looking(id)
+        self._fit_ears(perception)
+        self._fit_awareness(perception, senses.detection is not None and perception.agent.alive)
+        eye = eye_of(senses, -1 if perception.awareness is None else perception.awareness.slot)
+        perception.eye = eye if is_wide or senses.near or senses.peripheral else None
+        if senses.scans and perception.agent.alive:
+            self._eyes[id] = _pack(*eye)
             looking.compile_kernels()
-        elif self._lookers.pop(agent.id, None):
+            if is_wide:
+                self._wide.add(id)
+                looking.compile_sides()
+            if senses.visibility is not None:
+                self._hooked.add(id)
+        elif perception.scanned and perception.agent.alive:
             perception.scan([], [])
 
-    def hearers(self, noise: Event, radius: float) -> list[Actor]:
-        bodies, source = self._roster.bodies, noise.source
-        rows, hearing = bodies.rows, bodies.rows[:, self._hearing]
-        distances = np.hypot(rows[:, X] - noise.position[0], rows[:, Y] - noise.position[1])
-        if len(noise.position) == 3:
-            distances = np.hypot(distances, rows[:, Z] - noise.position[2])
-        near = [
-            self.perceptions[bodies.ids[row]] for row in np.flatnonzero((hearing > 0) & (distances <= radius * hearing))
-        ]
-        if source is not None:
-            near = [each for each in near if each.agent is not source and minds(each.senses, each.agent, source)]
-        return [each.agent for each in near]
+    def _fit_ears(self, perception: Perception) -> None:
+        if perception.agent.alive:
+            body = self._roster.bodies.of[perception.agent.id]
+            body.flat[body.at + self.hearing_column] = perception.senses.hearing
+
+    def _fit_awareness(self, perception: Perception, is_wanted: bool) -> None:
+        if is_wanted:
+            if perception.awareness is None:
+                meters.compile_kernel()
+                self._meters = self._meters or meters.Meters()
+                perception.awareness = Awareness(self._meters, self._roster)
+                self._yet_to_look.add(perception.agent.id)
+            perception.awareness.tune(perception.senses)
+        elif perception.awareness is not None:
+            perception.awareness.close()
+            perception.awareness = None
+            self._yet_to_look.discard(perception.agent.id)
+
+    def _stop_looking(self, id: int) -> None:
+        if self._eyes.pop(id, None):
+            self._wide.discard(id)
+            self._hooked.discard(id)
 
     def step(self, world: Any, dt: float) -> None:
-        if not self._lookers:
+        if self._dials.unreadable:
+            self._dials.check()
+        if not self._eyes:
             return
-        due = [agent.id for agent in self._thinking.due() if agent.id in self._lookers and agent.enabled]
+        agents, now = self._thinking.due(), self._roster.clock.time
+        if self._yet_to_look:
+            ids = sorted(self._yet_to_look.union(agent.id for agent in agents))
+            agents, self._yet_to_look = [self.perceptions[id].agent for id in ids], set()
+        due = [agent.id for agent in agents if agent.id in self._eyes and agent.enabled]
+        if self._meters and len(due) < len(agents):
+            self._shut_eyes(agents, now - dt)
         if not due:
             return
-        found, ends = self._see(due)
-        seen, traces = [], []
+        bodies, lookers = self._roster.bodies, list(map(self.perceptions.__getitem__, due))
+        eyes = np.frombuffer(bytearray().join(map(self._eyes.__getitem__, due))).reshape(-1, EYE_WIDTH)
+        of, width = bodies.of, len(bodies.columns)
+        eyes[:, ROW] = [of[id].at // width for id in due]
+        found, ends, clear = self._viewing.look(eyes, bool(self._wide))
+        shares = self._ask_the_game(lookers, found, ends, clear) if self._hooked else None
+        if self._meters:
+            view = found, ends, clear, np.ones(len(found)) if shares is None else shares
+            self._grow_aware(self._meters, lookers, eyes, view, (float(now - dt), float(now)))
         if len(found):
-            roster, rows, ids = self._roster, self._roster.bodies.rows, self._roster.bodies.ids
-            seen = list(map(roster.entities.__getitem__, map(ids.__getitem__, found.tolist())))
-            places = zip(*[rows[found, column].tolist() for column in POSITION[roster.space.axes]], strict=True)
-            traces = list(zip(places, repeat(roster.clock.time), repeat("sighting")))
-        for perception, first, last in zip(map(self.perceptions.__getitem__, due), ends, ends[1:], strict=False):
+            looking.keep_nearest_first(bodies.rows, eyes, clear, found, ends)
+        lasts = ends.tolist()
+        seen, traces = self._sensed(found[: lasts[-1]], "sighting") if lasts[-1] else ([], [])
+        for perception, first, last in zip(lookers, lasts, lasts[1:], strict=False):
             if first < last or perception.scanned:
                 perception.scan(seen[first:last], traces[first:last])
 
+    def _shut_eyes(self, agents: Sequence[Actor], time: float) -> None:
+        for agent in agents:
+            if not agent.enabled and (awareness := self.perceptions[agent.id].awareness):
+                awareness.look_away(time)
+
+    def _sensed(self, found: Ints, sense: str) -> tuple[list[Entity], list[LastSensed]]:
+        roster, rows, ids = self._roster, self._roster.bodies.rows, self._roster.bodies.ids
+        entities = list(map(roster.entities.__getitem__, map(ids.__getitem__, found.tolist())))
+        places = zip(*[rows[found, column].tolist() for column in POSITION[roster.space.axes]], strict=True)
+        return entities, list(zip(places, repeat(roster.clock.time), repeat(sense)))
+
+    def _ask_the_game(self, lookers: list[Perception], found: Ints, ends: Ints, clear: Bools) -> Floats:
+        """The visibility of each that is found. One that has none is no longer clear."""
+        roster, shares, (pairs,) = self._roster, np.ones(len(found)), clear.nonzero()
+        who = map(lookers.__getitem__, (ends.searchsorted(pairs, "right") - 1).tolist())
+        whom = [roster.entities[roster.bodies.ids[row]] for row in found[pairs].tolist()]
+        cast = roster.next_id, len(roster.entities)
+        shares[pairs] = [visibility_of(each.senses, each.agent, other) for each, other in zip(who, whom, strict=True)]
+        if cast != (roster.next_id, len(roster.entities)):
+            raise OutwitError("A visibility function has added or removed an entity. It may only read the world.")
+        clear &= shares > 0
+        return shares
+
+    def _grow_aware(self, table: meters.Meters, lookers: list[Perception], eyes: Floats, view: Any, span: Any) -> None:
+        roster, now = self._roster, self._roster.clock.time
+        if self._ids_as_of != (cast := (roster.next_id, len(roster.entities))):
+            self._ids, self._ids_as_of = np.array(roster.bodies.ids, np.int64), cast
+        changes, glimpses = table.take_in(roster.bodies.rows, self._ids, roster.next_id, eyes, view, span)
+        for k, id, before, after, *place in changes[:, : 4 + roster.space.axes].tolist() if len(changes) else ():
+            if (target := roster.entities.get(id)) is not None or id == meters.NO_ONE:
+                lookers[int(k)].note((target, tuple(place), int(before), int(after)), now)
+        if glimpses.size:
+            for k, entity, trace in zip(glimpses[0].tolist(), *self._sensed(glimpses[1], "glimpse"), strict=True):
+                lookers[k].traces[entity] = trace
+
     def forget(self, entity: Entity) -> None:
-        self._lookers.pop(entity.id, None)
-        self.perceptions.pop(entity.id, None)
+        if perception := self.perceptions.pop(entity.id, None):
+            self._dials.forget(entity.id)
+            self._stop_looking(entity.id)
+            self._fit_awareness(perception, False)
 
     def close(self) -> None:
+        self._dials.close()
         for perception in self.perceptions.values():
             perception.clear()
         self.perceptions = {}
 
     def get_state(self) -> dict[str, Any]:
-        return {"agents": [each.get_state() for each in self.perceptions.values() if not each.is_as_new]}
+        sensing = (each for each in self.perceptions.items() if not each[1].is_as_new)
+        return {"agents": [each.get_state(id in self._yet_to_look) for id, each in sensing]}
 
     def set_state(self, state: dict[str, Any]) -> None:
         sensed: dict[int, Sensed] = {each.agent.id: each for each in state["agents"]}
         for id, perception in self.perceptions.items():
-            perception.set_state(sensed.get(id))
-            self.equip(perception, perception.senses)
-
-    def _see(self, ids: list[int]) -> tuple[Ints, list[int]]:
-        """The rows that these agents see, and where those of each agent end."""
-        bodies, axes = self._roster.bodies, self._roster.space.axes
-        rows, of, width = bodies.rows, bodies.of, len(bodies.columns)
-        eyes = np.array([(of[id].at // width, *self._lookers[id]) for id in ids])
-        by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(ids) + 1, np.int32)
-        while self._lines.shape[2] != axes or not looking.list_in_cones(
-            rows, by_x, eyes, self._found, self._lines, ends
-        ):
-            room = 4 * len(self._found) + 256
-            self._found, self._lines = np.empty(room, np.int32), np.empty((2, room, axes))
-        if ends[-1]:
-            looking.keep_nearest_first(rows, eyes, self._clear(eyes[:, 0], ends), self._found, ends)
-        return self._found[: ends[-1]], ends.tolist()
-
-    def _clear(self, lookers: Any, ends: Ints) -> Bools:
-        count, sight = ends.item(-1), self._roster.space.sight
-        if sight is None:
-            return np.ones(count, np.bool_)
-        eyes, targets = self._lines[0, :count], self._lines[1, :count]
-        clear = sight.clear_lines(eyes, targets)
-        if sight.at_height(0.0) is not sight:
-            stances = self._roster.bodies.rows[:, STANCE]
-            heights = np.where(stances > 0, stances, math.inf)
-            lower = np.minimum(heights[lookers.astype(np.intp).repeat(np.diff(ends))], heights[self._found[:count]])
-            for height in np.unique(lower[clear & (lower < math.inf)]).tolist():
-                low = clear & (lower == height)
-                clear[low] = sight.at_height(height).clear_lines(eyes[low], targets[low])
-        return clear
+            own = sensed.get(id)
+            self.equip(perception, DEFAULT_SENSES if own is None else own.senses)
+            perception.set_state(own)
+        self._yet_to_look = {id for id in self._yet_to_look if sensed[id].has_yet_to_look}
+        self._ids_as_of = (0, 0)

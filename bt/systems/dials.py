@@ -1,0 +1,70 @@
+"""Keeping senses that have a `Param` in step with the boards. They cost nothing until a key changes."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...common.errors import OutwitError
+from .perception import Perception
+from .senses import Senses, as_given, as_read, keys_of
+
+Fit = Callable[[Perception, Senses], None]
+"""Gives a perception senses that have only numbers."""
+
+
+class _Watch(NamedTuple):
+    perception: Perception
+    given: Senses
+    keys: dict[str, list[str]]
+    fit: Fit
+    stops: list[Callable[[], None]]
+
+
+class Dials:
+    def __init__(self) -> None:
+        self._watches: dict[int, _Watch] = {}
+        self.unreadable: dict[int, None] = {}
+        """The agents whose boards hold a bad value."""
+        self._plain: Senses | None = None
+        """The last that had no `Param`, since a crowd shares its senses."""
+
+    def equip(self, perception: Perception, senses: Senses, fit: Fit) -> None:
+        agent = perception.agent
+        given = senses if senses is self._plain else as_given(senses)
+        keys = {} if senses is self._plain else keys_of(given)
+        read = as_read(given, keys, agent.board) if keys else given
+        self.forget(agent.id)
+        fit(perception, read)
+        if not keys:
+            self._plain = given
+        elif agent.alive:
+            names = dict.fromkeys(name for each in keys.values() for name in each)
+            stops = [agent.board.observe(name, lambda *_: self._turned(agent.id)) for name in names]
+            self._watches[agent.id] = _Watch(perception, given, keys, fit, stops)
+
+    def check(self) -> None:
+        """Raise for a bad value that is still there."""
+        for id in list(self.unreadable):
+            self._read(id)
+
+    def forget(self, id: int) -> None:
+        if watch := self._watches.pop(id, None):
+            self.unreadable.pop(id, None)
+            for stop in watch.stops:
+                stop()
+
+    def close(self) -> None:
+        for id in list(self._watches):
+            self.forget(id)
+
+    def _turned(self, id: int) -> None:
+        """An error here would keep the board's other observers from being called, so it waits for the step."""
+        try:
+            if id in self._watches:
+                self._read(id)
+        except OutwitError:
+            self.unreadable[id] = None
+
+    def _read(self, id: int) -> None:
+        perception, given, keys, fit, _ = self._watches[id]
+        fit(perception, as_read(given, keys, perception.agent.board))
+        self.unreadable.pop(id, None)

@@ -1,0 +1,199 @@
+"""The awareness of all agents in one table, so that a whole crowd's is brought up to date in one kernel call.
+
+A meter is one agent's awareness of one target. It has a value at a time, and a rate that holds until the next look.
+"""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ...common.checks import Bools, Floats, Ints
+from ...common.jit import inlined, kernel
+from ..core.bodies import HEADING, X, Y, Z
+from .looking import strength_for
+from .senses import MOST_STAGES
+from .zones import ROW, SLOT
+
+TARGET, VALUE, SINCE, RATE, RANK, PLACE = range(6)
+"""The numbers of a meter. RANK is that of its stage, and PLACE is the first of three."""
+WIDTH = PLACE + 3
+NO_ONE = -1
+"""The target of a noise that has no source."""
+START, COUNT, ROOM = range(3)
+"""An agent's block of meters."""
+RISE, FALL, TOP, BEGINS, ENDS = 0, 1, 2, 3, 4 + MOST_STAGES
+"""An agent's tuning: its best rate and that of fading, its highest rank, and where each stage begins and ends."""
+
+# Sixty rises of 1/60 must reach 1.
+_ROUNDING = 1e-9
+
+
+def advanced(value: float, rate: float, seconds: float) -> float:
+    value += rate * max(seconds, 0.0)
+    return 1.0 if rate > 0 and value > 1 - _ROUNDING else max(value, 0.0)
+
+
+def ranked(value: float, rank: int, tuning: Any) -> int:
+    """The stage that a meter is in, if it has gone straight from that of `rank` to this value."""
+    while value + _ROUNDING >= tuning[BEGINS + rank + 1]:
+        rank += 1
+    while rank and value <= tuning[ENDS + rank] and value + _ROUNDING < tuning[BEGINS + rank]:
+        rank -= 1
+    return rank
+
+
+_advanced, _ranked = inlined(advanced), inlined(ranked)
+
+
+@inlined
+def _bring_to(time: float, meter: Floats, tuning: Floats, k: int, changes: Floats, count: int) -> int:
+    """Lists a change of stage as (eye, target, rank before, rank after, x, y, z), and returns the new count."""
+    if time > meter[SINCE]:
+        meter[VALUE], meter[SINCE] = _advanced(meter[VALUE], meter[RATE], time - meter[SINCE]), time
+    rank = _ranked(meter[VALUE], int(meter[RANK]), tuning)
+    if rank == meter[RANK]:
+        return count
+    change = changes[count]
+    change[0], change[1], change[2], change[3] = k, meter[TARGET], meter[RANK], rank
+    change[4], change[5], change[6] = meter[PLACE], meter[PLACE + 1], meter[PLACE + 2]
+    meter[RANK] = rank
+    return count + 1
+
+
+@kernel
+def _take_in(
+    rows: Floats, ids: Any, eyes: Floats, view: Any, before: float, now: float, table: Any, glimpses: Ints
+) -> tuple[int, int]:
+    """Returns how many changes and glimpses it has listed; or -1, with nothing done, if a block may overflow."""
+    (found, ends, clear, shares), (meters, blocks, tunings, where, changes) = view, table
+    for k in range(len(eyes)):
+        slot = int(eyes[k, SLOT])
+        if slot >= 0 and blocks[slot, COUNT] + ends[k + 1] - ends[k] > blocks[slot, ROOM]:
+            return -1, -1
+    changed = glimpsed = 0
+    for k in range(len(eyes)):
+        slot = int(eyes[k, SLOT])
+        if slot < 0:
+            continue
+        me, tuning, start = rows[int(eyes[k, ROW])], tunings[slot], blocks[slot, START]
+        ahead_x, ahead_y, end = math.cos(me[HEADING]), math.sin(me[HEADING]), start + blocks[slot, COUNT]
+        # What this look finds is taken to have been so since the step began.
+        for m in range(start, end):
+            changed = _bring_to(before, meters[m], tuning, k, changes, changed)
+            meters[m, RATE], where[int(meters[m, TARGET])] = tuning[FALL], m
+        for i in range(ends[k], ends[k + 1]):
+            if not clear[i]:
+                continue
+            other, id = rows[found[i]], ids[found[i]]
+            m = where[id]
+            if not (start <= m < end and meters[m, TARGET] == id):
+                m, end = end, end + 1
+                meters[m, TARGET], meters[m, VALUE], meters[m, SINCE], meters[m, RANK] = id, 0, before, 0
+            meter = meters[m]
+            meter[RATE] = tuning[RISE] * shares[i] * strength_for(eyes[k], me, other, ahead_x, ahead_y)
+            meter[PLACE], meter[PLACE + 1], meter[PLACE + 2] = other[X], other[Y], other[Z]
+            changed = _bring_to(now, meter, tuning, k, changes, changed)
+            clear[i] = meter[RANK] == tuning[TOP]
+            if 0 < meter[RANK] < tuning[TOP]:
+                glimpses[0, glimpsed], glimpses[1, glimpsed] = k, found[i]
+                glimpsed += 1
+        kept = start
+        for m in range(start, end):
+            if meters[m, RATE] < 0:
+                changed = _bring_to(now, meters[m], tuning, k, changes, changed)
+            if meters[m, VALUE] > 0 or meters[m, RATE] > 0:
+                for column in range(WIDTH if kept < m else 0):
+                    meters[kept, column] = meters[m, column]
+                kept += 1
+        blocks[slot, COUNT] = kept - start
+    return changed, glimpsed
+
+
+class Meters:
+    def __init__(self) -> None:
+        self.blocks, self.tunings = np.zeros((0, 3), np.int64), np.zeros((0, ENDS + MOST_STAGES))
+        self._table, self._changes, self._used = np.empty((0, WIDTH)), np.empty((0, 7)), 0
+        self._free: list[int] = []
+        self._where, self._glimpses = np.zeros(1, np.int64), np.empty((2, 0), np.int32)
+
+    def open(self) -> int:
+        """Returns the slot of a new, empty block."""
+        if not self._free:
+            had, more = len(self.blocks), len(self.blocks) + 8
+            self.blocks = np.concatenate([self.blocks, np.zeros((more, 3), np.int64)])
+            self.tunings = np.concatenate([self.tunings, np.zeros((more, self.tunings.shape[1]))])
+            self._free = list(range(had + more - 1, had - 1, -1))
+        return self._free.pop()
+
+    def close(self, slot: int) -> None:
+        self.blocks[slot] = 0
+        self._free.append(slot)
+
+    def of(self, slot: int) -> Floats:
+        """A view, which holds until the next change to any block."""
+        start, count, _ = self.blocks[slot].tolist()
+        return self._table[start : start + count]
+
+    def add(self, slot: int, meters: list[list[float]]) -> None:
+        self._make_room(slot, len(meters))
+        self.blocks[slot, COUNT] += len(meters)
+        self.of(slot)[-len(meters) :] = meters
+
+    def take_in(
+        self, rows: Floats, ids: Any, next_id: int, eyes: Floats, view: tuple[Ints, Ints, Bools, Floats], span: Any
+    ) -> tuple[Floats, Ints]:
+        """Bring the meters of these eyes up to date, and leave as clear only what they are fully aware of.
+
+        Returns the changes of stage, and the eye and the row of each glimpse.
+
+        Args:
+            ids: The entity of each row.
+            view: The rows in the eyes' zones, where those of each eye end, which are clear, and their visibility.
+            span: When the step began and ended.
+        """
+        if len(self._where) <= next_id:
+            # The last is that of NO_ONE.
+            self._where = np.zeros(2 * next_id + 1, np.int64)
+        if self._glimpses.shape[1] < len(view[0]):
+            self._glimpses = np.empty((2, len(view[0])), np.int32)
+        while True:
+            table = self._table, self.blocks, self.tunings, self._where, self._changes
+            changed, glimpsed = _take_in(rows, ids, eyes, view, *span, table, self._glimpses)
+            if changed >= 0:
+                return self._changes[:changed], self._glimpses[:, :glimpsed]
+            slots, more = eyes[:, SLOT].astype(np.intp), np.diff(view[1])
+            are_short = (slots >= 0) & (self.blocks[slots, COUNT] + more > self.blocks[slots, ROOM])
+            for slot, count in zip(slots[are_short].tolist(), more[are_short].tolist(), strict=True):
+                self._make_room(slot, count)
+
+    def _make_room(self, slot: int, more: int) -> None:
+        """A block that is too small moves to the end, and a table that is full is packed into a larger one."""
+        _, count, room = self.blocks[slot].tolist()
+        if count + more <= room:
+            return
+        room = 2 * (count + more) + 8
+        if self._used + room <= len(self._table):
+            self._move(slot, room, self._table)
+            return
+        self.blocks[slot, ROOM] = room
+        table, self._used = np.empty((2 * self.blocks[:, ROOM].sum(), WIDTH)), 0
+        for each in np.flatnonzero(self.blocks[:, ROOM]).tolist():
+            self._move(each, self.blocks.item(each, ROOM), table)
+        # In one look, a meter may change its stage by its old rate and again by its new one.
+        self._table, self._changes = table, np.empty((2 * len(table), 7))
+
+    def _move(self, slot: int, room: int, table: Floats) -> None:
+        meters = self.of(slot)
+        table[self._used : self._used + len(meters)] = meters
+        self.blocks[slot] = self._used, len(meters), room
+        self._used += room
+
+
+@functools.cache
+def compile_kernel() -> None:
+    """Run it once, so that no frame waits for the compiler."""
+    rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
+    view = indices, indices, np.ones(1, np.bool_), np.ones(1)
+    Meters().take_in(rows, np.zeros(0, np.int64), 0, rows, view, (0.0, 0.0))

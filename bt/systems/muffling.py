@@ -1,0 +1,107 @@
+"""Sound that travels round walls: who hears it, and from where it seems to come."""
+
+import heapq
+import math
+
+import numpy as np
+
+from ...common.checks import Floats, Point
+from ...common.errors import OutwitError
+from ...eqs import Navigator
+from ...eqs.level.layout import Layout
+from ...eqs.level.level import layout_of
+from ...eqs.space.routes import plain_walker
+from ..core.roster import Roster
+from .acoustics import acoustics_of
+
+# Each shut door on the way uses up this share of a noise's radius.
+_DOOR_LOSS = 1 / 3
+_ROUNDING = 1e-9
+
+
+def has_walls(roster: Roster) -> bool:
+    if roster.space.navigator is None and roster.own_sight is not None:
+        raise OutwitError(
+            f"A muffled noise needs a way round the walls, which {type(roster.own_sight).__name__} does not know. "
+            "Give the world a level or a navigator too."
+        )
+    return roster.space.navigator is not None
+
+
+def has_short_cuts(roster: Roster) -> bool:
+    """Whether sound may get further than its radius as the crow flies."""
+    if roster.own_navigator is not None or roster.space.level is None:
+        return False
+    return any(each.cost < math.dist(each.start, each.end) for each in layout_of(roster.space.level).links.values())
+
+
+def heard_from(roster: Roster, source: Point, radius: float, ears: Floats, reaches: Floats) -> list[Point | None]:
+    """For each ear, where the sound seems to come from; or None if the way is longer than its reach."""
+    level, navigator = roster.space.level, roster.space.navigator
+    reaches = reaches * (1 + _ROUNDING)
+    if level is not None and roster.own_navigator is None:
+        return _through_level(layout_of(level), source, radius, ears, reaches)
+    assert navigator is not None
+    return _along_paths(roster, navigator, source, radius, ears, reaches)
+
+
+def _through_level(layout: Layout, source: Point, radius: float, ears: Floats, reaches: Floats) -> list[Point | None]:
+    """Dijkstra's search over the mouths of links and shut doors. From each, one search serves the whole floor."""
+    storeys, limit, links = layout.storeys, reaches.max().item(), _link_ends(layout)
+    floors = storeys.of_each(ears) if layout.heights else np.zeros(len(ears), np.intp)
+    best = reaches.copy()
+    first = storeys.of(source)
+    queue = [(0.0, first, point) for point in acoustics_of(layout.floors[first]).outlets(source[:2], limit)]
+    done: set[tuple[int, Point]] = set()
+    heard: list[Point | None] = [None] * len(ears)
+    while queue:
+        travelled, floor, origin = heapq.heappop(queue)
+        if travelled > best.max():
+            break
+        if (floor, origin) in done:
+            continue
+        done.add((floor, origin))
+        acoustics, left = acoustics_of(layout.floors[floor]), best.max().item() - travelled
+        doors = acoustics.doors_near(origin, left - _DOOR_LOSS * radius)
+        ways = [(near, floor, far, math.dist(near, far) + _DOOR_LOSS * radius) for near, far in doors]
+        ways += links.get(floor, [])
+        ways = [way for way in ways if way[1:3] not in done and math.dist(origin, way[0]) + way[3] <= left]
+        (rows,) = ((floors == floor) & (travelled + np.hypot(*(ears[:, :2] - origin).T) <= best)).nonzero()
+        lengths, corners, onward = acoustics.spread(origin, ears[rows, :2], [way[0] for way in ways], left)
+        for row, length, corner in zip(rows.tolist(), lengths, corners, strict=True):
+            # Of two ways that are as long, the one that was found first has fewer links.
+            if travelled + length <= best[row] and (
+                heard[row] is None or travelled + length < best[row] * (1 - _ROUNDING)
+            ):
+                best[row], heard[row] = travelled + length, storeys.lift(corner, floor)
+        for (_, to_floor, far, across), length in zip(ways, onward, strict=True):
+            heapq.heappush(queue, (travelled + length + across, to_floor, far))
+    return heard
+
+
+def _link_ends(layout: Layout) -> dict[int, list[tuple[Point, int, Point, float]]]:
+    """By floor: where sound goes in, on which floor and where it comes out, and how far that is. It goes both ways."""
+    found: dict[int, list[tuple[Point, int, Point, float]]] = {}
+    for link in layout.links.values():
+        length = min(link.cost, math.dist(link.start, link.end))
+        for a, b in ((link.start, link.end), (link.end, link.start)):
+            found.setdefault(layout.storeys.of(a), []).append((a[:2], layout.storeys.of(b), b[:2], length))
+    return found
+
+
+def _along_paths(
+    roster: Roster, navigator: Navigator, source: Point, radius: float, ears: Floats, reaches: Floats
+) -> list[Point | None]:
+    """With a game's own navigator, sound goes where one can see, and otherwise where one can walk."""
+    sight, walker = roster.space.sight, plain_walker(roster.space.least_radius)
+    are_in_view = np.zeros(len(ears), np.bool_) if sight is None else sight.clear_from(source, ears)
+    heard: list[Point | None] = [source if each else None for each in are_in_view]
+    (hidden,), limit = (~are_in_view).nonzero(), reaches.max().item()
+    start = navigator.nearest(source, walker, limit)
+    if start is None or not len(hidden):
+        return heard
+    for row in hidden[navigator.lengths(start, ears[hidden], walker, limit) <= reaches[hidden]].tolist():
+        path = navigator.path(start, tuple(ears[row].tolist()), walker)
+        if path and path.complete and path.length + len(path.doors) * _DOOR_LOSS * radius <= reaches[row]:
+            heard[row] = path.points[-2:][0]
+    return heard
