@@ -70,9 +70,12 @@ class Events:
             return
         own = roster.bodies.rows[[roster.bodies.row_of(each.id) for each in listeners]]
         ears: Floats = np.ascontiguousarray(own[:, POSITION[roster.space.axes]])
-        places = muffling.heard_from(
+        places, searches = muffling.heard_from(
             roster, noise.position, radius, ears, radius * own[:, self._sensing.hearing_column]
         )
+        if searches > 1:
+            # How many doors and links there were to search from is known only now, so that work is paid for late.
+            self._queue.turn(listeners[0], (searches - 1) * _SEARCH_WORK, may_succeed=False)
         for agent, place in zip(listeners, places, strict=True):
             if place is not None:
                 self.send(Event(noise.kind, noise.time, place, noise.source, noise.data), [agent])

@@ -65,7 +65,7 @@ def list_in_cones(rows: Floats, by_x: Any, eyes: Floats, found: Ints, lines: Flo
 
 
 @kernel
-def list_sides(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints, pairs: Ints, lines: Floats) -> int:
+def list_sides(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints, pairs: Any, lines: Floats) -> int:
     """List the lines to both sides of each wide body whose centre is hidden, and its place in `found`."""
     count = 0
     for k in range(len(eyes)):
@@ -114,4 +114,4 @@ def compile_kernels() -> None:
 @functools.cache
 def compile_sides() -> None:
     rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
-    list_sides(rows, rows, np.ones(1, np.bool_), indices, indices, indices, np.zeros((2, 1, 2)))
+    list_sides(rows, rows, np.ones(1, np.bool_), indices, indices, np.zeros(1, np.intp), np.zeros((2, 1, 2)))

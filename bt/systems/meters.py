@@ -64,10 +64,26 @@ def _bring_to(time: float, meter: Floats, tuning: Floats, k: int, changes: Float
 
 @kernel
 def _take_in(
-    rows: Floats, ids: Any, eyes: Floats, view: Any, before: float, now: float, table: Any, glimpses: Ints
+    rows: Floats,
+    ids: Any,
+    eyes: Floats,
+    found: Ints,
+    ends: Ints,
+    clear: Bools,
+    shares: Floats,
+    before: float,
+    now: float,
+    meters: Floats,
+    blocks: Any,
+    tunings: Floats,
+    where: Any,
+    changes: Floats,
+    glimpses: Ints,
 ) -> tuple[int, int]:
-    """Returns how many changes and glimpses it has listed; or -1, with nothing done, if a block may overflow."""
-    (found, ends, clear, shares), (meters, blocks, tunings, where, changes) = view, table
+    """Returns how many changes and glimpses it has listed; or -1, with nothing done, if a block may overflow.
+
+    `where` is scratch: by a target's id, the row of its meter, which is believed only if that row agrees.
+    """
     for k in range(len(eyes)):
         slot = int(eyes[k, SLOT])
         if slot >= 0 and blocks[slot, COUNT] + ends[k + 1] - ends[k] > blocks[slot, ROOM]:
@@ -75,7 +91,7 @@ def _take_in(
     changed = glimpsed = 0
     for k in range(len(eyes)):
         slot = int(eyes[k, SLOT])
-        if slot < 0:
+        if slot < 0 or not (blocks[slot, COUNT] or ends[k + 1] > ends[k]):
             continue
         me, tuning, start = rows[int(eyes[k, ROW])], tunings[slot], blocks[slot, START]
         ahead_x, ahead_y, end = math.cos(me[HEADING]), math.sin(me[HEADING]), start + blocks[slot, COUNT]
@@ -92,7 +108,8 @@ def _take_in(
                 m, end = end, end + 1
                 meters[m, TARGET], meters[m, VALUE], meters[m, SINCE], meters[m, RANK] = id, 0, before, 0
             meter = meters[m]
-            meter[RATE] = tuning[RISE] * shares[i] * strength_for(eyes[k], me, other, ahead_x, ahead_y)
+            meter[RATE] = tuning[RISE] * strength_for(eyes[k], me, other, ahead_x, ahead_y)
+            meter[RATE] *= shares[i] if len(shares) else 1.0
             meter[PLACE], meter[PLACE + 1], meter[PLACE + 2] = other[X], other[Y], other[Z]
             changed = _bring_to(now, meter, tuning, k, changes, changed)
             clear[i] = meter[RANK] == tuning[TOP]
@@ -142,15 +159,22 @@ class Meters:
         self.of(slot)[-len(meters) :] = meters
 
     def take_in(
-        self, rows: Floats, ids: Any, next_id: int, eyes: Floats, view: tuple[Ints, Ints, Bools, Floats], span: Any
-    ) -> tuple[Floats, Ints]:
+        self,
+        rows: Floats,
+        ids: Any,
+        next_id: int,
+        eyes: Floats,
+        view: tuple[Ints, Ints, Bools, Floats],
+        span: tuple[float, float],
+    ) -> tuple[Floats, Ints] | None:
         """Bring the meters of these eyes up to date, and leave as clear only what they are fully aware of.
 
-        Returns the changes of stage, and the eye and the row of each glimpse.
+        Returns the changes of stage, and the eye and the row of each glimpse; or None if there are neither.
 
         Args:
             ids: The entity of each row.
-            view: The rows in the eyes' zones, where those of each eye end, which are clear, and their visibility.
+            view: The rows in the eyes' zones, where those of each eye end, which are clear, and their visibility,
+                which is empty if all have 1.
             span: When the step began and ended.
         """
         if len(self._where) <= next_id:
@@ -160,9 +184,9 @@ class Meters:
             self._glimpses = np.empty((2, len(view[0])), np.int32)
         while True:
             table = self._table, self.blocks, self.tunings, self._where, self._changes
-            changed, glimpsed = _take_in(rows, ids, eyes, view, *span, table, self._glimpses)
+            changed, glimpsed = _take_in(rows, ids, eyes, *view, *span, *table, self._glimpses)
             if changed >= 0:
-                return self._changes[:changed], self._glimpses[:, :glimpsed]
+                return (self._changes[:changed], self._glimpses[:, :glimpsed]) if changed or glimpsed else None
             slots, more = eyes[:, SLOT].astype(np.intp), np.diff(view[1])
             are_short = (slots >= 0) & (self.blocks[slots, COUNT] + more > self.blocks[slots, ROOM])
             for slot, count in zip(slots[are_short].tolist(), more[are_short].tolist(), strict=True):

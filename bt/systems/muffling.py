@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,12 @@ from .acoustics import acoustics_of
 # Each shut door on the way uses up this share of a noise's radius.
 _DOOR_LOSS = 1 / 3
 _ROUNDING = 1e-9
+
+
+class Heard(NamedTuple):
+    places: list[Point | None]
+    """For each ear, where the sound seems to come from; or None if the way is longer than its reach."""
+    searches: int
 
 
 def has_walls(roster: Roster) -> bool:
@@ -35,8 +42,7 @@ def has_short_cuts(roster: Roster) -> bool:
     return any(each.cost < math.dist(each.start, each.end) for each in layout_of(roster.space.level).links.values())
 
 
-def heard_from(roster: Roster, source: Point, radius: float, ears: Floats, reaches: Floats) -> list[Point | None]:
-    """For each ear, where the sound seems to come from; or None if the way is longer than its reach."""
+def heard_from(roster: Roster, source: Point, radius: float, ears: Floats, reaches: Floats) -> Heard:
     level, navigator = roster.space.level, roster.space.navigator
     reaches = reaches * (1 + _ROUNDING)
     if level is not None and roster.own_navigator is None:
@@ -45,7 +51,7 @@ def heard_from(roster: Roster, source: Point, radius: float, ears: Floats, reach
     return _along_paths(roster, navigator, source, radius, ears, reaches)
 
 
-def _through_level(layout: Layout, source: Point, radius: float, ears: Floats, reaches: Floats) -> list[Point | None]:
+def _through_level(layout: Layout, source: Point, radius: float, ears: Floats, reaches: Floats) -> Heard:
     """Dijkstra's search over the mouths of links and shut doors. From each, one search serves the whole floor."""
     storeys, limit, links = layout.storeys, reaches.max().item(), _link_ends(layout)
     floors = storeys.of_each(ears) if layout.heights else np.zeros(len(ears), np.intp)
@@ -76,7 +82,7 @@ def _through_level(layout: Layout, source: Point, radius: float, ears: Floats, r
                 best[row], heard[row] = travelled + length, storeys.lift(corner, floor)
         for (_, to_floor, far, across), length in zip(ways, onward, strict=True):
             heapq.heappush(queue, (travelled + length + across, to_floor, far))
-    return heard
+    return Heard(heard, len(done))
 
 
 def _link_ends(layout: Layout) -> dict[int, list[tuple[Point, int, Point, float]]]:
@@ -91,7 +97,7 @@ def _link_ends(layout: Layout) -> dict[int, list[tuple[Point, int, Point, float]
 
 def _along_paths(
     roster: Roster, navigator: Navigator, source: Point, radius: float, ears: Floats, reaches: Floats
-) -> list[Point | None]:
+) -> Heard:
     """With a game's own navigator, sound goes where one can see, and otherwise where one can walk."""
     sight, walker = roster.space.sight, plain_walker(roster.space.least_radius)
     are_in_view = np.zeros(len(ears), np.bool_) if sight is None else sight.clear_from(source, ears)
@@ -99,9 +105,10 @@ def _along_paths(
     (hidden,), limit = (~are_in_view).nonzero(), reaches.max().item()
     start = navigator.nearest(source, walker, limit)
     if start is None or not len(hidden):
-        return heard
-    for row in hidden[navigator.lengths(start, ears[hidden], walker, limit) <= reaches[hidden]].tolist():
+        return Heard(heard, 0)
+    in_reach = hidden[navigator.lengths(start, ears[hidden], walker, limit) <= reaches[hidden]].tolist()
+    for row in in_reach:
         path = navigator.path(start, tuple(ears[row].tolist()), walker)
         if path and path.complete and path.length + len(path.doors) * _DOOR_LOSS * radius <= reaches[row]:
             heard[row] = path.points[-2:][0]
-    return heard
+    return Heard(heard, 1 + len(in_reach))

@@ -113,7 +113,7 @@ class Perception:
             return False
         x, y = to_side(dx, dy, radius)
         sides = (point[0] + x, point[1] + y, *point[2:]), (point[0] - x, point[1] - y, *point[2:])
-        return any(sight.clear_line(here, side) and sight.clear_line(point, side) for side in sides)
+        return any(sight.clear_line(here, side) for side in sides)
 
     def look_at(self, entity: Entity) -> bool:
         """Whether the agent sees an entity and has had time to react."""

@@ -173,7 +173,7 @@ class Memory(NamedTuple):
     """The kind of event that it came from, or "glimpse"."""
 
 
-def _reaction_range(senses: Senses) -> tuple[float, float]:
+def _reaction_range(senses: Senses) -> Any:
     reaction = senses.reaction
     return reaction if isinstance(reaction, tuple | list) else (reaction, reaction)
 

@@ -22,6 +22,7 @@ from .viewing import Viewing
 from .zones import EYE_WIDTH, ROW, eye_of, sees_sides
 
 _pack = struct.Struct(f"{EYE_WIDTH}d").pack
+_NO_SHARES = np.empty(0)
 
 
 class Sensing:
@@ -112,14 +113,13 @@ class Sensing:
         if not due:
             return
         bodies, lookers = self._roster.bodies, list(map(self.perceptions.__getitem__, due))
-        eyes = np.frombuffer(bytearray().join(map(self._eyes.__getitem__, due))).reshape(-1, EYE_WIDTH)
+        eyes = np.ndarray((len(due), EYE_WIDTH), np.float64, bytearray().join(map(self._eyes.__getitem__, due)))
         of, width = bodies.of, len(bodies.columns)
         eyes[:, ROW] = [of[id].at // width for id in due]
         found, ends, clear = self._viewing.look(eyes, bool(self._wide))
-        shares = self._ask_the_game(lookers, found, ends, clear) if self._hooked else None
+        shares = self._ask_the_game(lookers, found, ends, clear) if self._hooked else _NO_SHARES
         if self._meters:
-            view = found, ends, clear, np.ones(len(found)) if shares is None else shares
-            self._grow_aware(self._meters, lookers, eyes, view, (float(now - dt), float(now)))
+            self._grow_aware(self._meters, lookers, eyes, (found, ends, clear, shares), (float(now - dt), float(now)))
         if len(found):
             looking.keep_nearest_first(bodies.rows, eyes, clear, found, ends)
         lasts = ends.tolist()
@@ -155,8 +155,10 @@ class Sensing:
         roster, now = self._roster, self._roster.clock.time
         if self._ids_as_of != (cast := (roster.next_id, len(roster.entities))):
             self._ids, self._ids_as_of = np.array(roster.bodies.ids, np.int64), cast
-        changes, glimpses = table.take_in(roster.bodies.rows, self._ids, roster.next_id, eyes, view, span)
-        for k, id, before, after, *place in changes[:, : 4 + roster.space.axes].tolist() if len(changes) else ():
+        if not (news := table.take_in(roster.bodies.rows, self._ids, roster.next_id, eyes, view, span)):
+            return
+        changes, glimpses = news
+        for k, id, before, after, *place in changes[:, : 4 + roster.space.axes].tolist():
             if (target := roster.entities.get(id)) is not None or id == meters.NO_ONE:
                 lookers[int(k)].note((target, tuple(place), int(before), int(after)), now)
         if glimpses.size:

@@ -18,7 +18,8 @@ class Viewing:
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
         self._found, self._lines = np.empty(0, np.int32), np.empty((2, 0, 2))
-        self._pairs, self._side_lines = self._found, self._lines
+        self._pairs, self._side_lines = np.empty(0, np.intp), self._lines
+        self._all_clear = np.ones(0, np.bool_)
 
     def look(self, eyes: Floats, any_is_wide: bool) -> tuple[Ints, Ints, Bools]:
         """The rows in the eyes' zones, where those of each eye end, and which of them no wall hides."""
@@ -29,11 +30,12 @@ class Viewing:
         ):
             room = 4 * len(self._found) + 256
             self._found, self._lines = np.empty(room, np.int32), np.empty((2, room, axes))
-            self._pairs, self._side_lines = np.empty(2 * room, np.int32), np.empty((2, 2 * room, axes))
+            self._pairs, self._side_lines = np.empty(2 * room, np.intp), np.empty((2, 2 * room, axes))
+            self._all_clear = np.ones(room, np.bool_)
         count = ends.item(-1)
         found = self._found[:count]
         if sight is None or not count:
-            return found, ends, np.ones(count, np.bool_)
+            return found, ends, self._all_clear[:count].copy()
         heights = None
         if sight.at_height(0.0) is not sight:
             stances = np.where(rows[:, STANCE] > 0, rows[:, STANCE], math.inf)
@@ -41,11 +43,7 @@ class Viewing:
         clear = _clear(sight, self._lines[0, :count], self._lines[1, :count], heights, slice(None))
         if any_is_wide and (sides := looking.list_sides(rows, eyes, clear, found, ends, self._pairs, self._side_lines)):
             pairs, starts, points = self._pairs[:sides], self._side_lines[0, :sides], self._side_lines[1, :sides]
-            (shown,) = _clear(sight, starts, points, heights, pairs).nonzero()
-            if len(shown):
-                # A body that the game has put against a thin wall does not show on the other side of it.
-                pairs = pairs[shown]
-                clear[pairs[_clear(sight, self._lines[1].take(pairs, 0), points.take(shown, 0), heights, pairs)]] = True
+            clear[pairs[_clear(sight, starts, points, heights, pairs)]] = True
         return found, ends, clear
 
 
