@@ -15,7 +15,7 @@ STEP = 1 / 60
 PLAIN = bt.Senses(sight=15, fov=2.0)
 
 
-def crowd(senses: bt.Senses, count: int, intruders: int, think_rate: float | None) -> bt.World:
+def crowd(senses: bt.Senses, count: int, intruders: int, think_rate: float | None, speed: float = 2) -> bt.World:
     """Guards and intruders who walk to and fro. With no intruders, the guards are two teams that watch each other."""
     level, _ = pillars(max(29, count // 2))
     world, points = bt.World(level, route_budget=np.inf), open_points(level, 3 * (count + intruders)).tolist()
@@ -26,7 +26,7 @@ def crowd(senses: bt.Senses, count: int, intruders: int, think_rate: float | Non
         world.spawn(
             lambda route=route: bt.Patrol(route),
             route[-1],
-            speed=2,
+            speed=speed,
             radius=0.4,
             team=team,
             think_rate=think_rate,
@@ -49,14 +49,14 @@ def time_sensing(world: bt.World) -> list[float]:
     return seconds
 
 
-def compare(what: str, count: int, intruders: int, think_rate: float | None) -> None:
+def compare(what: str, count: int, intruders: int, think_rate: float | None, speed: float = 2) -> None:
     kinds = PLAIN, dataclasses.replace(PLAIN, detection=1), dataclasses.replace(PLAIN, detection=1, wide_bodies=False)
-    worlds = [crowd(senses, count, intruders, think_rate) for senses in kinds]
+    worlds = [crowd(senses, count, intruders, think_rate, speed) for senses in kinds]
     times = list(map(time_sensing, worlds))
     for _ in range(900):
         for world in worlds:
             world.step(STEP)
-    plain, aware, centres = (np.mean(each[300:]) for each in times)
+    plain, aware, centres = (float(np.mean(each[300:])) for each in times)
     figure = f"{plain * 1e6:5.0f} us, {aware / plain - 1:+4.0%} ({centres / plain - 1:+4.0%} by centres only)"
     report(what, figure, "+20%", aware <= 1.2 * plain)
 
@@ -79,5 +79,6 @@ if __name__ == "__main__":
     compare("200 guards and 20 intruders", 200, 20, None)
     compare("Two teams of 100", 200, 0, None)
     compare("Two teams of 100, thinking 10 times a second", 200, 0, 10)
+    compare("Two teams of 100 who stand still, all alert", 200, 0, None, speed=0)
     compare("10 guards and 1 intruder", 10, 1, None)
     noises()

@@ -55,40 +55,37 @@ class Acoustics:
         doors = self._doors_within(point, reach)
         return [way for door in doors for way in itertools.permutations(self._sides_of(door), 2)]
 
-    def spread(
-        self, origin: Point, ears: Floats, mouths: list[Point], limit: float
-    ) -> tuple[list[float], list[Point], list[float]]:
-        """In one search: how far it is to each ear, the last corner on the way there, and how far to each mouth."""
-        lengths, places = np.hypot(*(ears - origin).T), [origin] * len(ears)
-        (hidden,) = (~self._are_clear(np.array([origin]), ears)).nonzero() if len(ears) else (np.empty(0, np.intp),)
-        if not (len(hidden) or mouths):
-            return lengths.tolist(), places, []
-        corners = self._corners[: None if len(hidden) else 0]
-        corners = corners[np.hypot(*(corners - origin).T) <= limit]
-        goals = np.concatenate([ears[hidden], corners, np.reshape(mouths, (-1, 2))])
-        found = self._navigator.lengths(origin, goals, _SOUND, limit)
-        lengths[hidden], to_corners = found[: len(hidden)], found[len(hidden) : len(hidden) + len(corners)]
-        rows = hidden[np.isfinite(lengths[hidden])]
-        for row, corner in zip(rows.tolist(), self._last(corners, to_corners, ears[rows], lengths[rows]), strict=True):
-            places[row] = corner
-        return lengths.tolist(), places, found[len(hidden) + len(corners) :].tolist()
+    def lengths(self, origin: Point, goals: Floats, limit: float) -> Floats:
+        """Of the way to each goal, in one search; `inf` beyond the limit."""
+        return self._navigator.lengths(origin, goals, _SOUND, limit) if len(goals) else np.empty(0)
 
-    def _last(self, corners: Floats, to_corners: Floats, ears: Floats, lengths: Floats) -> list[Point]:
-        """For each ear, the nearest corner in its view by way of which it is no further than by the best way."""
-        rests = np.abs(_complex(ears)[:, None] - _complex(corners))
-        rows, columns = (np.abs(to_corners + rests - lengths[:, None]) <= self._hair).nonzero()
+    def last_corners(self, origin: Point, ears: Floats, lengths: Floats) -> list[Point]:
+        """Where the way to each ear, which is this long, last turns; or the origin if it is straight.
+
+        That is the nearest corner in the ear's view through which the way is no longer.
+        """
+        are_hidden = ~self._navigator.can_walk(np.array([origin]), ears, _SOUND)
+        places = [tuple(ear) if is_hidden else origin for ear, is_hidden in zip(ears.tolist(), are_hidden, strict=True)]
+        (hidden,) = are_hidden.nonzero()
+        if not len(hidden):
+            return places
+        most = lengths[hidden, None] + self._hair
+        straight = np.abs(_complex(self._corners) - complex(*origin))
+        corners, straight = self._corners[straight <= most.max()], straight[straight <= most.max()]
+        rests = np.abs(_complex(ears[hidden])[:, None] - _complex(corners))
+        are_near = (straight + rests <= most).any(axis=0)
+        corners, rests = corners[are_near], rests[:, are_near]
+        detours = self.lengths(origin, corners, most.max()) + rests - lengths[hidden, None]
+        rows, columns = (np.abs(detours) <= self._hair).nonzero()
         order = (-rests[rows, columns]).argsort(kind="stable")
-        rows, columns = rows[order], columns[order]
-        clear, places = self._are_clear(ears[rows], corners[columns]), ears.tolist()
-        for row, corner in zip(rows[clear].tolist(), corners[columns[clear]].tolist(), strict=True):
-            places[row] = corner
-        return list(map(tuple, places))
-
-    def _are_clear(self, starts: Floats, ends: Floats) -> Any:
-        return self._navigator.can_walk(starts, np.ascontiguousarray(ends), _SOUND)
+        rows, corners = hidden[rows[order]], corners[columns[order]]
+        clear = self._navigator.can_walk(ears[rows], corners, _SOUND)
+        for row, corner in zip(rows[clear].tolist(), corners[clear].tolist(), strict=True):
+            places[row] = tuple(corner)
+        return places
 
     def _doors_within(self, point: Point, reach: float) -> list[int]:
-        if reach < 0 or not len(self._doors):
+        if not len(self._doors):
             return []
         return sorted(self._doors.query(shapely.points(point), "dwithin", reach).tolist())
 

@@ -1,9 +1,11 @@
 """Keeping senses that have a `Param` in step with the boards. They cost nothing until a key changes."""
 
+import operator
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...common.errors import OutwitError
+from ...eqs.parts.contexts import NO_DEFAULT
 from .perception import Perception
 from .senses import Senses, as_given, as_read, keys_of
 
@@ -24,19 +26,16 @@ class Dials:
         self._watches: dict[int, _Watch] = {}
         self.unreadable: dict[int, None] = {}
         """The agents whose boards hold a bad value."""
-        self._plain: Senses | None = None
-        """The last that had no `Param`, since a crowd shares its senses."""
+        self._last: tuple[list[Any], Senses] | None = None
+        """What the last reading was made from, and its result. A crowd shares its senses and its dial."""
 
     def equip(self, perception: Perception, senses: Senses, fit: Fit) -> None:
-        agent = perception.agent
-        given = senses if senses is self._plain else as_given(senses)
-        keys = {} if senses is self._plain else keys_of(given)
+        agent, given = perception.agent, as_given(senses)
+        keys = keys_of(given)
         read = as_read(given, keys, agent.board) if keys else given
         self.forget(agent.id)
         fit(perception, read)
-        if not keys:
-            self._plain = given
-        elif agent.alive:
+        if keys and agent.alive:
             names = dict.fromkeys(name for each in keys.values() for name in each)
             stops = [agent.board.observe(name, lambda *_: self._turned(agent.id)) for name in names]
             self._watches[agent.id] = _Watch(perception, given, keys, fit, stops)
@@ -66,5 +65,9 @@ class Dials:
 
     def _read(self, id: int) -> None:
         perception, given, keys, fit, _ = self._watches[id]
-        fit(perception, as_read(given, keys, perception.agent.board))
+        board = perception.agent.board
+        inputs = [given, *(board.get(name, NO_DEFAULT) for names in keys.values() for name in names)]
+        if self._last is None or not all(map(operator.is_, inputs, self._last[0])):
+            self._last = inputs, as_read(given, keys, board)
+        fit(perception, self._last[1])
         self.unreadable.pop(id, None)

@@ -53,36 +53,40 @@ def heard_from(roster: Roster, source: Point, radius: float, ears: Floats, reach
 
 def _through_level(layout: Layout, source: Point, radius: float, ears: Floats, reaches: Floats) -> Heard:
     """Dijkstra's search over the mouths of links and shut doors. From each, one search serves the whole floor."""
-    storeys, limit, links = layout.storeys, reaches.max().item(), _link_ends(layout)
+    storeys, links, loss = layout.storeys, _link_ends(layout), _DOOR_LOSS * radius
     floors = storeys.of_each(ears) if layout.heights else np.zeros(len(ears), np.intp)
-    best = reaches.copy()
-    first = storeys.of(source)
-    queue = [(0.0, first, point) for point in acoustics_of(layout.floors[first]).outlets(source[:2], limit)]
-    done: set[tuple[int, Point]] = set()
-    heard: list[Point | None] = [None] * len(ears)
-    while queue:
+    ears, first = np.ascontiguousarray(ears[:, :2]), storeys.of(source)
+    best, by_way_of = reaches.copy(), np.full(len(ears), -1)
+    queue = [(0.0, first, point) for point in acoustics_of(layout.floors[first]).outlets(source[:2], best.max())]
+    origins: list[tuple[float, int, Point]] = []
+    reached: dict[tuple[int, Point], float] = {}
+    while queue and queue[0][0] <= best.max():
         travelled, floor, origin = heapq.heappop(queue)
-        if travelled > best.max():
-            break
-        if (floor, origin) in done:
+        if reached.get((floor, origin), math.inf) <= travelled:
             continue
-        done.add((floor, origin))
+        reached[floor, origin] = travelled
         acoustics, left = acoustics_of(layout.floors[floor]), best.max().item() - travelled
-        doors = acoustics.doors_near(origin, left - _DOOR_LOSS * radius)
-        ways = [(near, floor, far, math.dist(near, far) + _DOOR_LOSS * radius) for near, far in doors]
-        ways += links.get(floor, [])
-        ways = [way for way in ways if way[1:3] not in done and math.dist(origin, way[0]) + way[3] <= left]
-        (rows,) = ((floors == floor) & (travelled + np.hypot(*(ears[:, :2] - origin).T) <= best)).nonzero()
-        lengths, corners, onward = acoustics.spread(origin, ears[rows, :2], [way[0] for way in ways], left)
-        for row, length, corner in zip(rows.tolist(), lengths, corners, strict=True):
-            # Of two ways that are as long, the one that was found first has fewer links.
-            if travelled + length <= best[row] and (
-                heard[row] is None or travelled + length < best[row] * (1 - _ROUNDING)
-            ):
-                best[row], heard[row] = travelled + length, storeys.lift(corner, floor)
-        for (_, to_floor, far, across), length in zip(ways, onward, strict=True):
-            heapq.heappush(queue, (travelled + length + across, to_floor, far))
-    return Heard(heard, len(done))
+        ways = [(near, floor, far, math.dist(near, far) + loss) for near, far in acoustics.doors_near(origin, left)]
+        ways += [way for way in links.get(floor, ()) if math.dist(origin, way[0]) <= left]
+        (rows,) = ((floors == floor) & (travelled + np.hypot(*(ears - origin).T) <= best)).nonzero()
+        goals = np.concatenate([ears[rows], np.reshape([way[0] for way in ways], (-1, 2))])
+        to_ears, to_mouths = np.split(travelled + acoustics.lengths(origin, goals, left), [len(rows)])
+        # Of two ways that are as long, the one that was found first has fewer links.
+        are_better = to_ears <= np.where(by_way_of[rows] < 0, best[rows], best[rows] * (1 - _ROUNDING))
+        best[rows[are_better]], by_way_of[rows[are_better]] = to_ears[are_better], len(origins)
+        origins.append((travelled, floor, origin))
+        for (near, to_floor, far, across), length in zip(ways, to_mouths.tolist(), strict=True):
+            # So a door that the sound has got round by a shorter way starts no search.
+            reached[floor, near] = min(length, reached.get((floor, near), math.inf))
+            heapq.heappush(queue, (length + across, to_floor, far))
+
+    places: list[Point | None] = [None] * len(ears)
+    for number, (travelled, floor, origin) in enumerate(origins):
+        if len(rows := np.flatnonzero(by_way_of == number)):
+            corners = acoustics_of(layout.floors[floor]).last_corners(origin, ears[rows], best[rows] - travelled)
+            for row, corner in zip(rows.tolist(), corners, strict=True):
+                places[row] = storeys.lift(corner, floor)
+    return Heard(places, len(origins))
 
 
 def _link_ends(layout: Layout) -> dict[int, list[tuple[Point, int, Point, float]]]:

@@ -117,10 +117,14 @@ class Perception:
 
     def look_at(self, entity: Entity) -> bool:
         """Whether the agent sees an entity and has had time to react."""
-        if self.awareness is not None and entity not in self.scanned and self._is_target(entity):
-            return False
-        if entity.alive and self.has_in_view(entity):
-            return self._behold(entity, entity.position, self._roster.clock.time)
+        position = entity.position
+        if self.eye is None and self.senses.visibility is None and self.awareness is None:
+            is_seen = entity.alive and self.in_view(position, stance_of(entity))
+        else:
+            is_sure = self.awareness is None or entity in self.scanned or not self._is_target(entity)
+            is_seen = is_sure and entity.alive and self.has_in_view(entity)
+        if is_seen:
+            return self._behold(entity, position, self._roster.clock.time)
         self.aware_at.pop(entity, None)
         return False
 

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from types import FunctionType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ Notices = Literal["enemies", "allies", "all", "none"]
 MOST_STAGES = 8
 
 _SIDES = ("enemies", "allies", "all", "none")
-_OPTIONAL = ("detection", "fade")
+_STAGES = (("unaware", 0.0), ("suspicious", 0.3), ("alert", 1.0))
+_PLAIN = frozenset({type(None), bool, int, float, str, tuple, FunctionType})
 _SETTINGS = {
     "sight": Setting(number, "sight", 0),
     "fov": Setting(number, "fov, which is in radians,", 0, math.tau),
@@ -69,7 +71,7 @@ class Senses:
     """Seconds in view until it is fully aware of someone, at best. With None, it is at once."""
     fade: Any = None
     """Seconds out of view until full awareness is gone. By default, the `memory`."""
-    stages: Any = (("unaware", 0.0), ("suspicious", 0.3), ("alert", 1.0))
+    stages: Any = _STAGES
     """A mapping from the name of each stage to the awareness at which it begins, kept as pairs."""
     hysteresis: Any = 0.5
     """A stage ends when awareness has fallen this share of the way from its start to the start of the one below."""
@@ -77,9 +79,10 @@ class Senses:
     """Set by the engine: each field that came from a `Param`, as it was given and as it was read."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "stages", _as_pairs(self.stages))
+        if self.stages is not _STAGES:
+            object.__setattr__(self, "stages", _as_pairs(self.stages))
         for name, setting in _SETTINGS.items():
-            if not (name in _OPTIONAL and getattr(self, name) is None):
+            if getattr(self, name) is not getattr(Senses, name):
                 for each in _numbers_in(self, name):
                     setting.checked(each)
         one_of(self.notices, "notices", _SIDES)
@@ -124,14 +127,18 @@ def _numbers_in(senses: Senses, name: str) -> Any:
 
 def keys_of(senses: Senses) -> dict[str, list[str]]:
     """For each field that has a `Param`, the keys that it reads."""
+    if senses.stages == _STAGES and _PLAIN.issuperset(map(type, (*vars(senses).values(), *_reaction_range(senses)))):
+        return {}
     found = {name: [each.name for each in _numbers_in(senses, name) if isinstance(each, Param)] for name in _SETTINGS}
     return {name: keys for name, keys in found.items() if keys}
 
 
 def as_given(senses: Senses) -> Senses:
     """With its `Param`s back, so that a game which copies or edits `agent.senses` does not lose them."""
+    if not senses.dials:
+        return senses
     kept = {name: given for name, given, read in senses.dials if getattr(senses, name) == read}
-    return replace(senses, dials=(), **kept) if senses.dials else senses
+    return replace(senses, dials=(), **kept)
 
 
 def as_read(senses: Senses, keys: Mapping[str, list[str]], board: Board) -> Senses:

@@ -62,10 +62,10 @@ class Sensing:
         self._stop_looking(id)
         self._fit_ears(perception)
         self._fit_awareness(perception, senses.detection is not None and perception.agent.alive)
-        eye = eye_of(senses, -1 if perception.awareness is None else perception.awareness.slot)
-        perception.eye = eye if is_wide or senses.near or senses.peripheral else None
+        slot = -1 if perception.awareness is None else perception.awareness.slot
+        perception.eye = eye_of(senses, slot) if is_wide or senses.near or senses.peripheral else None
         if senses.scans and perception.agent.alive:
-            self._eyes[id] = _pack(*eye)
+            self._eyes[id] = _pack(*(perception.eye or eye_of(senses, slot)))
             looking.compile_kernels()
             if is_wide:
                 self._wide.add(id)
@@ -185,7 +185,11 @@ class Sensing:
         sensed: dict[int, Sensed] = {each.agent.id: each for each in state["agents"]}
         for id, perception in self.perceptions.items():
             own = sensed.get(id)
-            self.equip(perception, DEFAULT_SENSES if own is None else own.senses)
+            if own is None or own.senses.dials:
+                self.equip(perception, DEFAULT_SENSES if own is None else own.senses)
+            else:
+                self._dials.forget(id)
+                self._fit(perception, own.senses)
             perception.set_state(own)
         self._yet_to_look = {id for id in self._yet_to_look if sensed[id].has_yet_to_look}
         self._ids_as_of = (0, 0)

@@ -29,7 +29,7 @@ def eye_of(senses: Senses, slot: int) -> tuple[float, ...]:
     allies, enemies = senses.notices in ("all", "allies"), senses.notices in ("all", "enemies")
     outer = max(senses.fov, senses.peripheral)
     cones = cone_cosine(senses.fov), math.sin(senses.fov / 2), cone_cosine(outer), math.sin(outer / 2)
-    return 0, slot, allies, enemies, senses.sight, senses.near, sees_sides(senses), *cones
+    return 0, slot, allies, enemies, float(senses.sight), float(senses.near), sees_sides(senses), *cones
 
 
 def strength(eye: Any, along: float, across: float, level: float, distance: float, radius: float) -> float:
