@@ -11,9 +11,10 @@ from ...eqs.parts.contexts import Facts, Given
 from ...eqs.parts.measures.base import Filter, Preference
 from ..core.tickets import Ticket
 from ..systems.asking import WaitingQuery
+from ..systems.awareness import Meter
 from ..systems.claims import Claim
 from ..systems.crossings import Crossing, Takeover
-from ..systems.events import Delivery
+from ..systems.events import Delivery, WaitingNoise
 from ..systems.moves import Move
 from ..systems.orders import Order
 from ..systems.perception import Sensed
@@ -29,6 +30,7 @@ _INTERNAL: dict[str, Any] = {
     "Facts": Facts,
     "Filter": Filter,
     "Given": Given,
+    "Meter": Meter,
     "Move": Move,
     "Passage": Passage,
     "Preference": Preference,
@@ -38,6 +40,7 @@ _INTERNAL: dict[str, Any] = {
     "Takeover": Takeover,
     "Ticket": Ticket,
     "Track": Track,
+    "WaitingNoise": WaitingNoise,
     "WaitingQuery": WaitingQuery,
     "WaitingTurn": WaitingTurn,
 }
