@@ -91,9 +91,9 @@ class Agent(Actor):
         self._engine.sensing.equip(self._perception, senses)
 
     def can_see(self, target: Any) -> bool:
-        """Whether a point or entity is in the sight cone with no wall between, right now."""
-        stance = stance_of(target) if isinstance(target, Entity) else 0.0
-        return self._perception.in_view(self._engine.roster.position(target), stance)
+        """Whether a point or entity is in view right now, however aware of it the agent is."""
+        point = self._engine.roster.position(target)
+        return self._perception.has_in_view(target) if isinstance(target, Entity) else self._perception.in_view(point)
 
     @property
     def visible(self) -> list[Entity]:
@@ -510,7 +510,7 @@ class World:
         say which.
 
         Args:
-            trees: The agents' factories.
+            trees: The agents' factories, and the `visibility` functions of their senses.
             systems: New instances of your own systems.
             types: Your dataclasses and named tuples that boards or nodes held.
             strict: Refuse a save that would not go on exactly.

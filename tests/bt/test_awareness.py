@@ -373,3 +373,10 @@ def test_a_hook_that_cannot_be_carried_over_is_refused_with_the_remedy(tmp_path)
         world.save(tmp_path / "s")
     loaded = bt.World.load(world.save(tmp_path / "s", hooks), None, {"idle": idle, **hooks})
     assert [each.senses.visibility for each in loaded.agents] == list(hooks.values())
+
+
+def test_can_see_obeys_the_visibility_and_the_width_of_an_entity_but_not_of_a_point():
+    _, guard, player = scene((10, 0.4), WALL, 0.5, detection=1, visibility=lit)
+    assert (guard.can_see(player), guard.can_see(player.position)) == (True, False)
+    player.board["light"], player.position = 0, (3, 0)
+    assert (guard.can_see(player), guard.can_see(player.position)) == (False, True)
