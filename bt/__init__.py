@@ -13,11 +13,14 @@ from .nodes.links import OnLink
 from .nodes.moving import Face, Flee, Follow, Mover, MoveTo, Patrol
 from .nodes.queries import RunQuery
 from .nodes.sensing import LastKnown, Noticed, Sees
+from .nodes.states import StateMachine
 from .nodes.timing import RandomWait, Wait
 from .nodes.when import When
 from .recording.profile import Profile
 from .recording.recorder import Recorder
 from .recording.sampler import Sampler
+from .squads.nodes import HasRole, InFormation, TakeTurn, Tell
+from .squads.squad import Squad
 from .systems.crossings import Crossing
 from .systems.orders import Order
 from .systems.senses import Event, Memory, Senses
@@ -39,7 +42,9 @@ __all__ = [
     "Face",
     "Flee",
     "Follow",
+    "HasRole",
     "If",
+    "InFormation",
     "LastKnown",
     "Memory",
     "MoveTo",
@@ -65,9 +70,13 @@ __all__ = [
     "Sequence",
     "Service",
     "ShuffledSelector",
+    "Squad",
+    "StateMachine",
     "Status",
     "Subtree",
     "System",
+    "TakeTurn",
+    "Tell",
     "TimeLimit",
     "UtilitySelector",
     "Wait",

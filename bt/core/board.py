@@ -1,11 +1,15 @@
 """Blackboards. A read that finds nothing goes up to the team's board and then the world's; a write stays."""
 
+import copy
+import itertools
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from typing import Any, TypeAlias
 
 from ...common.errors import OutwitError, unknown
 
 Listener: TypeAlias = Callable[[str, Any, Any], object]
+Watcher: TypeAlias = tuple["Board", str, Listener]
+"""The board that is observed, the key there, and whom to tell."""
 
 _UNSET: Any = object()
 _has, _get, _set = dict.__contains__, dict.get, dict.__setitem__
@@ -21,7 +25,7 @@ class Board(dict[str, Any]):
         # The keys that are declared or observed anywhere in the world. All others take the short way.
         self._watched: set[str] = set() if parent is None else parent._watched
         self._declared: dict[str, Any] | None = None
-        self._observers: dict[str, dict[object, tuple[Board, str, Listener]]] | None = None
+        self._observers: dict[str, dict[object, Watcher]] | None = None
         self._watching: dict[object, Callable[[], None]] | None = None
 
     def __missing__(self, key: str) -> Any:
@@ -115,16 +119,16 @@ class Board(dict[str, Any]):
             for _, declared in self._chain():
                 if key in declared:
                     _check(key, value, declared[key])
-        watchers: list[Any] = list((self._observers or {}).get(key, {}).values())
-        before = [viewer.get(name) for viewer, name, _ in watchers]
+        watchers = self._watchers_of(key)
+        before = _seen_by(watchers)
         if value is _UNSET:
             dict.__delitem__(self, key)
         else:
             _set(self, key, value)
-        after = [viewer.get(name) for viewer, name, _ in watchers]
-        for (_, name, observer), old, new in zip(watchers, before, after, strict=True):
-            if _differ(old, new):
-                observer(name, old, new)
+        _tell(watchers, before)
+
+    def _watchers_of(self, key: str) -> list[Watcher]:
+        return list((self._observers or {}).get(key, {}).values())
 
 
 class ScopedBoard(Board):
@@ -159,6 +163,73 @@ class ScopedBoard(Board):
 
     def lies_in(self, board: Board) -> bool:
         return self._outer is board
+
+
+class SharedBoard(Board):
+    """A group's board. It has no parent: its `readers` look here before they look at their own parents."""
+
+    __slots__ = ("readers",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.readers: list[Board] = []
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self._change(key, value)
+
+    def _watchers_of(self, key: str) -> list[Watcher]:
+        """Those of a reader are not listed here, since they may have begun to observe before it joined."""
+        return super()._watchers_of(key) + [each for reader in self.readers for each in _watchers(reader, key)]
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> "SharedBoard":
+        """For a fork, which has readers and observers of its own."""
+        twin = memo[id(self)] = SharedBoard()
+        for key, kind in (self._declared or {}).items():
+            twin.declare(key, kind)
+        restore(twin, copy.deepcopy(dict(self.items()), memo))
+        return twin
+
+
+class Junction(Board):
+    """Stands between one reader of a shared board and its parent, which may differ from reader to reader."""
+
+    __slots__ = ("_shared",)
+
+    def __init__(self, shared: SharedBoard, parent: Board) -> None:
+        super().__init__(parent)
+        self._shared = shared
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = _get(self._shared, key, _UNSET)
+        return super().get(key, default) if value is _UNSET else value
+
+    def _chain(self) -> Iterator[tuple[Board, Mapping[str, Any]]]:
+        yield self._shared, {}
+        yield from itertools.islice(super()._chain(), 1, None)
+
+
+def set_parent(board: Board, parent: Board) -> None:
+    """Put a `Junction` above a board, or take it out again."""
+    watchers = _watchers(board)
+    before = _seen_by(watchers)
+    board._parent = parent
+    _tell(watchers, before)
+
+
+def _watchers(board: Board, key: str | None = None) -> list[Watcher]:
+    """Those of one key or of all, on this board and the boards below it."""
+    observers = board._observers or {}
+    return [each for name in (observers if key is None else [key]) for each in observers.get(name, {}).values()]
+
+
+def _seen_by(watchers: list[Watcher]) -> list[Any]:
+    return [viewer.get(name) for viewer, name, _ in watchers]
+
+
+def _tell(watchers: list[Watcher], before: list[Any]) -> None:
+    for (_, name, observer), old, new in zip(watchers, before, _seen_by(watchers), strict=True):
+        if _differ(old, new):
+            observer(name, old, new)
 
 
 def restore(board: Board, values: Mapping[str, Any]) -> None:

@@ -98,9 +98,10 @@ class NodeStates:
 
     def settings_unlike(self, other: "NodeStates") -> dict[str, Any]:
         """Those that the factory gave another value in the other tree, as by drawing lots."""
-        if all(map(operator.is_, self._given, other._given)):
+        their_values = other._given
+        if all(map(operator.is_, self._given, their_values)):
             return {}
-        others = dict(zip(other._given_fields, other._given, strict=True))
+        others = dict(zip(other._given_fields, their_values, strict=True))
         return {
             each[0]: value
             for each, value in zip(self._given_fields, self._given, strict=True)

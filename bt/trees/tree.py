@@ -187,7 +187,8 @@ class Tree(Binding):
 
     def settings_unlike(self, other: "Tree") -> dict[str, Any]:
         """The `values` that make another tree from the same factory start as this one did."""
-        return {} if other._states is None else self._states.settings_unlike(other._states)
+        theirs = other._states
+        return {} if theirs is None else self._states.settings_unlike(theirs)
 
     def set_state(self, state: TreeState) -> None:
         """Its children must have been arranged."""

@@ -1,0 +1,1 @@
+"""Agents that work together: a shared board, news, roles, turns and formations."""
