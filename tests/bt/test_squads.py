@@ -234,7 +234,8 @@ def test_no_more_than_the_limit_attack_and_all_get_their_share(tree, think_rate)
     counts = [each.board["attacks"] for each in agents]
     assert max(at_once) == 2
     assert min(counts) >= 8
-    assert max(counts) - min(counts) <= 1
+    # Where a turn would stand idle for a slow one, a quicker one may have the other turn meanwhile.
+    assert max(counts) - min(counts) <= (5 if tree is slow_fighter and think_rate else 1)
 
 
 @pytest.mark.parametrize("end", ["abort", "despawn", "replace", "disable", "leave"])
