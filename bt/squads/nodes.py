@@ -27,7 +27,7 @@ _SPACING, _HURRY = Setting(positive, "spacing"), Setting(finite, "hurry", 1)
 # In seconds: between a follower's looks at its place, and the least that it stays in single file.
 _BEAT, _IN_FILE = 0.25, 0.5
 # Of one look, in units of the query budget. Its route is paid for as any other.
-_LOOK_WORK = 2000
+_LOOK_WORK = 3000
 
 
 def _crew(agent: Agent) -> Crew | None:
