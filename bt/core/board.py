@@ -208,9 +208,9 @@ class Junction(Board):
         yield from itertools.islice(super()._chain(), 1, None)
 
 
-def set_parent(board: Board, parent: Board) -> None:
+def set_parent(board: Board, parent: Board, tells_observers: bool) -> None:
     """Put a `Junction` above a board, or take it out again."""
-    watchers = _watchers(board)
+    watchers = _watchers(board) if tells_observers else []
     before = _seen_by(watchers)
     board._parent = parent
     _tell(watchers, before)

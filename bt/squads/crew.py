@@ -55,15 +55,15 @@ class Crew:
         if len(self.members) + len(newcomers) > MOST_MEMBERS:
             raise OutwitError(f'The squad "{self.rules.name}" may have {MOST_MEMBERS} members. Split it in two.')
         self.members = [*self.members, *newcomers]
-        for entity in newcomers:
-            self._link(entity)
         self._set_standing([*self.standing, *newcomers])
+        for entity in newcomers:
+            self._link(entity, tells_observers=True)
 
     def leave(self, entity: Entity) -> None:
         self.members = [each for each in self.members if each is not entity]
         self._set_standing([each for each in self.standing if each is not entity])
         self._board.readers = [each for each in self._board.readers if each is not entity.board]
-        set_parent(entity.board, _usual_parent(entity))
+        set_parent(entity.board, _usual_parent(entity), tells_observers=entity.alive)
 
     def lead(self, leader: Entity | None) -> None:
         if leader is not self.leader:
@@ -102,7 +102,7 @@ class Crew:
         restore(self._board, state["board"])
         self._board.readers = []
         for member in self.members:
-            self._link(member)
+            self._link(member, tells_observers=False)
         self.roles.set_state(state["roles"])
         self.news.set_state(state["news"])
         self.march.set_state(state["march"])
@@ -121,11 +121,11 @@ class Crew:
         if (other := crew_of(entity)) not in (None, self):
             raise OutwitError(f'{entity!r} is already in the squad "{other.rules.name}". Let it leave() that first.')
 
-    def _link(self, entity: Entity) -> None:
+    def _link(self, entity: Entity, tells_observers: bool) -> None:
         junction = Junction(self._board, _usual_parent(entity))
         junction[_CREW] = self
         self._board.readers.append(entity.board)
-        set_parent(entity.board, junction)
+        set_parent(entity.board, junction, tells_observers)
 
     def _stands(self, member: Entity) -> bool:
         is_active = not isinstance(member, Agent) or member.enabled

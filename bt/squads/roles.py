@@ -70,11 +70,13 @@ class Roles:
 
     def _explain(self, agent: Agent, scores: list[float | None], before: str | None) -> Decision:
         names, role = list(self._rules.roles), self.held.get(agent)
-        options = tuple(
-            Option(name, None, ruled_out="is unfit") if score is None else Option(name, score, (Term("score", score),))
-            for name, score in zip(names, scores, strict=True)
-        )
+        options = []
+        for name, score in zip(names, scores, strict=True):
+            terms = (
+                (Term("margin for its holder", self._rules.margin * abs(score)),) if name == before and score else ()
+            )
+            options.append(Option(name, score, terms, ruled_out="is unfit" if score is None else ""))
         if role is None:
-            return Decision(self._title, options, None, "no place that it is fit for is left")
+            return Decision(self._title, tuple(options), None, "no place that it is fit for is left")
         reason = f"stays {role}" if role == before else f"becomes {role}, which is best for the squad as a whole"
-        return Decision(self._title, options, names.index(role), reason)
+        return Decision(self._title, tuple(options), names.index(role), reason)

@@ -58,6 +58,21 @@ def test_observers_see_joining_writing_and_leaving_once_each():
     assert seen == [(None, 1), (1, 2), (2, 3)]
 
 
+class Observer(Count):
+    saved = ()
+
+    def setup(self):
+        self.board.observe("key", lambda *_: self.board.update(changes=self.board.get("changes", 0) + 1))
+
+
+def test_a_fork_does_not_pass_for_a_change_of_the_board():
+    world, squad, _ = squad_of(1, Observer)
+    squad.board["key"] = 1
+    with world.fork() as future:
+        future.systems["squad"].board["key"] = 2
+        assert (future.agents[0].board["changes"], world.agents[0].board["changes"]) == (2, 1)
+
+
 def watchers(**options):
     world, squad, agents = squad_of(3, spawn={"senses": bt.Senses(sight=3)}, **options)
     return world, squad, agents, world.add("player", (-2, 0))
