@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...eqs.space.checked import CheckedNavigator
+from ..core.board import SharedBoard
 from ..core.bodies import HEADING, STANCE, Z
 from ..core.entity import Entity
 from ..systems.steering import END, NEXT
@@ -99,7 +100,8 @@ class FrameMaker:
         facts["cast"], facts["statuses"], facts["boards"], facts["decisions"] = self._minds(numbers)
         if in_full:
             facts["cast"] = {watch.id: watch.facts for watch in self._watches}
-        for name, board in (("world", world.board), *((f"team {k}", v) for k, v in roster.teams.items())):
+        shared = [("world", world.board), *((f"team {k}", v) for k, v in roster.teams.items())]
+        for name, board in shared + self._squads(facts):
             watch = self._shared.get(name) or self._shared.setdefault(name, BoardWatch(board))
             if changed := watch.changes(self._count % _RECHECK == 0):
                 facts["boards"][name] = changed
@@ -109,6 +111,16 @@ class FrameMaker:
         # A number that is too large for 32 bits shows as infinite.
         with np.errstate(over="ignore"):
             return Frame(facts, np.concatenate(numbers, out=self._buffer[:count]).view(np.uint8).data)
+
+    def _squads(self, facts: dict[str, Any]) -> list[tuple[str, Any]]:
+        """Their boards. Who is in each goes into `facts`."""
+        boards = []
+        for name, system in self._engine.systems.items():
+            if isinstance(getattr(system, "board", None), SharedBoard):
+                squad: Any = system
+                facts.setdefault("squads", []).append((name, [member.id for member in squad.members]))
+                boards.append((f"squad {name}", squad.board))
+        return boards
 
     def _take_roll(self) -> list[int]:
         roster = self._engine.roster

@@ -227,3 +227,17 @@ def test_a_released_recording_is_drawn_with_its_overlays(show, tmp_path):
     ]
     assert page.evaluate("inspector.stage.ground.patches.map(each => each.rings)") == [rings for _, rings in stored[-1]]
     assert page.evaluate("inspector.stage.view.entities.length") > 0
+
+
+def test_a_member_shows_its_squads_board_its_role_and_its_state(show, tmp_path):
+    world = bt.World()
+    agent = world.spawn(lambda: bt.StateMachine("mood", {"calm": bt.TakeTurn(bt.Wait(9))}))
+    world.add_system(squad := bt.Squad("watch", [agent], roles={"scout": lambda _: 1}))
+    squad.board["alarm"] = 3
+    with bt.Recorder(world, tmp_path / "a"):
+        for _ in range(3):
+            world.step(0.1)
+    page = show(tmp_path / "a")
+    press(page, "ArrowRight", "ArrowRight")
+    assert cells(page, "board") == [["squad watch"], ["alarm", "3"]]
+    assert set(page.locator("#tabs button").all_text_contents()) == {"mood", "Turn to attack", "Role in watch"}

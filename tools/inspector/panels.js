@@ -46,7 +46,8 @@ function asText(value) {
 }
 
 function showBoards(frame, agent) {
-  const team = frame.cast.get(agent)?.team, owners = [String(agent), `team ${team}`, "world"];
+  const squads = frame.squads.filter(([, members]) => members.includes(agent)).map(([name]) => `squad ${name}`);
+  const team = frame.cast.get(agent)?.team, owners = [String(agent), ...squads, `team ${team}`, "world"];
   const boards = owners.map((owner) => frame.boards.get(owner));
   whenChanged("board", boards, (table) => table.replaceChildren(...boards.flatMap((board, i) => {
     if (!board?.size) return [];

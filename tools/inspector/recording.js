@@ -93,6 +93,7 @@ function nextFrame(before, facts, numbers) {
     cast: updated(before.cast, byId(facts.cast)),
     statuses: updated(before.statuses, byId(facts.statuses)),
     boards: updated(before.boards, boards),
+    squads: facts.squads ?? [],
     paths: updated(before.paths, paths),
     decisions: facts.decisions.map((stored) => ({ stored, numbers: take(numbersOf(stored)) })),
   };
