@@ -29,6 +29,7 @@ class Crew:
         self.agents: list[Agent] = []
         """Those of them that have trees."""
         self.leader: Entity | None = None
+        self.belief: Any = None
         self.roles, self.news, self.march = Roles(rules), News(rules), March()
         self._turns = {kind: Turns(kind) for kind in rules.turns}
 
@@ -88,6 +89,7 @@ class Crew:
             "members": self.members,
             "standing": self.standing,
             "leader": self.leader,
+            "belief": self.belief,
             "board": dict(self._board.items()),
             "roles": self.roles.get_state(),
             "news": self.news.get_state(),
@@ -98,7 +100,7 @@ class Crew:
     def set_state(self, state: dict[str, Any]) -> None:
         """For a new crew."""
         self.members, self.standing, self.leader = state["members"], state["standing"], state["leader"]
-        self.agents = [each for each in self.standing if isinstance(each, Agent)]
+        self.agents, self.belief = [each for each in self.standing if isinstance(each, Agent)], state["belief"]
         restore(self._board, state["board"])
         self._board.readers = []
         for member in self.members:
@@ -118,6 +120,8 @@ class Crew:
             raise OutwitError(f"A squad's members are agents or entities that are in a world, not {entity!r:.80}.")
         if entity.world is not fellow.world:
             raise OutwitError(f'{entity!r} is of another world than the squad "{self.rules.name}".')
+        if self.belief is not None and entity.world.systems.get(self.belief.name) is not self.belief:
+            raise OutwitError(f'The belief of the squad "{self.rules.name}" is not in the world of {entity!r}.')
         if (other := crew_of(entity)) not in (None, self):
             raise OutwitError(f'{entity!r} is already in the squad "{other.rules.name}". Let it leave() that first.')
 
@@ -136,7 +140,12 @@ class Crew:
             if agent not in standing:
                 for part in (self.roles, self.news, self.march, *self._turns.values()):
                     part.drop(agent)
-        self.standing, self.agents = standing, [each for each in standing if isinstance(each, Agent)]
+        agents = [each for each in standing if isinstance(each, Agent)]
+        if self.belief is not None:
+            # It may have other watchers, such as a second squad.
+            others = [each for each in self.belief.watchers if each not in self.agents and each not in agents]
+            self.belief.watchers = [*others, *agents]
+        self.standing, self.agents = standing, agents
         self.roles.review_soon()
         if self.leader not in standing:
             # The front of the file can lead on without pushing past anyone.

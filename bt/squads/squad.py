@@ -20,6 +20,7 @@ class Squad:
     Args:
         name: Its name as a system.
         members: Agents, and any entity that your game moves, such as a player who leads. The first is the leader.
+        belief: A `Belief`, which the members that have not fallen watch for. It becomes the board's key "belief".
         roles: By name, a function that scores an agent, or gives None if it is unfit; or `(function, places)`.
             Earlier roles are filled first.
         turns: By kind, how many may be inside a `TakeTurn` at once. By default, one "attack".
@@ -36,6 +37,7 @@ class Squad:
         name: str,
         members: Iterable[Entity] = (),
         *,
+        belief: Any = None,
         roles: Mapping[str, Score | tuple[Score, float]] | None = None,
         turns: Mapping[str, Number] | None = None,
         delay: Number = 0.0,
@@ -49,6 +51,8 @@ class Squad:
             raise OutwitError('A squad takes a name and a list of members, as in Squad("guards", [a, b]).')
         if not (able is None or callable(able)):
             raise OutwitError(f"able must be a function of a member, not {able!r:.80}.")
+        if not (belief is None or hasattr(belief, "watchers")):
+            raise OutwitError(f"A squad's belief must be a bt.Belief, not {belief!r:.80}.")
         self.name = name
         self._rules = Rules(
             name,
@@ -63,6 +67,8 @@ class Squad:
         )
         self._board = SharedBoard()
         self._crew = Crew(self, self._rules, self._board)
+        if belief is not None:
+            self._crew.belief = self._board["belief"] = belief
         self.join(*members)
 
     @staticmethod
@@ -75,6 +81,11 @@ class Squad:
     def board(self) -> Board:
         """A member's reads look here after its own board, and before its team's."""
         return self._board
+
+    @property
+    def belief(self) -> Any:
+        """The `Belief` that it was given, or None."""
+        return self._crew.belief
 
     @property
     def members(self) -> tuple[Entity, ...]:

@@ -73,6 +73,44 @@ def test_a_fork_does_not_pass_for_a_change_of_the_board():
         assert (future.agents[0].board["changes"], world.agents[0].board["changes"]) == (2, 1)
 
 
+def hunt():
+    world = bt.World(eqs.Level((-10, -10, 50, 10)))
+    player = world.add("player", (45, 5))
+    belief = bt.Belief(world, player, speed=1, cell=2, name="whereabouts", guesses=200)
+    return *squad_of(2, world=world, spawn={"senses": bt.Senses(sight=3)}, belief=belief), belief
+
+
+needs_belief = pytest.mark.skipif(not hasattr(bt, "Belief"), reason="there is no bt.Belief")
+
+
+@needs_belief
+def test_the_members_that_stand_watch_for_the_belief_which_two_squads_may_share():
+    world, squad, (a, b), belief = hunt()
+    world.add_system(bt.Squad("other", [c := world.spawn(idle)], belief=belief))
+    assert (belief.watchers, a.board["belief"], squad.belief) == ([a, b, c], belief, belief)
+    a.enabled = False
+    world.board["player"].position = 12, 1
+    run(world, 0.3)
+    assert set(belief.watchers) == {b, c}
+    assert belief.chance_near((12, 1), 3) == pytest.approx(1)
+    squad.leave(b)
+    assert belief.watchers == [c]
+    with pytest.raises(OutwitError, match="not in the world of"):
+        bt.Squad("astray", [bt.World().spawn(idle)], belief=belief)
+
+
+@needs_belief
+def test_a_fork_and_a_load_have_a_belief_of_their_own(tmp_path):
+    world, _, agents, belief = hunt()
+    run(world, 0.3)
+    loaded = bt.World.load(world.save(tmp_path / "s.json"), world.level, [idle], [bt.Squad("squad")], strict=True)
+    for twin in (world.fork(), loaded):
+        squad, (a, b) = twin.systems["squad"], twin.agents
+        assert squad.belief is a.board["belief"] is twin.systems["whereabouts"]
+        squad.leave(a)
+        assert (squad.belief.watchers, belief.watchers) == ([b], agents)
+
+
 def watchers(**options):
     world, squad, agents = squad_of(3, spawn={"senses": bt.Senses(sight=3)}, **options)
     return world, squad, agents, world.add("player", (-2, 0))
@@ -410,6 +448,7 @@ def test_a_join_that_is_refused_changes_nothing():
         *({"turns": each} for each in (2, {"attack": -1})),
         *({key: value} for key, value in itertools.product(("delay", "range", "margin"), (-1, math.nan))),
         {"able": "health"},
+        {"belief": "player"},
         {"review_every": 0},
     ],
 )
