@@ -139,6 +139,29 @@ def test_time_starts_again_at_each_entry_and_may_be_a_param():
     assert agent.root.state == "b"
 
 
+def test_a_running_trigger_can_ask_that_a_condition_has_held_for_a_while():
+    world, agent = machine(lambda: [("a", bt.When(flag("go"), bt.Wait(2)), "b")])
+    states = ""
+    for go in (1, 1, 0, 1, 1, 1):
+        agent.board["go"] = go
+        world.step(1)
+        states += agent.root.state
+    assert states == "aaaaab"
+
+
+def test_the_claim_of_a_trigger_lasts_through_the_state_that_it_leads_to():
+    def tree():
+        pick = bt.RunQuery(eqs.Query(eqs.Ring(radius=1, count=4), eqs.Distance("self").prefer_low()), "spot", claim=9)
+        return bt.StateMachine("m", {name: idle() for name in "abc"}, [("a", pick, "b"), ("b", 2, "c")])
+
+    world = bt.World()
+    agents = [world.spawn(tree, team="red") for _ in range(2)]
+    run(world, 1.5)
+    assert [each.root.state for each in agents] == ["b", "a"]
+    run(world, 1.5)
+    assert [each.root.state for each in agents] == ["c", "b"]
+
+
 @pytest.mark.parametrize("think_rate", [None, 1])
 def test_an_event_that_a_state_ignored_does_not_fire_in_a_later_one(think_rate):
     def tree():
