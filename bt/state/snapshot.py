@@ -155,6 +155,10 @@ def _set_surroundings(engine: Engine, state: Snapshot) -> None:
         boards.restore(roster.teams[team], values)
     for id, values in state.boards.items():
         boards.restore(roster.entities[id].board, values)
+    for name, system in stateful(engine).items():
+        # A squad's board must be in its members' chains before anything reads them.
+        if name in state.systems and isinstance(getattr(system, "board", None), boards.SharedBoard):
+            system.set_state(state.systems[name])
 
 
 def departed(engine: Engine, member: Member, row: Iterable[float]) -> Entity:

@@ -73,6 +73,21 @@ def test_a_fork_does_not_pass_for_a_change_of_the_board():
         assert (future.agents[0].board["changes"], world.agents[0].board["changes"]) == (2, 1)
 
 
+class Reader(Count):
+    saved = ()
+
+    def setup(self):
+        self.read = self.board["key"]
+
+
+def test_in_a_fork_or_a_load_the_board_is_there_for_a_setup(tmp_path):
+    world, squad, (agent,) = squad_of(1)
+    world.board["key"], squad.board["key"] = "the world's", "the squad's"
+    world.replace_tree(agent, Reader)
+    loaded = bt.World.load(world.save(tmp_path / "s.json"), None, [Reader], [bt.Squad("squad")], strict=True)
+    assert [each.agents[0].root.read for each in (world, world.fork(), loaded)] == ["the squad's"] * 3
+
+
 def hunt():
     world = bt.World(eqs.Level((-10, -10, 50, 10)))
     player = world.add("player", (45, 5))
