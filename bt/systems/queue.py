@@ -60,6 +60,10 @@ class WorkQueue:
         """A ticket to wait with, or None if the work may be done at once."""
         return None if self._queries.spend(work) else _wait(self._queries, agent, Ticket(may_succeed, work=work))
 
+    def spend(self, work: float) -> bool:
+        """For a system, which has no place in the line: whether there was budget left for the work."""
+        return self._queries.spend(work)
+
     def turn_to_route(self, agent: Actor) -> Ticket | None:
         """As `turn`, for finding one path."""
         work = _STRAIGHT_ROUTE if self._roster.space.navigator is None else 1
