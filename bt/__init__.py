@@ -5,6 +5,8 @@ from py_trees.common import Status
 from .core.board import Board
 from .core.entity import Entity
 from .core.system import System
+from .maps.belief import Belief
+from .maps.influence import Influence
 from .nodes.base import Condition, Do, If, Node
 from .nodes.choosers import ShuffledSelector, UtilitySelector, WeightedSelector
 from .nodes.composites import Composite, Parallel, Selector, Sequence
@@ -26,6 +28,7 @@ from .world import Agent, World
 
 __all__ = [
     "Agent",
+    "Belief",
     "Board",
     "Composite",
     "Condition",
@@ -40,6 +43,7 @@ __all__ = [
     "Flee",
     "Follow",
     "If",
+    "Influence",
     "LastKnown",
     "Memory",
     "MoveTo",

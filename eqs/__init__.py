@@ -16,9 +16,12 @@ from .parts.generators import (
     Ring,
     Union,
 )
+from .parts.heat import HeatMap
+from .parts.likely import LikelyPlaces
 from .parts.measures.base import Measure
 from .parts.measures.facts import HasTag, Property, Value
 from .parts.measures.lines import Aim, Distance, Facing, LineOfSight, ViewCone
+from .parts.measures.maps import ChanceNear, Heat, Reveals, TimeToCutOff
 from .parts.measures.model_score import ModelScore
 from .parts.measures.places import Clearance, Custom, Inside
 from .parts.measures.ways import Exposure, PathCost, PathLength, Reachable, WalkingDistance
@@ -34,6 +37,7 @@ __all__ = [
     "All",
     "Area",
     "Best",
+    "ChanceNear",
     "Clearance",
     "Cone",
     "Context",
@@ -50,9 +54,12 @@ __all__ = [
     "Generator",
     "Grid",
     "HasTag",
+    "Heat",
+    "HeatMap",
     "Inside",
     "Leg",
     "Level",
+    "LikelyPlaces",
     "LineOfSight",
     "Link",
     "Logistic",
@@ -76,11 +83,13 @@ __all__ = [
     "Reachable",
     "ReachableGrid",
     "Result",
+    "Reveals",
     "Ring",
     "Sight",
     "Situation",
     "Tagged",
     "Term",
+    "TimeToCutOff",
     "Top",
     "Union",
     "Value",

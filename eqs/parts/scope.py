@@ -5,6 +5,7 @@ from typing import Any
 
 from ...common.errors import unknown
 from .contexts import NO_DEFAULT, Context, Given, Param, Tagged
+from .heat import Mapped
 
 
 class Scope:
@@ -37,6 +38,8 @@ class Scope:
         """The present value of a name, a tag, a function or a given context."""
         if isinstance(spec, str):
             value = self.value(spec)
+        elif isinstance(spec, Mapped):
+            return spec.frozen(self.value(spec.source) if isinstance(spec.source, str) else spec.source(self.asker()))
         elif isinstance(spec, Tagged):
             asker = self.asker()
             value = [each for each in self.tagged(spec.tag) if each is not asker]

@@ -12,7 +12,7 @@ from ....common.errors import OutwitError
 from ..contexts import NO_DEFAULT, Context, Tagged
 from ..part import settings_of
 from ..situation import Situation
-from . import facts, lines, places, ways
+from . import facts, lines, maps, places, ways
 from .base import Measure, rules_of
 from .criterion import Criterion
 
@@ -22,6 +22,7 @@ _STORABLE: Mapping[str, type[Measure]] = {
         *(lines.Aim, lines.Distance, lines.Facing, lines.LineOfSight, lines.ViewCone),
         *(ways.Exposure, ways.PathCost, ways.PathLength, ways.Reachable, ways.WalkingDistance),
         *(places.Clearance, places.Inside, facts.HasTag, facts.Property, facts.Value),
+        *(maps.ChanceNear, maps.Heat, maps.Reveals, maps.TimeToCutOff),
     )
 }
 

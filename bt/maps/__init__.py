@@ -1,0 +1,1 @@
+"""Beliefs and influence maps, on one grid of cells over the level."""

@@ -1,0 +1,275 @@
+"""Where an unseen target may be."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, final
+
+import numpy as np
+
+from ...common.checks import Floats, Point, finite, number, positive, whole
+from ...common.errors import OutwitError
+from ...eqs import HeatMap
+from ..core.clock import TOLERANCE
+from ..core.entity import Entity
+from ..world import Agent, World, engine_of
+from .base import Map
+from .course import Manner
+from .goals import Goals
+from .picturing import compile_kernels, likeliest, picture
+from .surveying import Ground
+from .tracking import Tracker
+from .watching import Watchers, cells_in_view, checked_watchers, present
+
+MAX_GUESSES = 100_000
+
+
+@final
+class Belief(Map):
+    """The chance that a target is in each cell of the level, by what its watchers have sensed and nothing else.
+
+    It adds itself to the world as a system, and to the world's board, under its name.
+
+    Args:
+        target: With None, it has only the clues that you give it.
+        watchers: A team's name, an agent, or agents. Their sightings and noises count, and their looks clear it.
+        speed: The target's, as far as the watchers know it.
+        cell: The width of a cell.
+        stay: The mean seconds that it stays in a place other than a goal. With `math.inf` it hides for good.
+        trip: The mean seconds of a walk to such a place. By default any place is as likely as another.
+        notice: The chance that a watcher notices it in one second of having it in view.
+        height: Its stance, if it may be crouching behind low cover.
+        trust: The share of the belief that moves to a noise.
+        doubt: The chance, each second, that it does something else than all of this.
+        costs, keys: The target's own, as for `World.spawn`.
+        bounds: The rectangle to cover. By default, the level's.
+        foresight: How many seconds ahead queries may ask about.
+        guesses: How many of the target's possible ways are followed.
+        rate: Updates per second.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        target: Entity | None,
+        watchers: str | Agent | Iterable[Agent] = (),
+        *,
+        speed: float,
+        cell: float,
+        name: str = "belief",
+        stay: float = 10.0,
+        trip: float = math.inf,
+        notice: float = 1.0,
+        height: float | None = None,
+        trust: float = 0.8,
+        doubt: float = 0.003,
+        costs: Mapping[str, float] | None = None,
+        keys: Iterable[str] = (),
+        bounds: Sequence[float] | None = None,
+        foresight: float = 10.0,
+        guesses: int = 2000,
+        rate: float = 10.0,
+    ) -> None:
+        super().__init__(world, name)
+        self._lay_out(cell, bounds, rate, costs, keys)
+        if not (target is None or (isinstance(target, Entity) and target.world is world)):
+            raise OutwitError(f"The target of a belief is an entity of its world, or None, not {target!r:.80}.")
+        self._target, self.watchers = target, watchers
+        self._configure(speed, stay, trip, notice, height, trust, doubt, foresight)
+        self._count = whole(number(guesses, "guesses", 1, MAX_GUESSES), "guesses", 1)
+        self._goals, self._looked_at, self._news_at = Goals(), world.time, -math.inf
+        compile_kernels()
+        self._footprint.ground(engine_of(world).roster.space)
+        self._rng = np.random.default_rng(world.rng.integers(2**63))
+        self._enter()
+
+    def _configure(
+        self,
+        speed: float,
+        stay: float,
+        trip: float,
+        notice: float,
+        height: float | None,
+        trust: float,
+        doubt: float,
+        foresight: float,
+    ) -> None:
+        trip = math.inf if number(trip, "trip") == math.inf else positive(trip, "trip")
+        self._manner = Manner(positive(speed, "speed"), number(stay, "stay", 0), trip)
+        self.notice, self._height = notice, None if height is None else positive(height, "height")
+        self._trust, self._doubt = number(trust, "trust", 0, 1), number(doubt, "doubt", 0, 1)
+        self._foresight = number(positive(foresight, "foresight"), "foresight", 0, 600)
+
+    @property
+    def target(self) -> Entity | None:
+        return self._target
+
+    @property
+    def watchers(self) -> list[Agent]:
+        """Those who are alive. Assign a team's name, an agent or agents. A list is kept, so you may change it too."""
+        return present(self._watchers, self._world)
+
+    @watchers.setter
+    def watchers(self, watchers: str | Agent | Iterable[Agent]) -> None:
+        self._watchers: Watchers = checked_watchers(watchers, self._world)
+
+    @property
+    def speed(self) -> float:
+        return self._manner.speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        self._manner, self._snapshot = self._manner._replace(speed=positive(speed, "speed")), None
+
+    @property
+    def notice(self) -> float:
+        return self._notice
+
+    @notice.setter
+    def notice(self, chance: float) -> None:
+        self._notice = number(chance, "notice", 0, 1)
+
+    @property
+    def age(self) -> float:
+        """Seconds since the last clue, or `math.inf` before the first."""
+        clue = self._tracking().clue
+        return self._world.time - clue.time if clue else math.inf
+
+    @property
+    def position(self) -> Point:
+        """The likeliest place. So the belief's name also serves as a context, or as a target for `MoveTo`."""
+        return likeliest(self.snapshot())
+
+    def chance_near(self, points: Any, radius: float) -> Any:
+        """That the target is within a straight distance of a point or entity, or of each of an array of points."""
+        return self.snapshot().within(points, radius)
+
+    def saw(self, position: Any, time: float | None = None) -> None:
+        """The target was here, now or at an earlier time. What is older than the last clue changes nothing."""
+        position, time = self._position(position), self._past(time)
+        self._changing().saw(position, time, self._world.time)
+
+    def heard(
+        self, position: Any, time: float | None = None, radius: float | None = None, trust: float | None = None
+    ) -> None:
+        """The target may have been within a walk of `radius` from here: by default, what it covers in half a second."""
+        position, time = self._position(position), self._past(time)
+        radius = self.speed / 2 if radius is None else finite(radius, "radius", 0)
+        trust = self._trust if trust is None else number(trust, "trust", 0, 1)
+        self._changing().heard(position, time, radius, trust, self._world.time)
+
+    def reset(self) -> None:
+        """Forget all clues and looks, so that the target may be anywhere. The goals stay."""
+        self._start_afresh(self._ground())
+        self._news_at = self._world.time
+
+    def set_goals(
+        self,
+        places: Iterable[Any],
+        weights: Any = None,
+        *,
+        after: Any = None,
+        near: float = math.inf,
+        wander: float = 0.1,
+        once: bool = False,
+        pause: float = 0.0,
+    ) -> None:
+        """Say where the target may be making for. From each goal it goes on to another. Call it whenever that changes.
+
+        Args:
+            places: Points, or anything with a position, which is read now. A goal is known by its place.
+            weights: How likely each is. Zero rules one out.
+            after: `after[i][j]` multiplies the weight of goal j for one who comes from goal i. A further, last row is
+                for one who has reached none yet.
+            near: Each so many seconds of walking halve a goal's weight.
+            wander: The chance, at each choice, that it goes anywhere instead.
+            once: It never goes back to a goal, as for things that it picks up.
+            pause: The mean seconds that it stays at a goal.
+        """
+        if isinstance(places, str) or not isinstance(places, Iterable):
+            raise OutwitError(f"The goals of a belief are a list of points, entities or markers, not {places!r:.80}.")
+        goals = Goals.of(list(map(self._position, places)), weights, after, near, wander, once, pause)
+        self._changing().set_goals(goals)
+        self._goals = goals
+
+    def goal_chances(self) -> Floats:
+        """For each goal, the chance that the target is on its way there."""
+        return self._tracking().goal_chances()
+
+    def get_state(self) -> dict[str, Any]:
+        state = super().get_state() | {
+            "target": self._target,
+            "watchers": self._watchers,
+            "goals": self._goals._asdict(),
+        }
+        settings = self._manner._asdict() | {"notice": self._notice, "height": self._height, "trust": self._trust}
+        settings |= {"doubt": self._doubt, "foresight": self._foresight}
+        return state | {
+            "settings": settings,
+            "looked_at": self._looked_at,
+            "news_at": self._news_at,
+            "tracker": self._tracker.get_state(),
+        }
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        super().set_state(state)
+        self._configure(**state["settings"])
+        self._target, self.watchers, self._looked_at = state["target"], state["watchers"], state["looked_at"]
+        guesses = state["tracker"]["guesses"]
+        self._goals, self._count = Goals.from_state(state["goals"]), len(guesses["weights"])
+        if not hasattr(self, "_tracker"):
+            compile_kernels()
+            self._rng = np.random.default_rng(0)
+            self._start_afresh(self._footprint.ground(engine_of(self._world).roster.space))
+        self._news_at, self._rng = state["news_at"], guesses["random"]
+        self._tracker.set_state(state["tracker"])
+
+    def _past(self, time: float | None) -> float:
+        now = self._world.time
+        if time is not None and finite(time, "The time of a clue") > now + TOLERANCE:
+            raise OutwitError(f"The time of a clue is a world.time that has passed, not {time:g}. It is now {now:g}.")
+        return now if time is None else min(float(time), now)
+
+    def _tracking(self) -> Tracker:
+        ground = self._ground()
+        self._tracker.ground, self._tracker.manner = ground, self._manner
+        return self._tracker
+
+    def _changing(self) -> Tracker:
+        self._snapshot = None
+        return self._tracking()
+
+    def _start_afresh(self, ground: Ground) -> None:
+        self._tracker = Tracker(ground, self._manner, self._goals, self._count, self._rng, self._world.time)
+        self._snapshot = None
+
+    def _work(self, ground: Ground) -> float:
+        return 2 * self._count + ground.graph.grid.size / 3 + 1500 * len(self.watchers)
+
+    def _update(self, ground: Ground) -> None:
+        tracker, now = self._tracking(), self._world.time
+        watchers = [each for each in self.watchers if each.enabled]
+        seconds, self._looked_at = max(now - self._looked_at, 0.0), now
+        self._take_news(watchers)
+        if self.age <= TOLERANCE:
+            # The target is being sensed right now, so what is in view is no evidence against it.
+            return
+        if self.age <= seconds + TOLERANCE:
+            # For the search that finds all ways from a new clue.
+            engine_of(self._world).queue.spend(2 * ground.graph.grid.size)
+        views = [cells_in_view(ground.graph, each, self._height) for each in watchers]
+        tracker.update(now, views, (1 - self._notice) ** seconds, min(self._doubt * seconds, 1.0))
+
+    def _take_news(self, watchers: list[Agent]) -> None:
+        """All that is known of the target comes through the watchers' senses."""
+        if (target := self._target) is None:
+            return
+        for each in watchers:
+            each.look_for(target)
+        memories = [memory for each in watchers if (memory := each.last_known(target))]
+        for memory in sorted(memories, key=lambda each: (-each.age, each.sense != "sighting")):
+            if (time := self._world.time - memory.age) > self._news_at + TOLERANCE:
+                self._news_at = time
+                (self.saw if memory.sense == "sighting" else self.heard)(memory.position, time)
+
+    def _draw(self, ground: Ground) -> HeatMap:
+        return picture(self._tracking(), self._foresight)
