@@ -15,6 +15,7 @@ from .boards import BoardWatch
 from .decisions import describe_decision
 from .file import Frame
 from .levels import LevelWatch, has_passages
+from .maps import MapWatch
 
 # Comparing cannot tell that one of your own objects has changed inside, so those are read again every so many frames.
 _RECHECK = 10
@@ -56,7 +57,7 @@ class _EntityWatch(BoardWatch):
 class FrameMaker:
     def __init__(self, world: World, decisions_of: Iterable[Entity] | Entity | None) -> None:
         self._world, self._engine, self._level = world, engine_of(world), LevelWatch(world.level)
-        self.header = self._level.header
+        self.header, self._maps = self._level.header, MapWatch(world)
         chosen = [decisions_of] if isinstance(decisions_of, Entity) else decisions_of
         self._thinkers = None if chosen is None else {each.id for each in chosen}
         self._count, self._buffer = 0, np.empty(0, "<f4")
@@ -70,6 +71,7 @@ class FrameMaker:
         self._shared: dict[str, BoardWatch] = {}
         self._routes: Any = None
         self._level.forget()
+        self._maps.forget()
         self._space: Any = None
         self._heights: tuple[float, ...] = ()
         self._has_stages = False
@@ -88,6 +90,7 @@ class FrameMaker:
             facts["ids"] = self._take_roll()
         if roster.space is not self._space:
             facts |= self._space_changes()
+        facts |= self._maps.changes()
         rows = roster.bodies.rows
         numbers = [rows[:, : HEADING + 1].ravel()]
         if self._heights:

@@ -227,3 +227,24 @@ def test_a_released_recording_is_drawn_with_its_overlays(show, tmp_path):
     ]
     assert page.evaluate("inspector.stage.ground.patches.map(each => each.rings)") == [rings for _, rings in stored[-1]]
     assert page.evaluate("inspector.stage.view.entities.length") > 0
+
+
+def test_heat_maps_show_on_their_own_floor_and_can_be_chosen(show, tmp_path):
+    flat = eqs.Level((0, 0, 10, 10))
+    world = bt.World(eqs.Level.stack({0: flat, 4: flat}))
+    world.spawn(lambda: bt.Wait(9), (9, 9, 0))
+    bt.Belief(world, None, speed=1, cell=1, name=NASTY).saw((2.5, 7.5, 4))
+    bt.Influence(world, "danger", cell=1).stamp((6.5, 1.5, 0))
+    with bt.Recorder(world, tmp_path / "maps.outwit") as recorder:
+        page = show(recorder.path)
+
+    def tinted():
+        green = "point => inspector.stage.pen.getImageData(...inspector.stage.toScreen(...point), 1, 1).data[1]"
+        return [page.evaluate(green, point) < 150 for point in ([2.5, 7.5], [6.5, 1.5])]
+
+    assert tinted() == [False, True]
+    assert page.text_content("#scales") == f"{NASTY[:24]}: 0100% in a celldanger: 01"
+    press(page, "f", "f")
+    assert tinted() == [True, False]
+    press(page, "h")
+    assert tinted() == [False, False]

@@ -56,6 +56,15 @@ class Inspector {
     this.floor = cycled([null, ...this.stage.view.frame.heights.keys()], this.floor, direction);
   }
 
+  toMap(direction) {
+    byId("maps").value = cycled([...byId("maps").options].map(({ value }) => value), byId("maps").value, direction);
+  }
+
+  showsMap(name) {
+    const chosen = byId("maps").value || "all";
+    return chosen === "all" || this.recording.index.maps[chosen] === name;
+  }
+
   floorToShow({ heights }, entities) {
     const looked = this.decision?.options[this.option]?.position, own = entities.find((each) => each.id === this.agent);
     const followed = looked?.length === 3 ? floorAt(heights, looked[2]) : own?.floor;
@@ -88,6 +97,7 @@ class Inspector {
     const [key, madeIn] = latest.find(([key]) => key === this.key) ?? newest;
     const frame = await recording.frame(number), next = time > frame.time ? await recording.frame(number + 1) : null;
     const decision = madeIn < 0 ? null : await recording.decision(agent, key, madeIn);
+    const maps = await Promise.all([...frame.maps].filter(([name, map]) => map && this.showsMap(name)).map(unpackedMap));
     if (turn !== this.renders) return;
 
     if (this.shownAs !== `${agent} ${madeIn} ${key}`) this.option = null;
@@ -102,7 +112,8 @@ class Inspector {
     const floor = this.floorToShow(frame, entities);
     showFloors(frame.heights, entities, agent, this.floor, floor);
     showLegend(this.stage.groups, decision, looksIn(frame));
-    this.stage.draw({ frame, floor, entities, decision, option: this.option, chosen: agent, ...layers });
+    showMaps(recording.index.maps, maps);
+    this.stage.draw({ frame, floor, entities, maps, decision, option: this.option, chosen: agent, ...layers });
     byId("clock").textContent = `${time.toFixed(2)} / ${times.at(-1).toFixed(1)} s`;
     Object.assign(byId("scrub"), { value: number, ariaValueText: `${time.toFixed(1)} seconds` });
     byId("play").textContent = this.isPlaying ? "Pause" : "Play";
@@ -123,6 +134,7 @@ function bindControls(app, on) {
     Home: () => app.step(-Infinity), End: () => app.step(Infinity),
     "[": () => app.toDecision(-1), "]": () => app.toDecision(1), j: () => app.toOption(1), k: () => app.toOption(-1),
     a: (way) => app.choose(cycled(app.agents, app.agent, way)), d: nextKey, f: (way) => app.toFloor(way),
+    h: (way) => app.toMap(way),
     "+": () => stage.zoomBy(1.4), "=": () => stage.zoomBy(1.4), "-": () => stage.zoomBy(1 / 1.4), 0: () => stage.fit(),
   };
   const buttons = { play: " ", back: "ArrowLeft", forward: "ArrowRight", "previous-decision": "[", "next-decision": "]", fit: "0" };
@@ -143,7 +155,7 @@ function bindControls(app, on) {
     const line = target.closest("[data-option]");
     if (line) app.option = Number(line.dataset.option);
   });
-  for (const id of ["all-cones", "all-paths"]) on(byId(id), "change", () => {});
+  for (const id of ["all-cones", "all-paths", "maps"]) on(byId(id), "change", () => {});
   on(window, "resize", () => {});
 }
 

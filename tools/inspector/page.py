@@ -17,7 +17,7 @@ from ...common.files import FilePath, write_whole
 from ..looks import group_of
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("decisions.js", "recording.js", "ground.js", "stage.js", "panels.js", "main.js")
+_SCRIPTS = ("decisions.js", "recording.js", "ground.js", "stage.js", "panels.js", "heat.js", "main.js")
 
 
 def inspect(recording: FilePath, out: FilePath | None = None) -> Path:
@@ -59,6 +59,7 @@ class _Index:
         """By agent and key, the frames in which there was one."""
         self._mapped: dict[str, None] = {}
         """The keys whose decisions have something to show on the map."""
+        self._maps: dict[str, None] = {}
         self._corners = [np.empty((0, 2))]
         self._frames = self._present = 0
 
@@ -76,6 +77,7 @@ class _Index:
                 group = group_of(member["name"], member["team"], member["tags"])
                 born = {"name": member["name"], "group": group, "agent": "tree" in member, "first": self._frames}
                 self._cast.setdefault(id, born)
+            self._maps |= dict.fromkeys(facts.get("maps", ()))
             for decision in facts["decisions"]:
                 self._decisions.setdefault(decision["agent"], {}).setdefault(decision["key"], []).append(self._frames)
                 if "tests" in decision or any(position for _, _, position, *_ in decision["options"]):
@@ -94,5 +96,6 @@ class _Index:
             "cast": self._cast,
             "decisions": decisions,
             "mapped": [*self._mapped],
+            "maps": [*self._maps],
             "extent": extent,
         }

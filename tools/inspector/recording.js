@@ -61,7 +61,7 @@ class Recording {
 
   read(data) {
     const view = new DataView(data), frames = [], none = new Map();
-    let frame = { ids: [], level: this.index.level, heights: [], stances: {}, cast: none, statuses: none, boards: none, paths: none };
+    let frame = { ids: [], level: this.index.level, heights: [], stances: {}, cast: none, statuses: none, boards: none, paths: none, maps: none };
     for (const part of FITTINGS) frame[part] = this.index[part] ?? [];
     for (let at = 0; at < data.byteLength; ) {
       const text = view.getUint32(at, true), size = view.getUint32(at + 4, true);
@@ -90,6 +90,7 @@ function nextFrame(before, facts, numbers) {
     stances: facts.stances ?? before.stances,
     level: facts.level === undefined ? before.level : facts.level,
     ...Object.fromEntries(FITTINGS.map((part) => [part, facts[part] ?? before[part]])),
+    maps: updated(before.maps, Object.entries(facts.maps ?? {})),
     cast: updated(before.cast, byId(facts.cast)),
     statuses: updated(before.statuses, byId(facts.statuses)),
     boards: updated(before.boards, boards),

@@ -101,6 +101,7 @@ class Stage {
     const pen = (this.pen = prepared(this.canvas)), { frame, entities, chosen } = view;
     this.aim(frame.level);
     this.ground.drawBelow(frame, view.floor);
+    for (const map of view.maps) drawHeat(this, map, view.floor);
     const agents = entities.filter((each) => each.tree);
     for (const each of agents) {
       const isChosen = each.id === chosen;

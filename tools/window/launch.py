@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ... import bt
@@ -23,14 +23,16 @@ def draw_debug(
     scale: float = 1.0,
     offset: Any = (0, 0),
     floor: float | None = None,
+    maps: Iterable[str] | None = None,
 ) -> None:
-    """Draw the level, sight cones, paths, running nodes and latest score maps over a pygame surface.
+    """Draw the level, heat maps, sight cones, paths, running nodes and latest score maps over a pygame surface.
 
     A point of the world lands at the pixel `point * scale + offset`.
 
     Args:
         agent: The only one to show. By default all are, with score maps if they are few.
         floor: The height of the floor to show. By default that of `agent`, or else the lowest.
+        maps: The names of the beliefs and influence maps to show. By default, all.
     """
     _require_pygame()
     from .overlay import draw_overlay
@@ -39,7 +41,8 @@ def draw_debug(
     if floor is None:
         floor = floor_at(heights_of(world.level), agent.position if agent else ())
     shown = {each: each.position for each in ([agent] if agent else world.agents) if each.alive}
-    draw_overlay(surface, world, Camera(positive(scale, "scale"), as_point(offset, "offset")), shown, floor, walls=True)
+    camera = Camera(positive(scale, "scale"), as_point(offset, "offset"))
+    draw_overlay(surface, world, camera, shown, floor, walls=True, maps=maps)
 
 
 def play(

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import pygame
@@ -10,11 +10,14 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ... import bt, eqs
+from ...bt.recording.maps import maps_of
 from ...common.checks import Point
+from ...common.errors import unknown
 from .. import looks
 from ..floors import Floor, floor_at, floors_of, heights_of
 from .camera import Camera
 from .fittings import draw_signs
+from .heat import draw_heat
 from .ink import BLUE, INK, ORANGE, WHITE, caption
 
 _VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
@@ -30,6 +33,7 @@ def draw_overlay(
     seen_at: Mapping[bt.Agent, Point],
     floor: Floor = None,
     walls: bool = False,
+    maps: Iterable[str] | None = None,
 ) -> None:
     """`seen_at` has the agents to show, and where each is drawn, which may be between two steps.
 
@@ -42,6 +46,8 @@ def draw_overlay(
 
     present = {agent: place for agent, place in seen_at.items() if is_here(place)}
     shown = seen_at if len(seen_at) == 1 else present
+    for heat in _snapshots(world, maps):
+        draw_heat(surface, camera, heat, floor)
     draw_cones(surface, camera, present)
     if walls and world.level:
         _outline_floor(surface, camera, world.level, floor)
@@ -60,6 +66,15 @@ def draw_overlay(
             below = x, y + max(agent.radius * camera.scale, 7) + 11
             text = tip.name[:40] + (f" (stance {stance:g})" if stance else "")
             captions.append(caption(surface, text, clear_of=captions, midtop=below))
+
+
+def _snapshots(world: bt.World, names: Iterable[str] | None) -> list[eqs.HeatMap]:
+    maps = maps_of(world)
+    chosen = list(maps if names is None else [names] if isinstance(names, str) else names)
+    for name in chosen:
+        if name not in maps:
+            raise unknown("The world", "belief or influence map", name, maps)
+    return [maps[name].snapshot() for name in chosen]
 
 
 def draw_cones(surface: pygame.Surface, camera: Camera, agents: Mapping[bt.Agent, Point]) -> None:
