@@ -1,13 +1,15 @@
 """What beliefs and influence maps share: a grid that follows the level, a rhythm, and a place in the world."""
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from ...common.checks import Point, positive
 from ...common.errors import OutwitError
 from ...eqs import HeatMap, Level, Walker
 from ...eqs.level import Space
 from ..core.clock import next_beat
+from ..state.records import SYSTEMS
 from ..world import World, engine_of
 from .grid import Grid
 from .surveying import Ground, survey
@@ -128,6 +130,21 @@ class Map:
 
     def _draw(self, ground: Ground) -> HeatMap:
         raise NotImplementedError
+
+
+M = TypeVar("M", bound=Map)
+
+
+def made_by_loads(kind: type[M]) -> type[M]:
+    """All its settings are in its state, so a game need not pass a new one to `World.load`."""
+    SYSTEMS[kind] = functools.partial(_blank, kind)
+    return kind
+
+
+def _blank(kind: type[Map], world: World, name: str) -> Map:
+    blank = kind.__new__(kind)
+    Map.__init__(blank, world, name)
+    return blank
 
 
 def heat_map(grid: Grid, values: Any, peak: float, *arrays: Any, interval: float = 0.0) -> HeatMap:

@@ -12,7 +12,7 @@ from ...eqs import HeatMap
 from ..core.clock import TOLERANCE
 from ..core.entity import Entity
 from ..world import Agent, World, engine_of
-from .base import Map
+from .base import Map, made_by_loads
 from .course import Manner
 from .goals import Goals
 from .picturing import compile_kernels, likeliest, picture
@@ -24,6 +24,7 @@ MAX_GUESSES = 100_000
 
 
 @final
+@made_by_loads
 class Belief(Map):
     """The chance that a target is in each cell of the level, by what its watchers have sensed and nothing else.
 

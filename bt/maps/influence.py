@@ -9,7 +9,7 @@ import numpy as np
 from ...common.checks import finite, number, positive
 from ...eqs import HeatMap
 from ..world import World, engine_of
-from .base import Map, heat_map
+from .base import Map, heat_map, made_by_loads
 from .surveying import Ground
 
 # A step to each of the eight neighbours adds this many square cells to the mean square of the distance covered.
@@ -20,6 +20,7 @@ _FAINT = 1e-9
 
 
 @final
+@made_by_loads
 class Influence(Map):
     """A number for each cell of the level, which spreads round walls and fades. Queries read it with `eqs.Heat`.
 

@@ -205,6 +205,8 @@ class Decoder:
                 return roster.rng
             case "$entity":
                 return roster.entities[body]
+            case "$system":
+                return self._source.engine.systems[body]
             case "$node":
                 node = self._source.node_at(*body)
                 self.lost_nodes += node is None

@@ -151,6 +151,8 @@ class Encoder:
                 return {"$departed": member | {"attributes": self._describe(added_attributes(value))}}
             case Behaviour() if (tree := tree_of(value)) and self._engine.thinking.trees.get(tree.agent.id) is tree:
                 return {"$node": [tree.agent.id, self._path_of(tree, value)]}
+            case _ if type(value) in records.SYSTEMS and self._engine.systems.get(value.name) is value:
+                return {"$system": value.name}
             case np.random.Generator() if value is roster.rng:
                 return {"$world_rng": None}
             case Marker() if level and value in level.markers:

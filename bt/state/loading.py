@@ -15,7 +15,7 @@ from ..core.system import System
 from ..systems.engine import Engine
 from ..trees.factories import name_of
 from ..trees.tree import Tree, TreeState
-from . import snapshot, upgrading
+from . import records, snapshot, upgrading
 from .decoding import Decoder, Source, row_from
 from .notes import Notes
 from .outlines import Entry, Outline, outline_of
@@ -33,7 +33,7 @@ _FIELDS = {
     "an entity": "id name team tags board attributes factory enabled nodes",
     "a factory": "name arguments outline",
     "an outline": "path kind name children",
-    "a system": "name state",
+    "a system": "name kind state",
 }
 
 
@@ -126,7 +126,9 @@ class _Loader:
 
     def _add_systems(self, systems: Iterable[System]) -> None:
         engine, saved = self._engine, {each["name"]: each for each in self._document["systems"]}
-        for system in systems:
+        makers = {kind.__name__: make for kind, make in records.SYSTEMS.items()}
+        ours = [makers[each["kind"]](engine.world, name) for name, each in saved.items() if "kind" in each]
+        for system in (*ours, *systems):
             name, order = getattr(system, "name", None), list(saved)
             later = order[order.index(name) + 1 :] if name in order else []
             engine.add_system(system, next((each for each in later if each in engine.systems), None))

@@ -44,6 +44,8 @@ _PUBLIC += [kind for name in eqs.__all__ if dataclasses.is_dataclass(kind := get
 
 RECORDS = {f"outwit.{name}": kind for name, kind in (_INTERNAL | {each.__name__: each for each in _PUBLIC}).items()}
 NAMES = {kind: name for name, kind in RECORDS.items()}
+SYSTEMS: dict[type, Any] = {}
+"""Our systems that a game adds. Each lists here how a load makes it, from a world and a name, before it has state."""
 
 
 def field_names(kind: Any) -> dict[str, str]:

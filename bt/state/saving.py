@@ -17,7 +17,7 @@ from ..trees.factories import name_of
 from ..trees.node_state import split
 from ..trees.ticking import INVALID
 from ..trees.tree import Factory, Tree, TreeState
-from . import snapshot
+from . import records, snapshot
 from .encoding import Encoder, to_json
 from .outlines import Outline, outline_of
 from .snapshot import NotData, Snapshot
@@ -72,8 +72,10 @@ class _Writer:
             "bodies": {"id": settings.body_order, **columns},
             "factories": self._factories,
             "systems": [
-                {"name": name} | ({"state": encode(state.systems[name])} if name in state.systems else {})
-                for name in self._engine.systems
+                {"name": name}
+                | ({"kind": type(system).__name__} if type(system) in records.SYSTEMS else {})
+                | ({"state": encode(state.systems[name])} if name in state.systems else {})
+                for name, system in self._engine.systems.items()
             ],
             "shared": self.encoder.shared(),
         }
