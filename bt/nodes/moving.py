@@ -12,6 +12,7 @@ from ...common.text import label_of
 from ...eqs.level.doors import DOOR
 from ...eqs.parts.contexts import as_group
 from ..core.entity import Entity, body_of
+from ..core.settings import Number, Setting
 from ..systems.crowd.columns import TURN_RATE
 from ..systems.moves import Manner
 from ..systems.orders import Order
@@ -21,6 +22,9 @@ from .base import Node
 
 # About what a flight's query and its route take together, in units of the query budget.
 _FLIGHT_WORK = 3000
+
+_SPEED, _WITHIN, _PAUSE = Setting(finite, "speed", 0), Setting(finite, "within", 0), Setting(number, "pause", 0)
+_DISTANCE, _RATE = Setting(positive, "distance"), Setting(positive, "rate")
 
 
 class Mover(Node):
@@ -35,10 +39,10 @@ class Mover(Node):
     saved: ClassVar = {"move.order": "_order"}
 
     def __init__(
-        self, name: str | None = None, speed: float | None = None, turn: bool = True, partial: bool = False
+        self, name: str | None = None, speed: Number | None = None, turn: bool = True, partial: bool = False
     ) -> None:
         super().__init__(name)
-        self.speed = None if speed is None else finite(speed, "speed", 0)
+        self.speed = None if speed is None else _SPEED.checked(speed)
         self.turn, self.partial = turn, partial
         self._order: Order | None = None
 
@@ -49,14 +53,16 @@ class Mover(Node):
     def _go(self, goal: Point, within: float, has_turn: bool) -> Status:
         order = self._order
         if order is not None and order.status == "moving":
+            if type(self.speed) is eqs.Param:
+                engine_of(self.world).movement.set_pace(order, _SPEED.now(self.speed, self.board))
             if goal != order.goal:
                 order.retarget(goal)
         elif order is None or order.status == "cancelled" or (order.status == "arrived" and goal != order.goal):
             if not (has_turn or self._may_set_off(goal, within)):
                 return RUNNING
-            is_sequel = order is not None and order.status == "arrived"
+            speed, is_sequel = _SPEED.now(self.speed, self.board), order is not None and order.status == "arrived"
             order = self._order = engine_of(self.world).movement.start(
-                self.agent, goal, within, self.speed, self.turn, self.partial, self._manner(), is_sequel
+                self.agent, goal, within, speed, self.turn, self.partial, self._manner(), is_sequel
             )
         if order.status == "moving":
             return RUNNING
@@ -100,8 +106,8 @@ class MoveTo(Mover):
     def __init__(
         self,
         target: Any,
-        within: float | None = None,
-        speed: float | None = None,
+        within: Number | None = None,
+        speed: Number | None = None,
         turn: bool = True,
         name: str | None = None,
         partial: bool = False,
@@ -109,15 +115,17 @@ class MoveTo(Mover):
     ) -> None:
         super().__init__(name or f"Move to {label_of(target)}", speed, turn, partial)
         self.target, self.intercept = target, intercept
-        self.within = None if within is None else finite(within, "within", 0)
+        self.within = None if within is None else _WITHIN.checked(within)
 
     def update(self) -> Status:
         order = self._order
         if order is None and (ticket := self._bt_tree.tickets.get(self)) and ticket.status == "waiting":
             return RUNNING
-        found, within = self.lookup(self.target), self.within
-        if order is not None and order.status == "moving" and type(found) is tuple and found == order.goal:
+        found = self.lookup(self.target)
+        is_on_its_way = order is not None and order.status == "moving" and type(found) is tuple and found == order.goal
+        if is_on_its_way and type(self.speed) is not eqs.Param:
             return RUNNING
+        within = _WITHIN.now(self.within, self.board)
         if not (isinstance(found, Entity) and found.alive):
             return FAILURE if (goal := self._place_of(found)) is None else self._go(goal, within or 0.0, False)
         if within is None:
@@ -137,7 +145,7 @@ class Follow(MoveTo):
     saved = ()
 
     def __init__(
-        self, target: Any, distance: float, speed: float | None = None, name: str | None = None, partial: bool = False
+        self, target: Any, distance: Number, speed: Number | None = None, name: str | None = None, partial: bool = False
     ) -> None:
         super().__init__(target, distance, speed, name=name or f"Follow {label_of(target)}", partial=partial)
 
@@ -153,17 +161,17 @@ class Flee(Mover):
 
     saved: ClassVar = {"flee.look_again_at": "_look_again_at"}
 
-    def __init__(self, threat: Any, distance: float, speed: float | None = None, name: str | None = None) -> None:
+    def __init__(self, threat: Any, distance: Number, speed: Number | None = None, name: str | None = None) -> None:
         super().__init__(name or f"Flee {label_of(threat)}", speed)
-        self.threat, self.distance = threat, positive(distance, "distance")
+        self.threat, self.distance = threat, _DISTANCE.checked(distance)
         self._look_again_at = 0.0
         # Building a query compiles its kernels, which must not wait for the first flight.
-        _escape(self.distance, eqs.PathCost)
+        _escape(1.0, eqs.PathCost)
 
     def update(self) -> Status:
         threats = as_group(self.lookup(self.threat), f"The threat of {self.name}")
         gap = min(map(self.agent.distance_to, threats), default=math.inf)
-        if gap >= self.distance:
+        if gap >= (distance := _DISTANCE.now(self.distance, self.board)):
             return SUCCESS
         if self._order is not None and self._order.status == "stuck":
             return FAILURE
@@ -174,21 +182,21 @@ class Flee(Mover):
             if not self.has_turn(_FLIGHT_WORK, may_succeed=False):
                 return RUNNING
             self._look_again_at = self.world.time + 0.5
-            refuge = self._refuge(threats)
+            refuge = self._refuge(threats, distance)
             if refuge is None or min(math.dist(refuge, getattr(each, "position", each)) for each in threats) <= gap:
                 return FAILURE
             return FAILURE if self._go(refuge, 0.0, has_turn=True) is FAILURE else RUNNING
         return RUNNING
 
-    def _refuge(self, threats: list[Any]) -> Point | None:
+    def _refuge(self, threats: list[Any], distance: float) -> Point | None:
         world, contexts = self.world, {"self": self.agent, "threats": threats}
         navigator, walker = world.navigator, world.walker_of(self.agent)
         if navigator is None:
-            return _escape(self.distance, None).run(None, contexts, radius=walker.radius).best
+            return _escape(distance, None).run(None, contexts, radius=walker.radius).best
 
         def best_within(way: type[eqs.PathLength]) -> Point | None:
             return (
-                _escape(self.distance, way)
+                _escape(distance, way)
                 .run(None, contexts, radius=walker.radius, navigator=navigator, costs=walker.costs, keys=walker.keys)
                 .best
             )
@@ -213,10 +221,10 @@ class Face(Node):
 
     saved: ClassVar = {"face.last_turn": "_last_turn"}
 
-    def __init__(self, target: Any, rate: float | None = None, name: str | None = None) -> None:
+    def __init__(self, target: Any, rate: Number | None = None, name: str | None = None) -> None:
         super().__init__(name or f"Face {label_of(target)}")
         self.target = target
-        self.rate = None if rate is None else positive(rate, "rate")
+        self.rate = None if rate is None else _RATE.checked(rate)
         self._last_turn = 0.0
 
     def initialise(self) -> None:
@@ -230,7 +238,7 @@ class Face(Node):
         wanted = agent.heading if place[:2] == (x, y) else math.atan2(place[1] - y, place[0] - x)
         turn = math.remainder(wanted - agent.heading, math.tau)
         body = body_of(agent)
-        rate = self.rate or body.flat[body.at + TURN_RATE]
+        rate = _RATE.now(self.rate, self.board) or body.flat[body.at + TURN_RATE]
         allowed = rate * (self.world.time - self._last_turn) if rate else math.inf
         self._last_turn = self.world.time
         if abs(turn) <= allowed + 1e-9:
@@ -253,14 +261,14 @@ class Patrol(Mover):
     def __init__(
         self,
         route: Any,
-        pause: float = 0.0,
+        pause: Number = 0.0,
         mode: Literal["loop", "bounce", "once"] = "loop",
-        speed: float | None = None,
+        speed: Number | None = None,
         name: str | None = None,
         partial: bool = False,
     ) -> None:
         super().__init__(name or "Patrol", speed, partial=partial)
-        self.route, self.pause = route, number(pause, "pause", 0)
+        self.route, self.pause = route, _PAUSE.checked(pause)
         self.mode = one_of(mode, "mode", ("loop", "bounce", "once"))
         self._leg, self._rest_until = 0, 0.0
 
@@ -270,8 +278,9 @@ class Patrol(Mover):
         stops = self._stops()
         if not stops:
             return FAILURE
+        pause = _PAUSE.now(self.pause, self.board)
         # After arriving with no pause, the next leg starts on the same tick.
-        for _ in range(1 if self.pause else 2):
+        for _ in range(1 if pause else 2):
             self._leg %= len(stops)
             stop = stops[self._leg]
             status = self._go(engine_of(self.world).roster.position(stop, "A stop"), 0.0, False)
@@ -280,7 +289,7 @@ class Patrol(Mover):
             self._leg += 1
             if status is FAILURE or (self.mode == "once" and self._leg == len(stops)):
                 return status
-            self._rest_until = self.world.time + self.pause
+            self._rest_until = self.world.time + pause
         return RUNNING
 
     def _stops(self) -> list[Any]:

@@ -30,6 +30,7 @@ from .crowd.columns import (
     NEXT,
     NUDGES,
     PACE,
+    PASSES,
     SPEED,
     STALLED,
     TURNS,
@@ -102,6 +103,10 @@ class Movement:
         flat[at + TURNED] = flat[at + DISPLACED] = 0
         self._follow(move, path, afresh=True)
         return move.order
+
+    def set_pace(self, order: Order, speed: float) -> None:
+        body = body_of(order.agent)
+        body.flat[body.at + PACE] = speed
 
     def goal_moved(self, order: Order) -> None:
         move, pace = self._moves[order.agent.id], _pace_of(body_of(order.agent))
@@ -202,6 +207,7 @@ class Movement:
     def set_state(self, state: dict[str, Any]) -> None:
         rows = self._roster.bodies.rows
         rows[:, NEXT] = rows[:, END] = 0
+        passes = rows[:, PASSES].copy()
         self._roster.walkers = {entity.id: Walker.of(0.0, each.costs, each.keys) for entity, each in state["walkers"]}
         self._moves, self._replans.waiting = (
             {move.order.agent.id: move for move in state["moves"]},
@@ -212,6 +218,7 @@ class Movement:
         for id, move in self._moves.items():
             if id not in self.crossings.of:
                 self.routes.lay(self._roster.bodies.of[id], move.stages[0].waypoints)
+        rows[:, PASSES] = passes
         for agent in self._roster.actors:
             self._prepare(agent)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...common.checks import Point
 from ..core.bodies import Bodies, Body
-from .crowd.columns import END, NEXT, ROUTE_Z, WAYPOINT
+from .crowd.columns import END, NEXT, PASSES, ROUTE_Z, WAYPOINT
 
 
 class Routes:
@@ -29,6 +29,7 @@ class Routes:
             at, left, later = at - 3, left + math.dist(point, later), point
             cells[at], cells[at + 1], cells[at + 2] = point[0], point[1], left
         body.flat[body.at + NEXT], body.flat[body.at + END] = start, self._used
+        body.flat[body.at + PASSES] = 0
         if body.axes == 3:
             body.flat[body.at + ROUTE_Z] = waypoints[-1][2]
         return left

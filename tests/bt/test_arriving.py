@@ -1,7 +1,5 @@
 """One walker, among walls and bodies that stand still."""
 
-import math
-
 import numpy as np
 import pytest
 import shapely

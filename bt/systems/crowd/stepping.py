@@ -10,12 +10,13 @@ from typing import Any
 
 from ....common.checks import Ints
 from ....common.jit import inlined, kernel, merged
-from ....eqs.level.kernels.contact import Layers, has_room, slide
+from ....eqs.level.kernels.contact import Layers
 from ....eqs.level.kernels.predicates import norm
 from .avoiding import HEADWAY, keep_off, steer
 from .columns import ARRIVED, GOING, HOST, LOOK_EVERY, LOST, NOBODY, STUCK, TOUCHED, Crowd, Ground, Routes, Row, Work
 from .contacts import separate
 from .following import capped, face, has_route, length_left, pace_of, point_ahead, shift, unit, walk
+from .hosts import hand_to_host
 from .idling import idle_velocity
 from .inertia import braking_of, has_inertia, safe_speed, within_reach
 from .manners import form_platoons, keep_claim
@@ -207,7 +208,7 @@ def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     rows, work, routes = crowd
     body, own = rows[i], work[i]
     if own.is_hosted and dt:
-        _hand_to_host(body, own, routes, ground, dt)
+        hand_to_host(crowd, ground, i, dt)
     if not has_route(body):
         return
     if own.is_held:
@@ -221,25 +222,3 @@ def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
             own.outcome = verdict
     if own.walks and body.radius and dt and (own.count or body.in_narrow or body.look_in == LOOK_EVERY):
         keep_claim(crowd, ground, i, dt)
-
-
-@merged
-def _hand_to_host(body: Row, own: Work, routes: Routes, ground: Ground, dt: float) -> None:
-    """The host will go in one straight line, which must not cut a corner that the body has walked round."""
-    walls, layers, least, keeps_to_bends = ground
-    x, y, at, radius = own.from_x, own.from_y, int(own.from_next), max(body.radius, least)
-    dx, dy = capped(body.x - x, body.y - y, max(pace_of(body) if has_route(body) else body.speed, 0.0) * dt)
-    if has_inertia(body) and not has_route(body):
-        dx, dy = body.x - x, body.y - y
-    is_cut_short = keeps_to_bends and body.next != at and norm(dx, dy) > body.radius / 2
-    body.x, body.y, body.next = x, y, at
-    if is_cut_short or ((dx or dy) and not has_room(walls, layers, x, y, x + dx, y + dy, radius)):
-        if own.walks and not own.is_held:
-            dx, dy = capped(routes[at].x - x, routes[at].y - y, own.wish * dt)
-        for _ in range(12):
-            end_x, end_y = slide(walls, layers, x, y, dx, dy, radius)
-            if has_room(walls, layers, x, y, end_x, end_y, radius):
-                dx, dy = capped(end_x - x, end_y - y, norm(dx, dy))
-                break
-            dx, dy = dx / 2, dy / 2
-    body.vx, body.vy = dx / dt, dy / dt

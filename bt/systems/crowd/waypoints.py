@@ -11,13 +11,13 @@ from .neighbours import gap_between
 
 
 @step
-def _is_free_of_standers(crowd: Crowd, i: int, x: float, y: float) -> bool:
+def is_free_of_standers(crowd: Crowd, i: int, ax: float, ay: float, bx: float, by: float) -> bool:
     rows, work, _ = crowd
     for k in range(work[i].count):
         other = rows[work[i].near[k]]
         if not work[work[i].near[k]].walks:
-            qx, qy = closest_on_segment(rows[i].x, rows[i].y, x, y, other.x, other.y)
-            if norm(other.x - qx, other.y - qy) < 0.999 * (rows[i].radius + other.radius):
+            qx, qy = closest_on_segment(ax, ay, bx, by, other.x, other.y)
+            if norm(other.x - qx, other.y - qy) < 0.99 * (rows[i].radius + other.radius):
                 return False
     return True
 
@@ -25,26 +25,30 @@ def _is_free_of_standers(crowd: Crowd, i: int, x: float, y: float) -> bool:
 @step
 def pass_waypoints(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     """Not everyone can stand on a corner: it is passed once the body has room to go straight to the next."""
-    rows, _, routes = crowd
+    rows, work, routes = crowd
     walls, layers, least, keeps_to_bends = ground
     body = rows[i]
     radius, stride = max(body.radius, least), pace_of(body) * max(dt, body.last_dt)
+    if body.passes > 0 and norm(body.seen_vx - body.vx, body.seen_vy - body.vy) < 0.02 * pace_of(body):
+        body.next = min(body.next + body.passes, body.end - 1)
+    body.passes, is_jostled = 0.0, False
+    for k in range(work[i].count):
+        is_jostled |= work[work[i].near[k]].walks
+    if keeps_to_bends:
+        near = 3 * radius if body.stalled > STUCK_AFTER / 10 else body.radius / 2
+    else:
+        near = (8 if is_jostled else 2) * body.radius
     while body.next + 1 < body.end:
-        at = int(body.next)
-        dx, dy, x, y = routes[at].x - body.x, routes[at].y - body.y, routes[at + 1].x, routes[at + 1].y
-        distance = norm(dx, dy)
-        if distance > 8 * radius + stride:
-            return
-        is_beyond = dx * (x - routes[at].x) + dy * (y - routes[at].y) < 0
+        bend, after = routes[int(body.next)], routes[int(body.next) + 1]
+        dx, dy = bend.x - body.x, bend.y - body.y
+        distance, is_beyond = norm(dx, dy), dx * (after.x - bend.x) + dy * (after.y - bend.y) < 0
         has_passed = is_beyond and dx * body.seen_vx + dy * body.seen_vy < 0
-        if keeps_to_bends and not has_passed:
-            is_held_up = body.stalled > STUCK_AFTER / 10
-            if distance > (3 * radius if is_held_up else body.radius / 2 or stride):
-                return
+        if distance > (8 * radius + stride if has_passed else near if body.radius else stride):
+            return
         if distance > 1e-3 * radius:
-            if not has_room(walls, layers, body.x, body.y, x, y, radius):
+            if not has_room(walls, layers, body.x, body.y, after.x, after.y, radius):
                 return
-            if not (body.nudges or distance < radius / 8 or _is_free_of_standers(crowd, i, x, y)):
+            if not (body.nudges or is_free_of_standers(crowd, i, body.x, body.y, after.x, after.y)):
                 return
         body.next += 1
 
