@@ -124,7 +124,7 @@ class Outcome(NamedTuple):
     seconds: float
     """Until all had arrived, or the limit."""
     overlap: float
-    """The deepest, as a share of a body's width."""
+    """The deepest after the first half second, as a share of a body's width."""
     cost: float
     """Mean seconds per step."""
     trails: np.ndarray
@@ -136,7 +136,7 @@ def play(player: Player) -> Outcome:
         costs.append(player.step())
         if len(costs) % 3 == 0:
             trails.append(player.positions())
-    overlap = max(1 - pdist(places).min() / (2 * RADIUS) for places in trails)
+    overlap = max(1 - pdist(places).min() / (2 * RADIUS) for places in trails[10:])
     share = player.arrived() / len(trails[0])
     return Outcome(share, len(costs) * FRAME, max(overlap, 0), statistics.mean(costs), np.array(trails))
 

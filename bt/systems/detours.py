@@ -113,7 +113,7 @@ class Detours:
                 if not self._allows(places[a], places[b], walker, knows_walls=barriers is not None)
             ]
             if not refused:
-                return [places[node] for node in way[1:]]
+                return [places[node] for node in way[1:] or way]
             banned += refused
         return None
 

@@ -19,6 +19,7 @@ from .events import Events
 from .movement import Movement
 from .queue import WorkQueue
 from .sensing import Sensing
+from .stand_in import StandIn
 from .thinking import Thinking
 
 _SPARE_FACTORIES = 1000
@@ -56,12 +57,11 @@ class Engine:
         clock.steps += 1
         self.is_stepping = True
         try:
-            if stand_in := self.movement.stand_in:
-                stand_in.begin_step(each for each in self.systems.values() if each not in self.own_systems)
-            for system in self.systems.values():
-                system.step(world, dt)
-            if stand_in:
-                self.movement.make_up_for_host(dt)
+            if self.movement.stand_in:
+                self._step_fork(self.movement.stand_in, dt)
+            else:
+                for system in self.systems.values():
+                    system.step(world, dt)
         finally:
             self.is_stepping = False
             if self._put_off:
@@ -133,6 +133,16 @@ class Engine:
             self.sensing.close()
             self.roster.clear()
             self.systems, self.is_closed = {}, True
+
+    def _step_fork(self, stand_in: StandIn, dt: float) -> None:
+        own = set(map(id, self.own_systems))
+        stand_in.begin_step([each for each in self.systems.values() if id(each) not in own])
+        for system in self.systems.values():
+            if id(system) in own:
+                system.step(self.world, dt)
+            else:
+                stand_in.watch(system, self.world, dt)
+        self.movement.make_up_for_host(dt)
 
     def _between_steps(self, action: Callable[[], None]) -> None:
         """What ends a tree has to wait while that tree may still be ticking, starting or ending."""

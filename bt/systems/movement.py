@@ -70,11 +70,13 @@ class Movement:
         self._moves: dict[int, Move] = {}
         self._replans = Replans(queue, self._replan, self._detour)
         self._prepared: set[Walker] = set()
-        self._has_bodies, self._dt = False, 0.0
+        self._is_awake, self._dt = False, 0.0
+        """Whether bodies may move or be watched even with no move under way."""
 
     def admit(self, agent: Actor, is_moved_by_host: bool) -> None:
         body = body_of(agent)
         body.flat[body.at + DRIVER] = columns.HOST if is_moved_by_host else columns.WORLD
+        self._is_awake |= agent.radius > 0
         self._prepare(agent)
 
     def order_of(self, agent: Entity) -> Order | None:
@@ -100,6 +102,7 @@ class Movement:
             self.end(earlier.order, "cancelled")
         self._moves[agent.id], flat, at = move, body.flat, body.at
         flat[at + PACE], flat[at + TURNS] = pace, bool(turn)
+        self._is_awake = True
         flat[at + TURNED] = flat[at + DISPLACED] = 0
         self._follow(move, path, afresh=True)
         return move.order
@@ -155,14 +158,14 @@ class Movement:
                 self._goal_stopped(self._moves[order.agent.id])
         if self._replans.waiting:
             self._replans.take_turns()
-        if self._moves or self._has_bodies:
+        if self._is_awake:
             for row in self._walking.survey(dt):
                 self._replans.ask(self._moves[self._roster.bodies.ids[row]].order, afresh=False, is_detour=True)
             self._walk(dt, self.crossings.on_links() if self.crossings.of else [])
 
     def make_up_for_host(self, dt: float) -> None:
         """At the end of a fork's step, move those whom none of its systems has."""
-        if self.stand_in and (left := set(self.stand_in.end_step()) - set(self.crossings.on_links())):
+        if self.stand_in and (left := self.stand_in.end_step() - set(self.crossings.on_links())):
             self._walk(dt, [id for id in self._roster.bodies.ids if id not in left])
 
     def _walk(self, dt: float, aside: list[int]) -> None:
@@ -176,8 +179,8 @@ class Movement:
                 self._point_host_on(move, dt)
             elif outcome == columns.JAMMED:
                 self._replans.ask(move.order, afresh=False, is_detour=True)
-            elif outcome == columns.TOUCHED and move.lead:
-                self._pursuits.touch(move.order)
+            elif outcome == columns.TOUCHED and self._pursuits.touch(move):
+                pass
             else:
                 move.order.complete &= outcome == columns.ARRIVED or move.stages[0].passage is not None
                 self._end_stage(move)
@@ -200,6 +203,7 @@ class Movement:
             "moves": [replace(move, stages=self._stages_ahead(move)) for move in moves],
             "replans": [each for each in self._replans.waiting.items() if each[0].agent.alive],
             "walkers": [(self._roster.entities[id], walker) for id, walker in self._roster.walkers.items()],
+            "is_awake": self._is_awake,
             "tracks": self._pursuits.get_state(),
             **self.crossings.get_state(),
         }
@@ -214,6 +218,7 @@ class Movement:
             dict(state["replans"]),
         )
         self.crossings.set_state(state)
+        self._is_awake = bool(state.get("is_awake", True))
         self._pursuits.set_state(state.get("tracks", []))
         for id, move in self._moves.items():
             if id not in self.crossings.of:
@@ -238,7 +243,6 @@ class Movement:
             if (navigator := self._roster.space.navigator) is not None:
                 navigator.prepare(walker)
             self._prepared.add(walker)
-            self._has_bodies |= agent.radius > 0
 
     def _path(self, move: Move) -> Path | None:
         """One who is on a link has to go on from its far end."""

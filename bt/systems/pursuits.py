@@ -85,9 +85,13 @@ class Pursuits:
             seconds = max(seconds, track.interval)
         return self._ahead(order, track.velocity, seconds) if seconds else None
 
-    def touch(self, order: Order) -> None:
-        if track := self.tracks.get(order.agent.id):
-            track.touched_in = self._roster.clock.steps
+    def touch(self, move: Move) -> bool:
+        """Note that the walker has come up against its goal. Says whether that is one that moves."""
+        track = self.tracks.get(move.order.agent.id)
+        if track is None or not track.speed:
+            return False
+        track.touched_in = self._roster.clock.steps
+        return True
 
     def ending(self, move: Move, end: Point) -> tuple[float, float]:
         """How far short of the end of its route a walker may stop, and how fast the goal is going."""

@@ -3,10 +3,10 @@
 import math
 
 from ....common.checks import Point
-from ....common.jit import step
+from ....common.jit import inlined, step
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
 from .columns import Crowd, Routes, Row, Work
-from .following import capped, length_left, unit
+from .following import capped, has_route, length_left, unit
 from .inertia import braking_of, speed_to_stop
 from .manners import EQUAL, PREVAILS, YIELDS, agreement, shoves, standing_of
 
@@ -16,7 +16,8 @@ SQUEEZE = 0.04
 _BERTH = 1.15
 # In seconds: how far ahead a meeting matters, and the least time allowed for a swerve.
 _HORIZON, _SWERVE = 1.2, 0.15
-_SHUFFLE = 1.0
+# How far a walker bears right for each of a crowd that comes toward it, as a share of its speed.
+_BEARING = 0.15
 HEADWAY = 0.1
 """Seconds that a walker leaves to the one in front."""
 
@@ -53,9 +54,19 @@ def _swerve(me: Row, own: Work, other: Row, theirs: Work, standing: int, routes:
         return 0.0, 0.0
     if seconds * own.wish > length_left(me, routes) - me.within:
         return 0.0, 0.0
-    side = 1.0 if left > -(0.5 if is_opposed else 1e-6) * contact else -1.0
+    keeps_right = is_opposed and me.wall_side > 0 > other.wall_side
+    side = 1.0 if keeps_right or left > -(0.5 if is_opposed else 1e-6) * contact else -1.0
     speed = side * share * (_BERTH * contact - side * left) / max(seconds, _SWERVE)
     return wy * speed, -wx * speed
+
+
+@inlined
+def _is_in_wrong_lane(me: Row, tx: float, ty: float, routes: Routes) -> bool:
+    """Whether it walks against this direction with a wall on its left, and so has to cross over."""
+    if me.wall_side >= 0 or me.in_narrow or not has_route(me):
+        return False
+    ux, uy = unit(routes[int(me.next)].x - me.x, routes[int(me.next)].y - me.y)
+    return ux * tx + uy * ty < -0.9
 
 
 @step
@@ -71,6 +82,8 @@ def off_the_lane(me: Row, walker: Row, routes: Routes, reach: float) -> tuple[fl
             tx, ty = unit(dx, dy)
             # One who is on the very line goes to the walker's left, as if keeping right.
             side = 1.0 if tx * (me.y - qy) - ty * (me.x - qx) > -1e-6 * me.radius else -1.0
+            if _is_in_wrong_lane(me, tx, ty, routes):
+                side = 1.0
             best = distance, -ty * side, tx * side, tx, ty
         x, y, reach = x + dx, y + dy, reach - norm(dx, dy)
         if reach <= 1e-9 * me.radius:
@@ -101,16 +114,24 @@ def steer(crowd: Crowd, me: Row, own: Work) -> Point:
     """The velocity that a walker would like, in view of those who move near it."""
     rows, work, routes = crowd
     side_x = side_y = 0.0
-    must_yield = False
+    must_yield, oncoming = False, 0
     for k in range(own.count):
         other, theirs = rows[own.near[k]], work[own.near[k]]
         if theirs.walks or other.restless:
             standing = standing_of(me, own, other, theirs) if theirs.walks else EQUAL
             must_yield |= standing == YIELDS
+            if theirs.walks and standing == EQUAL and agreement(own, theirs) < 0 and not (own.rank or theirs.rank):
+                oncoming += (other.x - me.x) * own.wish_x + (other.y - me.y) * own.wish_y > 0
+            if standing == PREVAILS and me.wall_side > 0 > other.wall_side and own.rank == theirs.rank:
+                standing = EQUAL  # It has to make room for the other to change lanes.
             if abs(standing) != PREVAILS:
                 x, y = _swerve(me, own, other, theirs, standing, routes)
                 side_x, side_y = side_x + x, side_y + y
     vx, vy = own.wish_x * own.wish, own.wish_y * own.wish
+    if oncoming > 1:
+        # Crowds that meet all bear right, which makes lanes and roundabouts.
+        bearing = min(_BEARING * oncoming, 1.0)
+        side_x, side_y = side_x + vy * bearing, side_y - vx * bearing
     if side_x or side_y:
         side_x, side_y = capped(side_x, side_y, own.wish)
         vx, vy = capped(vx + side_x, vy + side_y, own.wish)
@@ -119,7 +140,14 @@ def steer(crowd: Crowd, me: Row, own: Work) -> Point:
         other, theirs = rows[own.near[k]], work[own.near[k]]
         if theirs.walks and standing_of(me, own, other, theirs) == YIELDS:
             vx, vy, is_in_the_way = stand_aside(
-                me, other, routes, 5 * (me.radius + other.radius), vx, vy, own.wish, 1.0
+                me,
+                other,
+                routes,
+                5 * (me.radius + other.radius),
+                vx,
+                vy,
+                own.wish,
+                1.0 if me.wall_side or me.in_narrow else 0.0,
             )
             if is_in_the_way:
                 own.yields_to, own.hope = theirs.row, min(own.hope, other.stalled)
@@ -160,11 +188,8 @@ def keep_off(crowd: Crowd, me: Row, own: Work, vx: float, vy: float, headway: fl
                     is_queueing |= agreement(own, theirs) > 0.7
         if is_clear:
             break
-    if headway and is_queueing and own.yields_to < 0:
-        # In a queue it shuffles sideways only if that gets it on.
-        onward = max(vx * ux + vy * uy, 0.0)
-        aside = min(max(vx * uy - vy * ux, -_SHUFFLE * onward), _SHUFFLE * onward)
-        if abs(vx * uy - vy * ux) > abs(aside):
-            share = abs(aside / (vx * uy - vy * ux))
-            return vx * share * share, vy * share * share
+    onward, aside = max(vx * ux + vy * uy, 0.0), abs(vx * uy - vy * ux)
+    if headway and is_queueing and own.yields_to < 0 and aside > onward:
+        # In a queue it shuffles sideways only so far as that gets it on.
+        return vx * (onward / aside) ** 2, vy * (onward / aside) ** 2
     return vx, vy

@@ -20,8 +20,8 @@ def _gives(crowd: Crowd, i: int, j: int) -> bool:
         return False
     if work[i].is_hosted and not (work[i].walks or work[j].walks or other.displaced):
         return False
-    # Even the heaviest cannot stand in a crate.
-    return can_push(other, me) or (other.driver == NOBODY and not other.restless)
+    # Even the heaviest cannot walk through a crate.
+    return can_push(other, me) or (work[i].walks and other.driver == NOBODY and not other.restless)
 
 
 @step

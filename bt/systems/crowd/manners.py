@@ -24,6 +24,8 @@ _AT_ODDS = 0.4
 # Seconds of standing aside after which it is one's own turn; and of that for someone who is not getting on either.
 _TURN, _DEADLOCK = 8.0, 1.5
 MOST_DEMANDS = 3
+# For this many radii beyond a corridor or a narrow place, one who is leaving it still has the way.
+_LET_OUT = 16.0
 
 
 @inlined
@@ -127,20 +129,26 @@ def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         ahead = (rows[j].x - me.x) * own.wish_x + (rows[j].y - me.y) * own.wish_y
         is_opposed |= work[j].walks and agreement(work[i], work[j]) < 0 and ahead > 0
     is_narrow, dx, dy = look_at_walls(ground[0], ground[1], me.x, me.y, me.radius)
-    keeps, rightward = is_opposed and winner < 0, own.wish_y * dx - own.wish_x * dy
+    rightward = own.wish_y * dx - own.wish_x * dy
+    is_by_wall = abs(rightward) > 0.7
+    me.let_out -= norm(me.x - own.from_x, me.y - own.from_y) / me.radius
+    if is_narrow or (is_by_wall and not me.in_narrow):
+        me.let_out = _LET_OUT
+    keeps = is_opposed and winner < 0 and me.let_out > 0
     me.in_narrow = me.in_narrow + dt if is_narrow or (keeps and me.in_narrow) else 0.0
-    if not (keeps and me.wall_side > 0 and rightward > -0.7):
-        me.wall_side = 0.0 if abs(rightward) < 0.7 else math.copysign(1.0, rightward)
-    if (
-        winner < 0
-        or not work[winner].rank + rows[winner].stalled > _AT_ODDS
-        or norm(own.now_vx, own.now_vy) > pace_of(me) / 2
-    ):
+    me.wall_side = math.copysign(1.0, rightward) if is_by_wall else max(me.wall_side, 0.0) if keeps else 0.0
+    _wait_for_turn(me, own, rows[max(winner, 0)], work[max(winner, 0)], dt)
+
+
+@step
+def _wait_for_turn(me: Row, own: Work, winner: Row, theirs: Work, dt: float) -> None:
+    """One who has stood aside for long outbids the other's claim."""
+    is_deadlock = winner.stalled > _AT_ODDS
+    if own.yields_to < 0 or not (theirs.rank or is_deadlock) or norm(own.now_vx, own.now_vy) > pace_of(me) / 2:
         me.waited = max(me.waited - dt / 4, 0.0)
         return
-    is_deadlock = rows[winner].stalled > _AT_ODDS
     me.waited += dt * (_TURN / _DEADLOCK if is_deadlock else 1.0)
     if me.waited > _TURN and me.demands < MOST_DEMANDS:
-        me.in_narrow, me.waited = work[winner].rank + 1, 0.0
+        me.in_narrow, me.waited, me.stalled = theirs.rank + 1, 0.0, 0.0
+        me.let_out = _LET_OUT / 2
         me.demands += is_deadlock
-        me.stalled = 0.0

@@ -59,6 +59,10 @@ def skirt(
     search = nodes, discs, banned, stack, walls, layers, radius, goal, within
     _lay_out(nodes, goal, discs)
     best, best_score = -1, math.inf
+    for disc in range(len(discs)):
+        is_beside = norm(discs[disc, X] - nodes[0, X], discs[disc, Y] - nodes[0, Y]) < 1.2 * discs[disc, REACH]
+        if is_beside and discs[disc, IS_MARKED]:
+            best, best_score = 0, _GATHERING * _distance(nodes, as_index(0), goal)
     for _ in range(_MOST_EXPANSIONS):
         node, least = -1, longest
         for each in range(len(nodes)):
@@ -133,7 +137,7 @@ def _aim(search: Search, node: int, target: int) -> int:
     first, least = -1, math.inf
     for disc in range(len(discs)):
         qx, qy = closest_on_segment(ax, ay, bx, by, discs[disc, X], discs[disc, Y])
-        is_hit = norm(discs[disc, X] - qx, discs[disc, Y] - qy) < 0.995 * discs[disc, REACH]
+        is_hit = norm(discs[disc, X] - qx, discs[disc, Y] - qy) < discs[disc, REACH]
         if is_hit and 0 < norm(qx - ax, qy - ay) < least:
             first, least = disc, norm(qx - ax, qy - ay)
     if first >= 0:

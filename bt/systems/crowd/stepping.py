@@ -23,7 +23,9 @@ from .manners import form_platoons, keep_claim
 from .neighbours import find_neighbours
 from .waypoints import has_host_arrived, pass_waypoints, regains_route, touches_goal, watch_progress
 
-_MOST_PARTS = 8
+_MOST_PARTS = 16
+# However long a step is, a body looks for others along no more of it than this many radii.
+_LONGEST_STRIDE = 64
 _SEPARATION_PASSES = 3
 # Seconds over which a change of velocity among others is smoothed.
 _SMOOTHING = 0.08
@@ -68,7 +70,7 @@ def _begin(body: Row, own: Work, dt: float) -> None:
     body.adrift, body.placed = max(body.adrift, body.placed), 0.0
     own.walks, own.is_hosted = has_route(body), body.driver == HOST and not body.stood_in
     own.from_x, own.from_y, own.from_next = body.x, body.y, body.next
-    own.stride = min(pace_of(body) * dt, _MOST_PARTS * body.radius) if own.walks else 0.0
+    own.stride = min(pace_of(body) * dt, _LONGEST_STRIDE * body.radius) if own.walks else 0.0
     is_minding = body.wall_side or body.in_narrow or body.stalled > 0.1 or has_inertia(body)
     own.is_carefree = own.walks and not is_minding
     own.now_vx, own.now_vy = body.seen_vx, body.seen_vy
@@ -81,8 +83,9 @@ def _needs_parts(body: Row, own: Work) -> bool:
 
 
 @inlined
-def _stop(own: Work, outcome: int) -> None:
-    own.walks, own.outcome = False, outcome
+def _stop(body: Row, own: Work, outcome: int) -> None:
+    """One who has touched a goal that moves keeps up with it."""
+    own.walks, own.outcome = outcome == TOUCHED and body.goal_speed > 0, outcome
 
 
 @inlined
@@ -100,13 +103,13 @@ def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         own.from_next = body.next
         _wish(body, own, routes, dt)
     if body.adrift and ground[1] and not regains_route(body, routes, ground):
-        _stop(own, LOST)
+        _stop(body, own, LOST)
     elif own.is_hosted:
         slack = (body.radius or pace_of(body) * dt) / 4
         if touches_goal(crowd, i, slack):
-            _stop(own, TOUCHED)
+            _stop(body, own, TOUCHED)
         elif has_host_arrived(body, routes, slack, 1e-3 * ground[2]):
-            _stop(own, ARRIVED)
+            _stop(body, own, ARRIVED)
 
 
 @merged
@@ -172,9 +175,9 @@ def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     if own.is_hosted:
         return
     if own.count and touches_goal(crowd, i, 0.0):
-        _stop(own, TOUCHED)
+        _stop(body, own, TOUCHED)
     elif length_left(body, routes) - body.within <= exactly:
-        _stop(own, ARRIVED)
+        _stop(body, own, ARRIVED)
 
 
 @merged

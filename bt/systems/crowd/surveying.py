@@ -3,13 +3,13 @@
 import math
 from typing import Any
 
-from ....common.checks import Floats, Ints, Point
+from ....common.checks import Floats, Ints
 from ....common.jit import as_index, inlined, kernel
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
 from .columns import HOST, LOOK_EVERY, NOBODY, Routes, Row
 from .following import capped, has_route, length_left, pace_of
 from .manners import makes_way
-from .waypoints import covers_goal
+from .waypoints import covers_goal, place_of
 
 _SETTLING = 0.2
 
@@ -91,24 +91,18 @@ def first_in_the_way(rows: Any, i: int, routes: Routes, standers: Ints, dt: floa
 def _meets(me: Row, other: Row, x: float, y: float, dx: float, dy: float) -> float:
     """How far along a leg the two are nearest, if they would overlap there."""
     contact = me.radius + other.radius
-    ox, oy = _place_of(other)
+    ox, oy = place_of(other)
     if abs(ox - x - dx / 2) > abs(dx) / 2 + contact or abs(other.height - me.height) > contact:
         return math.inf
     qx, qy = closest_on_segment(x, y, x + dx, y + dy, ox, oy)
-    is_hit = norm(ox - qx, oy - qy) < 0.99 * contact and (qx != x or qy != y)
+    is_hit = norm(ox - qx, oy - qy) < 0.9999 * contact and (qx != x or qy != y)
     return norm(qx - x, qy - y) if is_hit else math.inf
-
-
-@inlined
-def _place_of(body: Row) -> Point:
-    """One who has stepped aside will be back."""
-    return (body.home_x, body.home_y) if body.displaced else (body.x, body.y)
 
 
 @kernel
 def places_of(rows: Any, standers: Ints, places: Floats) -> None:
     for k in range(len(standers)):
-        places[k, 0], places[k, 1] = _place_of(rows[standers[k]])
+        places[k, 0], places[k, 1] = place_of(rows[standers[k]])
 
 
 @kernel

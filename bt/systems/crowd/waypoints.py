@@ -1,5 +1,6 @@
 """When a body that is off its route has passed a waypoint, and when it has arrived or is getting nowhere."""
 
+from ....common.checks import Point
 from ....common.jit import as_index, inlined, merged, step
 from ....eqs.level.kernels.contact import has_room, is_clear
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
@@ -17,7 +18,7 @@ def is_free_of_standers(crowd: Crowd, i: int, ax: float, ay: float, bx: float, b
         other = rows[work[i].near[k]]
         if not work[work[i].near[k]].walks:
             qx, qy = closest_on_segment(ax, ay, bx, by, other.x, other.y)
-            if norm(other.x - qx, other.y - qy) < 0.99 * (rows[i].radius + other.radius):
+            if norm(other.x - qx, other.y - qy) < 0.9999 * (rows[i].radius + other.radius):
                 return False
     return True
 
@@ -67,11 +68,16 @@ def regains_route(body: Row, routes: Routes, ground: Ground) -> bool:
 
 
 @inlined
+def place_of(body: Row) -> Point:
+    """One who has stepped aside will be back."""
+    return (body.home_x, body.home_y) if body.displaced else (body.x, body.y)
+
+
+@inlined
 def covers_goal(me: Row, other: Row, routes: Routes) -> bool:
     """Whether the other stands so that no one can come as near to the goal as was asked."""
-    goal = int(me.end) - 1
-    distance = norm(routes[goal].x - other.x, routes[goal].y - other.y)
-    return not other.displaced and distance + me.within < 0.99 * (me.radius + other.radius)
+    goal, (x, y) = routes[int(me.end) - 1], place_of(other)
+    return norm(goal.x - x, goal.y - y) + me.within < 0.99 * (me.radius + other.radius)
 
 
 @step
