@@ -103,7 +103,7 @@ class Movement:
         self._moves[agent.id], flat, at = move, body.flat, body.at
         flat[at + PACE], flat[at + TURNS] = pace, bool(turn)
         self._is_awake = True
-        flat[at + TURNED] = flat[at + DISPLACED] = 0
+        flat[at + TURNED] = 0
         self._follow(move, path, afresh=True)
         return move.order
 
@@ -115,9 +115,10 @@ class Movement:
         move, pace = self._moves[order.agent.id], _pace_of(body_of(order.agent))
         self._pursuits.note(order, pace)
         lead, distance = self._pursuits.lead(move, pace), math.dist(order.agent.position, order.goal)
+        drift = math.dist(lead or order.goal, move.lead or move.planned_for)
         if (reach := self._pursuits.reach(move)) == math.inf:
             self.end(order, "arrived")
-        elif math.dist(lead or order.goal, move.lead or move.planned_for) > _DRIFT * (distance - reach):
+        elif distance <= reach or drift > _DRIFT * (distance - move.within):
             self._replans.ask(order, afresh=True)
 
     def waypoints(self, order: Order) -> list[Point]:
@@ -327,7 +328,7 @@ class Movement:
             within, flat[at + GOAL_SPEED] = self._pursuits.ending(move, waypoints[-1])
         left = self.routes.lay(body, waypoints) + math.hypot(flat[at + X] - first[0], flat[at + Y] - first[1])
         flat[at + WITHIN] = within
-        flat[at + ADRIFT] = flat[at + PLACED] = flat[at + LOOK_IN] = 0
+        flat[at + ADRIFT] = flat[at + PLACED] = flat[at + LOOK_IN] = flat[at + DISPLACED] = 0
         if afresh:
             flat[at + CLOSEST] = left
             flat[at + STALLED] = flat[at + DEMANDS] = flat[at + NUDGES] = 0

@@ -49,7 +49,9 @@ class Wayfinder:
             self._cut = dict(list(self._cut.items())[-7:]) | {move.shunned: _without(level, move.shunned)}
         path = self._path(self._cut[move.shunned].navigator, move, start, goal, within, partial=False)
         # A goal that is just clear of a body may lie inside the polygon that stands for it.
-        if path and 0 < math.dist(path.points[-1], goal) < move.order.agent.radius / 4:
+        walker = self._roster.walker_of(move.order.agent)
+        is_just_short = path and 0 < math.dist(path.points[-1], goal) < walker.radius / 4
+        if path and is_just_short and level.navigator.nearest(goal, walker, walker.radius) == goal:
             return replace(path, points=(*path.points, goal))
         return path
 

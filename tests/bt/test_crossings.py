@@ -125,8 +125,7 @@ def test_a_crowd_gets_through(there, door_seconds, back, moved_by, dt):
     for k, trip in enumerate(zip(places(22, 8, 0, 20), places(*there, 20), strict=True)):
         go(world, *trip[:: -1 if k < back else 1], lambda: bt.MoveTo("goal", within=3), moved_by=moved_by)
     trails = play(world, dt, world.agents * (moved_by == "host"), seconds=40)
-    # Those who have arrived stand in the way of the last few, who may give up just short of their goals.
-    assert outcomes(world).count("arrived") >= 19
+    assert outcomes(world) == ["arrived"] * 20
     assert all(math.dist(each.position, each.board["goal"]) < 5 for each in world.agents)
     assert_out_of_walls(level, trails)
 

@@ -32,6 +32,12 @@ def off_the_goal(me: Row, other: Row, vx: float, vy: float, routes: Routes) -> f
     return norm(routes[goal].x - x, routes[goal].y - y) / (me.radius + other.radius)
 
 
+@inlined
+def _share_a_lane(me: Row, own: Work, other: Row, theirs: Work) -> bool:
+    """Whether two meet head on along the wall on the first one's right."""
+    return me.wall_side > 0 > other.wall_side and own.wish_x * theirs.wish_x + own.wish_y * theirs.wish_y < -0.9
+
+
 @step
 def _swerve(me: Row, own: Work, other: Row, theirs: Work, standing: int, routes: Routes) -> Point:
     """The sideways velocity with which a walker does its part in missing another body."""
@@ -54,7 +60,7 @@ def _swerve(me: Row, own: Work, other: Row, theirs: Work, standing: int, routes:
         return 0.0, 0.0
     if seconds * own.wish > length_left(me, routes) - me.within:
         return 0.0, 0.0
-    keeps_right = is_opposed and me.wall_side > 0 > other.wall_side
+    keeps_right = _share_a_lane(me, own, other, theirs)
     side = 1.0 if keeps_right or left > -(0.5 if is_opposed else 1e-6) * contact else -1.0
     speed = side * share * (_BERTH * contact - side * left) / max(seconds, _SWERVE)
     return wy * speed, -wx * speed
@@ -117,18 +123,19 @@ def steer(crowd: Crowd, me: Row, own: Work) -> Point:
     must_yield, oncoming = False, 0
     for k in range(own.count):
         other, theirs = rows[own.near[k]], work[own.near[k]]
-        if theirs.walks or other.restless:
+        is_ahead = (other.x - me.x) * own.wish_x + (other.y - me.y) * own.wish_y > 0
+        if theirs.walks or (other.restless and is_ahead):
             standing = standing_of(me, own, other, theirs) if theirs.walks else EQUAL
             must_yield |= standing == YIELDS
             if theirs.walks and standing == EQUAL and agreement(own, theirs) < 0 and not (own.rank or theirs.rank):
-                oncoming += (other.x - me.x) * own.wish_x + (other.y - me.y) * own.wish_y > 0
-            if standing == PREVAILS and me.wall_side > 0 > other.wall_side and own.rank == theirs.rank:
+                oncoming += is_ahead
+            if standing == PREVAILS and _share_a_lane(me, own, other, theirs) and own.rank == theirs.rank:
                 standing = EQUAL  # It has to make room for the other to change lanes.
             if abs(standing) != PREVAILS:
                 x, y = _swerve(me, own, other, theirs, standing, routes)
                 side_x, side_y = side_x + x, side_y + y
     vx, vy = own.wish_x * own.wish, own.wish_y * own.wish
-    if oncoming > 1:
+    if oncoming > 1 and me.wall_side >= 0:
         # Crowds that meet all bear right, which makes lanes and roundabouts.
         bearing = min(_BEARING * oncoming, 1.0)
         side_x, side_y = side_x + vy * bearing, side_y - vx * bearing

@@ -60,7 +60,7 @@ NUDGES = _column("nudges")
 IN_NARROW, WAITED, DEMANDS = _column("in_narrow"), _column("waited"), _column("demands")
 """Its claim to a narrow place, how long it has stood aside for others, and how often it has broken a deadlock."""
 WALL_SIDE, LET_OUT = _column("wall_side"), _column("let_out")
-"""1 with a wall close on its right and -1 with one on its left; and for how many more radii its claims outlast walls."""
+"""1 with a wall close on its right and -1 with one on its left; and how many more radii its claims outlast walls."""
 
 # What was seen of it, whoever moves it.
 LAST_X, LAST_Y, LAST_DT = _column("last_x"), _column("last_y"), _column("last_dt")

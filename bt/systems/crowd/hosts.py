@@ -1,7 +1,7 @@
 """The desired velocity of a body that the game moves."""
 
 from ....common.jit import merged
-from ....eqs.level.kernels.contact import has_room, slide
+from ....eqs.level.kernels.contact import NEARLY, has_room, slide
 from ....eqs.level.kernels.predicates import norm
 from .columns import Crowd, Ground
 from .following import capped, has_route, pace_of
@@ -22,7 +22,7 @@ def hand_to_host(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     if not has_inertia(body):
         dx, dy = capped(dx, dy, (pace_of(body) if has_route(body) else body.speed) * dt)
     body.x, body.y, body.passes, body.next = x, y, body.next - own.from_next, own.from_next
-    is_fine = not (dx or dy) or has_room(walls, layers, x, y, x + dx, y + dy, radius)
+    is_fine = not (dx or dy) or has_room(walls, layers, x, y, x + dx, y + dy, radius, NEARLY)
     if is_fine and body.passes and norm(dx, dy) > body.radius / 2:
         # Beyond its stride, it does not know who stands there.
         is_known = not body.radius or norm(dx, dy) <= own.stride * (1 + 1e-9)
@@ -34,7 +34,7 @@ def hand_to_host(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         body.passes = 0.0
         for _ in range(_MOST_HALVINGS):
             end_x, end_y = slide(walls, layers, x, y, dx, dy, radius)
-            if has_room(walls, layers, x, y, end_x, end_y, radius):
+            if has_room(walls, layers, x, y, end_x, end_y, radius, NEARLY):
                 dx, dy = capped(end_x - x, end_y - y, norm(dx, dy))
                 break
             dx, dy = dx / 2, dy / 2

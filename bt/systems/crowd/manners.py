@@ -19,8 +19,8 @@ YIELDS, FOLLOWS, EQUAL, LEADS, PREVAILS = range(-2, 3)
 
 # A body this many times as heavy as another is not pushed by it, and does not make way for it.
 _MUCH_HEAVIER = 2.0
-# Seconds without progress after which keeping right has evidently failed.
-_AT_ODDS = 0.4
+# Seconds without progress after which keeping right has evidently failed; and letting the one ahead go first.
+_AT_ODDS, _WEDGED = 0.4, 0.7
 # Seconds of standing aside after which it is one's own turn; and of that for someone who is not getting on either.
 _TURN, _DEADLOCK = 8.0, 1.5
 MOST_DEMANDS = 3
@@ -72,6 +72,8 @@ def standing_of(me: Row, own: Work, other: Row, theirs: Work) -> int:
         if not first and min(me.stalled, other.stalled) > _AT_ODDS:
             first = 1.0 * (theirs.platoon - own.platoon or theirs.row - own.row)
         return PREVAILS if first > 0 else YIELDS if first < 0 else EQUAL
+    if min(me.stalled, other.stalled) > _WEDGED:
+        return PREVAILS if (first or 1.0 * (theirs.row - own.row)) > 0 else YIELDS
     if not first or agrees > 0.7:
         ux, uy = own.wish_x + theirs.wish_x, own.wish_y + theirs.wish_y
         first = (me.x - other.x) * ux + (me.y - other.y) * uy or 1.0 * (theirs.row - own.row)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from ....common.checks import Floats, Ints
 from ....common.jit import as_index, kernel, merged, step
-from ....eqs.level.kernels.contact import Layers, has_room
+from ....eqs.level.kernels.contact import WHOLLY, Layers, has_room
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
 
 CORNERS = 12
@@ -146,6 +146,8 @@ def _aim(search: Search, node: int, target: int) -> int:
         if banned[leg, 0] == node and banned[leg, 1] == target:
             return -1
     cost = nodes[node, COST] + walked
-    if cost < nodes[target, COST] and has_room(walls, layers, ax, ay, nodes[target, X], nodes[target, Y], radius):
+    if cost < nodes[target, COST] and has_room(
+        walls, layers, ax, ay, nodes[target, X], nodes[target, Y], radius, WHOLLY
+    ):
         nodes[target, COST], nodes[target, PARENT], nodes[target, STATE] = cost, node, OPEN
     return -1

@@ -153,19 +153,20 @@ def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     rows, work, routes = crowd
     body, own = rows[i], work[i]
     x, y, to_go = body.x, body.y, max(length_left(body, routes) - body.within, 0.0)
-    braking = braking_of(body, own.is_hosted, dt)
-    vx, vy = wish = own.wish_x * own.wish, own.wish_y * own.wish
+    is_slow = has_inertia(body) and braking_of(body, own.is_hosted, dt) < math.inf
+    leg = length_left(body, routes) - routes[int(body.next)].left
+    most = min(to_go, max(leg, body.radius)) / dt
+    vx, vy = wish = capped(own.wish_x * own.wish, own.wish_y * own.wish, most)
     if own.count:
         vx, vy = steer(crowd, body, own)
-        if (vx, vy) != wish and not has_inertia(body):
+        if (vx, vy) != (own.wish_x * own.wish, own.wish_y * own.wish) and not has_inertia(body):
             kept = math.exp(-dt / _SMOOTHING)
             vx, vy = vx + (body.vx - vx) * kept, vy + (body.vy - vy) * kept
+        vx, vy = capped(vx, vy, most if own.yields_to < 0 else math.inf)
         vx, vy = keep_off(crowd, body, own, vx, vy, HEADWAY, dt)
-    is_held, is_slow = (vx, vy) != wish, has_inertia(body) and braking < math.inf
+    is_held = (vx, vy) != wish
     if is_held or is_slow or (body.adrift and ground[1]):
-        if own.yields_to < 0:
-            leg = length_left(body, routes) - routes[int(body.next)].left
-            vx, vy = capped(vx, vy, min(to_go, max(leg, body.radius) if is_held or is_slow else leg) / dt)
+        vx, vy = capped(vx, vy, math.inf if is_held or is_slow else leg / dt)
         _drift(crowd, ground, i, vx, vy, dt)
     else:
         walk(body, routes, min(own.wish * dt, to_go))

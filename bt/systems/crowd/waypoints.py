@@ -2,7 +2,7 @@
 
 from ....common.checks import Point
 from ....common.jit import as_index, inlined, merged, step
-from ....eqs.level.kernels.contact import has_room, is_clear
+from ....eqs.level.kernels.contact import NEARLY, WHOLLY, has_room, is_clear
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
 from .avoiding import off_the_goal
 from .columns import GOING, JAMMED, JAMMED_AFTER, OUT_OF_DATE, STUCK, STUCK_AFTER, Crowd, Ground, Routes, Row, Work
@@ -47,7 +47,7 @@ def pass_waypoints(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         if distance > (8 * radius + stride if has_passed else near if body.radius else stride):
             return
         if distance > 1e-3 * radius:
-            if not has_room(walls, layers, body.x, body.y, after.x, after.y, radius):
+            if not has_room(walls, layers, body.x, body.y, after.x, after.y, radius, NEARLY):
                 return
             if not (body.nudges or is_free_of_standers(crowd, i, body.x, body.y, after.x, after.y)):
                 return
@@ -59,7 +59,7 @@ def regains_route(body: Row, routes: Routes, ground: Ground) -> bool:
     """Whether one that is adrift has no wall before its waypoint. With room all the way, it is adrift no longer."""
     walls, layers, least, _ = ground
     waypoint = routes[int(body.next)]
-    for room in (max(body.radius, least) * (1 - 1e-7), 0.0):
+    for room in (max(body.radius, least) * WHOLLY, 0.0):
         if is_clear(walls, layers, body.x, body.y, waypoint.x, waypoint.y, room):
             if room and body.adrift != OUT_OF_DATE:
                 body.adrift = 0.0

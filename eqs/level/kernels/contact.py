@@ -21,8 +21,8 @@ Barriers: TypeAlias = tuple[Layers, int]
 _NO_EDGES: Edges = (np.zeros(5), np.zeros(1, np.int32), np.zeros((0, 7)), np.zeros(0, np.bool_))
 NO_BARRIERS: Barriers = (_NO_EDGES, _NO_EDGES), 0
 
-# A straight line may come this share of the radius from a wall, or none could join two points of a curve round it.
-_SNUG = 0.995
+WHOLLY, NEARLY = 1 - 1e-7, 0.995
+"""For `has_room`. No straight line joins two points of a curve round a corner without cutting it a little."""
 _MOST_PUSHES = 6
 
 
@@ -80,9 +80,11 @@ def slide(walls: Layers, layers: int, x: float, y: float, dx: float, dy: float, 
 
 
 @step
-def has_room(walls: Layers, layers: int, ax: float, ay: float, bx: float, by: float, radius: float) -> bool:
-    """Whether a circle can go straight from a to b. One that is already too near a wall need only come no nearer."""
-    room = _SNUG * _nearest(walls, layers, ax, ay, radius)[0]
+def has_room(
+    walls: Layers, layers: int, ax: float, ay: float, bx: float, by: float, radius: float, share: float
+) -> bool:
+    """Whether a circle can go straight from a to b, keeping a share of its radius, or of the room that it has now."""
+    room = share * _nearest(walls, layers, ax, ay, radius)[0]
     return _nearest(walls, layers, bx, by, room)[0] >= room and is_clear(walls, layers, ax, ay, bx, by, room)
 
 
@@ -93,4 +95,4 @@ def look_at_walls(walls: Layers, layers: int, x: float, y: float, radius: float)
     if not 0 < distance < 2.5 * radius:
         return False, 0.0, 0.0
     dx, dy = (wx - x) / distance, (wy - y) / distance
-    return not has_room(walls, layers, x, y, wx - 3 * radius * dx, wy - 3 * radius * dy, radius), dx, dy
+    return not has_room(walls, layers, x, y, wx - 3 * radius * dx, wy - 3 * radius * dy, radius, NEARLY), dx, dy
