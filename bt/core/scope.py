@@ -9,9 +9,19 @@ from .board import Board
 from .entity import Entity
 
 
+class KnownByName:
+    """One of our systems that trees and boards may hold. A fork or a load has its own under the same name."""
+
+    name: str
+
+
 def counterpart(world: Any, value: Any) -> Any:
-    """A world's own entity, if the value is one that a tree's code brought along from another world."""
-    return world.entities.get(value.id) if isinstance(value, Entity) and value.world is not world else value
+    """A world's own entity or system, if the value is one that a tree's code brought along from another world."""
+    if isinstance(value, Entity):
+        return value if value.world is world else world.entities.get(value.id)
+    if isinstance(value, KnownByName) and type(own := world.systems.get(value.name)) is type(value):
+        return own
+    return value
 
 
 class BoardScope(Scope):

@@ -9,6 +9,7 @@ from ...common.errors import OutwitError
 from ...eqs import HeatMap, Level, Walker
 from ...eqs.level import Space
 from ..core.clock import next_beat
+from ..core.scope import KnownByName
 from ..state.records import SYSTEMS
 from ..world import World, engine_of
 from .grid import Grid
@@ -43,13 +44,14 @@ class Footprint:
         return {"cell": self._cell, "bounds": self._bounds, "walker": self._walker}
 
 
-class Map:
+class Map(KnownByName):
     """A system that is also a key of its world's board."""
 
     def __init__(self, world: World, name: str) -> None:
         if not (isinstance(world, World) and isinstance(name, str)):
             raise OutwitError(
-                f"{type(self).__name__} takes a world and has a name, not {world!r:.80} and {name!r:.80}."
+                f"bt.{type(self).__name__} takes the world first, and its name must be text. "
+                f"It was given {world!r:.80} and {name!r:.80}."
             )
         self.name, self._world = name, world
         self._grid: Grid | None = None
@@ -82,6 +84,8 @@ class Map:
         return self._snapshot[1]
 
     def step(self, world: World, dt: float) -> None:
+        if world is not self._world:
+            raise OutwitError(f"{self!r} is of another world. Remove it from this one, and make a new one here.")
         if not world.has_reached(self._due):
             return
         ground = self._ground()

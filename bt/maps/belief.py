@@ -1,5 +1,6 @@
 """Where an unseen target may be."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, final
@@ -11,16 +12,20 @@ from ...common.errors import OutwitError
 from ...eqs import HeatMap
 from ..core.clock import TOLERANCE
 from ..core.entity import Entity
+from ..systems.senses import Memory
 from ..world import Agent, World, engine_of
 from .base import Map, made_by_loads
-from .course import Manner
+from .course import Clue, Manner
 from .goals import Goals
 from .picturing import compile_kernels, likeliest, picture
 from .surveying import Ground
 from .tracking import Tracker
-from .watching import Watchers, cells_in_view, checked_watchers, present
+from .watching import Watchers, checked_watchers, hidden_from, present, view_of
 
 MAX_GUESSES = 100_000
+
+# The senses that give the target's very place. A report is a squad member's sighting.
+_SIGHTS = ("sighting", "glimpse", "report")
 
 
 @final
@@ -37,7 +42,8 @@ class Belief(Map):
         cell: The width of a cell.
         stay: The mean seconds that it stays in a place other than a goal. With `math.inf` it hides for good.
         trip: The mean seconds of a walk to such a place. By default any place is as likely as another.
-        notice: The chance that a watcher notices it in one second of having it in view.
+        notice: The chance that a watcher notices it in one second of having it in view. By default, that
+            follows from each watcher's senses.
         height: Its stance, if it may be crouching behind low cover.
         trust: The share of the belief that moves to a noise.
         doubt: The chance, each second, that it does something else than all of this.
@@ -59,7 +65,7 @@ class Belief(Map):
         name: str = "belief",
         stay: float = 10.0,
         trip: float = math.inf,
-        notice: float = 1.0,
+        notice: float | None = None,
         height: float | None = None,
         trust: float = 0.8,
         doubt: float = 0.003,
@@ -88,7 +94,7 @@ class Belief(Map):
         speed: float,
         stay: float,
         trip: float,
-        notice: float,
+        notice: float | None,
         height: float | None,
         trust: float,
         doubt: float,
@@ -122,12 +128,12 @@ class Belief(Map):
         self._manner, self._snapshot = self._manner._replace(speed=positive(speed, "speed")), None
 
     @property
-    def notice(self) -> float:
+    def notice(self) -> float | None:
         return self._notice
 
     @notice.setter
-    def notice(self, chance: float) -> None:
-        self._notice = number(chance, "notice", 0, 1)
+    def notice(self, chance: float | None) -> None:
+        self._notice = None if chance is None else number(chance, "notice", 0, 1)
 
     @property
     def age(self) -> float:
@@ -156,7 +162,7 @@ class Belief(Map):
         position, time = self._position(position), self._past(time)
         radius = self.speed / 2 if radius is None else finite(radius, "radius", 0)
         trust = self._trust if trust is None else number(trust, "trust", 0, 1)
-        self._changing().heard(position, time, radius, trust, self._world.time)
+        self._changing().heard(Clue(position, time, radius), trust, self._world.time)
 
     def reset(self) -> None:
         """Forget all clues and looks, so that the target may be anywhere. The goals stay."""
@@ -257,8 +263,8 @@ class Belief(Map):
         if self.age <= seconds + TOLERANCE:
             # For the search that finds all ways from a new clue.
             engine_of(self._world).queue.spend(2 * ground.graph.grid.size)
-        views = [cells_in_view(ground.graph, each, self._height) for each in watchers]
-        tracker.update(now, views, (1 - self._notice) ** seconds, min(self._doubt * seconds, 1.0))
+        views = [view_of(ground.graph, each, self._height, self._notice) for each in watchers]
+        tracker.update(now, views, seconds, min(self._doubt * seconds, 1.0))
 
     def _take_news(self, watchers: list[Agent]) -> None:
         """All that is known of the target comes through the watchers' senses."""
@@ -266,11 +272,28 @@ class Belief(Map):
             return
         for each in watchers:
             each.look_for(target)
-        memories = [memory for each in watchers if (memory := each.last_known(target))]
-        for memory in sorted(memories, key=lambda each: (-each.age, each.sense != "sighting")):
-            if (time := self._world.time - memory.age) > self._news_at + TOLERANCE:
-                self._news_at = time
-                (self.saw if memory.sense == "sighting" else self.heard)(memory.position, time)
+        news = [(memory, each) for each in watchers if (memory := each.last_known(target))]
+        # Of those who have sensed one thing, only the one who can place it best counts.
+        for memory, watcher in sorted(news, key=lambda each: (-each[0].age, _vagueness(*each))):
+            if (time := self._world.time - memory.age) <= self._news_at + TOLERANCE:
+                continue
+            self._news_at = time
+            if memory.sense in _SIGHTS:
+                self.saw(memory.position, time)
+            elif beyond := _vagueness(memory, watcher):
+                # It came round a corner, so from somewhere that the watcher has no straight line to.
+                clue = Clue(memory.position, time, max(beyond, self.speed / 2))
+                self._changing().heard(clue, self._trust, self._world.time, functools.partial(hidden_from, watcher))
+            else:
+                self.heard(memory.position, time)
 
     def _draw(self, ground: Ground) -> HeatMap:
         return picture(self._tracking(), self._foresight)
+
+
+def _vagueness(memory: Memory, watcher: Agent) -> float:
+    """How far beyond its place a muffled noise may have been made. A sight is surer than any noise."""
+    if memory.sense in _SIGHTS:
+        return -1.0
+    perception = engine_of(watcher.world).sensing.perceptions[watcher.id]
+    return perception.beyond.get(memory.entity, 0.0) if memory.sense == "noise" else 0.0

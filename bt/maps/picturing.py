@@ -9,6 +9,8 @@ import numpy as np
 from ...common.checks import Point
 from ...eqs import HeatMap, Walker
 from ...eqs.level import Space
+from ..systems import looking
+from ..systems.zones import EYE_WIDTH
 from .base import heat_map
 from .course import Manner
 from .goals import Goals
@@ -55,3 +57,4 @@ def compile_kernels() -> None:
     tracker = Tracker(ground, Manner(1.0, 1.0, math.inf), Goals(), 1, np.random.default_rng(0), 0.0)
     tracker.saw((0.0, 0.0), 0.0, 1.0)
     picture(tracker, 1.0)
+    looking.strengths_at(np.zeros(EYE_WIDTH), (0.0, 0.0), 0.0, ground.graph.points)

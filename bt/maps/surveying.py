@@ -13,11 +13,11 @@ from ...common.errors import OutwitError
 from ...eqs import Link, Navigator, Path, Walker
 from ...eqs.level import Space
 from ...eqs.level.areas import Areas, cost_for
-from ...eqs.level.doors import may_open
 from ...eqs.level.geometry import Geometry
 from ...eqs.level.level import layout_of
 from ...eqs.level.navigating import MeshNavigator
 from ...eqs.level.overrides import SubclassNavigator
+from ...eqs.level.pricing import blocked_for
 from ...eqs.level.terrain import PreparedOverlay, Terrain
 from .cells import DIRECTIONS, Cells, find_cells
 from .graph import Graph, Places, Steps
@@ -74,10 +74,8 @@ def survey(grid: Grid, space: Space, walker: Walker) -> Ground:
 
 
 def _floor_for(walker: Walker, geometry: Geometry) -> _Floor:
-    passable = {each.leaf for name, each in geometry.doors.items() if may_open(walker, name, each.door)}
-    costs = geometry.areas.costs_for(walker)
-    blocked = frozenset([*geometry.impassable, *geometry.areas.forbidden(costs)]) - passable
-    return _Floor(geometry.terrain, blocked, geometry.areas, tuple(costs))
+    blocked = blocked_for(walker, geometry.impassable, geometry.doors, geometry.areas)
+    return _Floor(geometry.terrain, frozenset(blocked), geometry.areas, tuple(geometry.areas.costs_for(walker)))
 
 
 @functools.lru_cache(maxsize=_REMEMBERED)

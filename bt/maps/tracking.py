@@ -1,17 +1,19 @@
 """How clues, looks and time change a belief. It knows nothing of the world, nor of the target itself."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ...common.checks import Floats, Point
+from ...common.checks import Bools, Floats, Point
 from ..core.clock import TOLERANCE
 from .course import Clue, Course, Manner, Targets
 from .goals import Goals
 from .guesses import Guesses
 from .surveying import Ground
 from .walking import Wishes
+from .watching import View
 
 # The target's course is taken from the sightings of so many seconds.
 _COURSE_SECONDS = 1.5
@@ -64,28 +66,32 @@ class Tracker:
             self.guesses.note_visit(goal)
         self._catch_up(now)
 
-    def heard(self, place: Point, time: float, radius: float, trust: float, now: float) -> None:
+    def heard(self, clue: Clue, trust: float, now: float, may_be_at: Callable[[Floats], Bools] | None = None) -> None:
+        """`may_be_at` narrows down the places round the clue, unless it leaves none."""
+        place, time, radius, _ = clue
         graph = self.ground.graph
         if not trust or self._is_old(time) or (cell := graph.locate(place)) is None:
             return
         self._walk_until(now)
         costs, _, cells = graph.flood(cell, radius)
         cells.sort()
+        if may_be_at and (possible := may_be_at(graph.points[cells])).any():
+            cells = cells[possible]
         odds, self._sightings = 1 - (costs[cells] / (radius + graph.grid.cell)) ** 2, []
-        clue, root = Clue(place, time, radius), self.course.root
+        root = self.course.root
         if self.clue and root is not None and costs[root] < math.inf:
             # Footsteps come often. The ways from the last one serve as well, and need not be found again.
             clue = Clue(self.clue.place, time, radius + float(costs[root]))
         self._take(clue, cells, odds, trust, now)
         self._catch_up(now)
 
-    def update(self, now: float, views: list[Any], missed: float, doubt: float) -> None:
-        """`views` has the cells that each watcher has in view, and `missed` the chance that it overlooks one."""
+    def update(self, now: float, views: list[View], seconds: float, doubt: float) -> None:
+        """Each watcher is taken to have had its view for `seconds`."""
         self._walk_until(now)
         self.guesses.doubt(self.course.within_reach(now), doubt)
         self.unseen, kept = np.ones_like(self.unseen), self.ground.graph.is_open.astype(np.float64)
-        for cells in views:
-            kept[cells] *= missed
+        for cells, missed in views:
+            kept[cells] *= missed**seconds
             self.unseen[cells] = False
         self.guesses.rule_out(kept)
         self.guesses.settle(self.course, now, self.unseen)

@@ -5,6 +5,7 @@ from typing import Any, Self
 from ...common.errors import OutwitError, unknown
 from ..core.board import Board, Junction, SharedBoard, restore, set_parent
 from ..core.entity import Entity
+from ..maps.belief import Belief
 from ..world import Agent, World
 from .news import News
 from .roles import Roles
@@ -29,7 +30,7 @@ class Crew:
         self.agents: list[Agent] = []
         """Those of them that have trees."""
         self.leader: Entity | None = None
-        self.belief: Any = None
+        self.belief: Belief | None = None
         self.roles, self.news, self.march = Roles(rules), News(rules), March()
         self._turns = {kind: Turns(kind) for kind in rules.turns}
 
@@ -46,6 +47,21 @@ class Crew:
         if entity not in self.members:
             raise OutwitError(
                 f'{entity!r} is not in the squad "{self.rules.name}". In a fork, the squad is fork.systems[name].'
+            )
+
+    def check_added(self) -> None:
+        name = self.rules.name
+        if self.members and self.members[0].alive and self.members[0].world.systems.get(name) is not self.front:
+            raise OutwitError(
+                f'The squad "{name}" is in no world. Call world.add_system(squad), or let its members leave.'
+            )
+
+    def check_may_become(self, members: list[Entity]) -> None:
+        """A load must not take the squad away from a world that may go on."""
+        if any(each.alive for each in self.members) and not (members and members[0].world is self.members[0].world):
+            raise OutwitError(
+                f'The squad "{self.rules.name}" has members in another world. Pass a new one with no members in '
+                "systems=[...]: the save has them."
             )
 
     def join(self, entities: list[Entity]) -> None:

@@ -46,7 +46,10 @@ class News:
             for hearer in hearers:
                 if hearer in agents and not _knows_better(hearer, event):
                     # `world.notify` would stamp it with the present time.
-                    engine_of(world).sensing.perceptions[hearer.id].receive(event, world.time)
+                    perception = engine_of(world).sensing.perceptions[hearer.id]
+                    is_latest = perception.receive(event, world.time)
+                    if event.kind == REPORT:
+                        perception.alarm(event, world.time, is_latest)
 
     def get_state(self) -> dict[str, Any]:
         return {"under_way": self._under_way, "reported": self._reported, "ticket": self._ticket}

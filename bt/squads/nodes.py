@@ -32,10 +32,8 @@ _LOOK_WORK = 3000
 
 def _crew(agent: Agent) -> Crew | None:
     crew = crew_of(agent)
-    if crew is not None and agent.world.systems.get(crew.rules.name) is not crew.front:
-        raise OutwitError(
-            f'The squad "{crew.rules.name}" is in no world. Call world.add_system(squad), or let its members leave.'
-        )
+    if crew is not None:
+        crew.check_added()
     return crew
 
 

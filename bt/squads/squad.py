@@ -8,13 +8,15 @@ from ...common.checks import finite, positive
 from ...common.errors import OutwitError
 from ..core.board import Board, SharedBoard
 from ..core.entity import Entity
+from ..core.scope import KnownByName
 from ..core.settings import Number
+from ..maps.belief import Belief
 from ..world import Agent, World
 from .crew import Crew, crew_of
 from .rules import DELAY, RANGE, Rules, Score, roles_from, turns_from
 
 
-class Squad:
+class Squad(KnownByName):
     """Agents that work together. It is a system: `world.add_system(squad)`, and it steps, forks and saves with it.
 
     Args:
@@ -37,7 +39,7 @@ class Squad:
         name: str,
         members: Iterable[Entity] = (),
         *,
-        belief: Any = None,
+        belief: Belief | None = None,
         roles: Mapping[str, Score | tuple[Score, float]] | None = None,
         turns: Mapping[str, Number] | None = None,
         delay: Number = 0.0,
@@ -48,10 +50,12 @@ class Squad:
         margin: float = 0.2,
     ) -> None:
         if not (isinstance(name, str) and isinstance(members, Iterable)):
-            raise OutwitError('A squad takes a name and a list of members, as in Squad("guards", [a, b]).')
+            raise OutwitError(
+                'A squad takes a name and a list of members, as in world.add_system(bt.Squad("guards", [a, b])).'
+            )
         if not (able is None or callable(able)):
             raise OutwitError(f"able must be a function of a member, not {able!r:.80}.")
-        if not (belief is None or hasattr(belief, "watchers")):
+        if not (belief is None or isinstance(belief, Belief)):
             raise OutwitError(f"A squad's belief must be a bt.Belief, not {belief!r:.80}.")
         self.name = name
         self._rules = Rules(
@@ -83,7 +87,7 @@ class Squad:
         return self._board
 
     @property
-    def belief(self) -> Any:
+    def belief(self) -> Belief | None:
         """The `Belief` that it was given, or None."""
         return self._crew.belief
 
@@ -114,14 +118,18 @@ class Squad:
         self._crew.leave(member)
 
     def role_of(self, member: Entity) -> str | None:
+        self._crew.check_added()
         return self._crew.roles.held.get(member) if isinstance(member, Agent) else None
 
     def with_role(self, role: str) -> list[Agent]:
         self._crew.check_role(role)
+        self._crew.check_added()
         return [agent for agent, held in self._crew.roles.held.items() if held == role]
 
     def with_turn(self, kind: str = "attack") -> list[Agent]:
-        return self._crew.turns(kind).holders
+        turns = self._crew.turns(kind)
+        self._crew.check_added()
+        return turns.holders
 
     def step(self, world: World, dt: float) -> None:
         self._crew.step(world, dt)
@@ -134,6 +142,9 @@ class Squad:
         return self._crew.get_state()
 
     def set_state(self, state: dict[str, Any]) -> None:
+        # A fork's squad starts as a copy, which has the original's crew.
+        if self._crew.front is self:
+            self._crew.check_may_become(state["members"])
         self._crew = Crew(self, self._rules, self._board)
         self._crew.set_state(state)
 

@@ -23,6 +23,7 @@ from shapely.geometry.base import BaseGeometry
 from ...eqs import Level, Marker
 from ...eqs.level.changes import changes_of, has_same_walls
 from ..core.entity import Entity, added_attributes
+from ..core.scope import KnownByName
 from ..systems.engine import Engine
 from ..systems.senses import Senses
 from ..trees.children import tree_of
@@ -153,7 +154,7 @@ class Encoder:
                 return {"$departed": member | {"attributes": self._describe(added_attributes(value))}}
             case Behaviour() if (tree := tree_of(value)) and self._engine.thinking.trees.get(tree.agent.id) is tree:
                 return {"$node": [tree.agent.id, self._path_of(tree, value)]}
-            case _ if type(value) in records.SYSTEMS and self._engine.systems.get(value.name) is value:
+            case KnownByName() if self._engine.systems.get(value.name) is value:
                 return {"$system": value.name}
             case np.random.Generator() if value is roster.rng:
                 return {"$world_rng": None}

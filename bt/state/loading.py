@@ -130,7 +130,14 @@ class _Loader:
         engine, saved = self._engine, {each["name"]: each for each in self._document["systems"]}
         makers = {kind.__name__: make for kind, make in records.SYSTEMS.items()}
         ours = [makers[each["kind"]](engine.world, name) for name, each in saved.items() if "kind" in each]
-        for system in (*ours, *systems):
+        given = list(systems)
+        for system in given:
+            if type(system) in records.SYSTEMS:
+                raise OutwitError(
+                    f"{system!r} is of another world, and a load makes its own. Leave it out of systems=, and read "
+                    f'the new one from world.systems["{system.name}"].'
+                )
+        for system in (*ours, *given):
             name, order = getattr(system, "name", None), list(saved)
             later = order[order.index(name) + 1 :] if name in order else []
             engine.add_system(system, next((each for each in later if each in engine.systems), None))

@@ -29,6 +29,8 @@ class Delivery(NamedTuple):
     """Keeps those that are due together in the order that they were sent."""
     agent: Actor
     event: Event
+    beyond: float = 0.0
+    """For a noise that came round a corner, how much further off it can have been made and still be heard."""
 
 
 class WaitingNoise(NamedTuple):
@@ -46,12 +48,12 @@ class Events:
         self._waiting: list[WaitingNoise] = []
         self._sent = 0
 
-    def send(self, event: Event, agents: Iterable[Entity]) -> None:
+    def send(self, event: Event, agents: Iterable[Entity], beyond: float = 0.0) -> None:
         for agent in agents:
             if isinstance(agent, Actor) and agent.alive:
                 self._sent += 1
                 delay = reaction_time(self._sensing.perceptions[agent.id].senses, self._roster.rng)
-                heapq.heappush(self._under_way, Delivery(event.time + delay, self._sent, agent, event))
+                heapq.heappush(self._under_way, Delivery(event.time + delay, self._sent, agent, event, beyond))
 
     def sound(self, noise: Event, radius: float, muffled: bool) -> None:
         if muffled and muffling.has_walls(self._roster):
@@ -70,15 +72,15 @@ class Events:
             return
         own = roster.bodies.rows[[roster.bodies.row_of(each.id) for each in listeners]]
         ears: Floats = np.ascontiguousarray(own[:, POSITION[roster.space.axes]])
-        places, searches = muffling.heard_from(
-            roster, noise.position, radius, ears, radius * own[:, self._sensing.hearing_column]
-        )
+        reaches: Floats = radius * own[:, self._sensing.hearing_column]
+        places, searches = muffling.heard_from(roster, noise.position, radius, ears, reaches)
         if searches > 1:
             # How many doors and links there were to search from is known only now, so that work is paid for late.
             self._queue.turn(listeners[0], (searches - 1) * _SEARCH_WORK, may_succeed=False)
-        for agent, place in zip(listeners, places, strict=True):
+        for agent, place, reach in zip(listeners, places, reaches.tolist(), strict=True):
             if place is not None:
-                self.send(Event(noise.kind, noise.time, place, noise.source, noise.data), [agent])
+                beyond = 0.0 if place == noise.position else max(reach - agent.distance_to(place), 0.0)
+                self.send(Event(noise.kind, noise.time, place, noise.source, noise.data), [agent], beyond)
 
     def _listeners(self, noise: Event, radius: float) -> list[Actor]:
         """Those who would hear it if nothing were in the way."""
@@ -99,9 +101,9 @@ class Events:
         if self._waiting:
             self._take_turns()
         while self._under_way and self._under_way[0].due <= (now := self._roster.clock.time) + TOLERANCE:
-            _, _, agent, event = heapq.heappop(self._under_way)
+            _, _, agent, event, beyond = heapq.heappop(self._under_way)
             if agent.alive:
-                self._sensing.perceptions[agent.id].be_told(event, now)
+                self._sensing.perceptions[agent.id].be_told(event, now, beyond)
 
     def _take_turns(self) -> None:
         """A noise waits in the line of one listener. If that one leaves, its ticket is cancelled and it asks again."""

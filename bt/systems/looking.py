@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...common.checks import Bools, Floats, Ints
+from ...common.checks import Bools, Floats, Ints, Point
 from ...common.jit import inlined, kernel
 from ...eqs.level.kernels.predicates import norm
 from ..core.bodies import HEADING, NO_TEAM, RADIUS, TEAM, X, Y, Z
@@ -27,6 +27,23 @@ def strength_for(eye: Floats, me: Floats, other: Floats, ahead_x: float, ahead_y
     dx, dy = other[X] - me[X], other[Y] - me[Y]
     along, across = dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y
     return _strength(eye, along, across, norm(dx, dy), _distance(me, other), other[RADIUS])
+
+
+def strengths_at(eye: Floats, here: Point, heading: float, points: Floats) -> Floats:
+    """`zones.strength` for bare points on the eye's floor."""
+    found = np.empty(len(points))
+    _strengths_at(eye, float(here[0]), float(here[1]), math.cos(heading), math.sin(heading), points, found)
+    return found
+
+
+@kernel
+def _strengths_at(
+    eye: Floats, x: float, y: float, ahead_x: float, ahead_y: float, points: Floats, found: Floats
+) -> None:
+    for i in range(len(points)):
+        dx, dy = points[i, 0] - x, points[i, 1] - y
+        along, across, distance = dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y, norm(dx, dy)
+        found[i] = _strength(eye, along, across, distance, distance, 0.0)
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...common.checks import Point
 from ...common.errors import OutwitError
+from ...eqs import Sight
 from ..core.bodies import STANCE
 from ..core.clock import TOLERANCE
 from ..core.entity import Actor, Entity, body_of, stance_of
@@ -18,7 +19,7 @@ LastSensed = tuple[Point, float, str]
 """Where, when and how."""
 
 _MOST_EVENTS = 256
-_ALARMING = ("noise", "damage", "sighting")
+_SURE = ("damage", "sighting")
 
 
 class Sensed(NamedTuple):
@@ -33,6 +34,7 @@ class Sensed(NamedTuple):
     events: list[tuple[float, Event]]
     meters: Sequence[Meter] = ()
     has_yet_to_look: bool = False
+    beyond: Sequence[tuple[Entity, float]] = ()
 
 
 class Perception:
@@ -42,6 +44,7 @@ class Perception:
         "agent",
         "aware_at",
         "awareness",
+        "beyond",
         "events",
         "eye",
         "noticed",
@@ -65,13 +68,15 @@ class Perception:
         self.scanned: list[Entity] = []
         self.noticed: list[Entity] = []
         self.traces: dict[Entity, LastSensed] = {}
+        self.beyond: dict[Entity, float] = {}
+        """For each whose latest noise came round a corner, how much further off that may have been made."""
         self.events: list[tuple[float, Event]] = []
 
     def in_view(self, point: Point, stance: float = 0.0) -> bool:
         """`stance` is that of whoever is at the point."""
         if self.eye is not None:
             return self._is_in_zones(self.eye, point, stance, 0.0)
-        eye, senses, sight = self.agent.position, self.senses, self._roster.space.sight
+        eye, senses = self.agent.position, self.senses
         dx, dy = point[0] - eye[0], point[1] - eye[1]
         distance = math.sqrt(dx * dx + dy * dy)
         if (distance if len(eye) == 2 else math.dist(eye, point)) > senses.sight:
@@ -80,12 +85,14 @@ class Perception:
             heading = self.agent.heading
             if dx * math.cos(heading) + dy * math.sin(heading) < distance * cone_cosine(senses.fov):
                 return False
-        if sight is None:
-            return True
-        own = self._body.flat[self._body.at + STANCE]
-        if own or stance:
-            sight = sight.at_height(min(own or math.inf, stance or math.inf))
-        return sight.clear_line(eye, point)
+        return (sight := self._sight_of(stance)) is None or sight.clear_line(eye, point)
+
+    def _sight_of(self, stance: float) -> Sight | None:
+        """For lines to one who has this stance. The lower of the two decides what low cover hides."""
+        sight, own = self._roster.space.sight, self._body.flat[self._body.at + STANCE]
+        if sight is None or not (own or stance):
+            return sight
+        return sight.at_height(min(own or math.inf, stance or math.inf))
 
     def has_in_view(self, entity: Entity) -> bool:
         """As `in_view`, by the entity's stance, width and visibility."""
@@ -96,18 +103,13 @@ class Perception:
         return is_in_view and (self.senses.visibility is None or visibility_of(self.senses, self.agent, entity) > 0)
 
     def _is_in_zones(self, eye: tuple[float, ...], point: Point, stance: float, radius: float) -> bool:
-        here, heading, sight = self.agent.position, self.agent.heading, self._roster.space.sight
+        here, heading = self.agent.position, self.agent.heading
         dx, dy, ahead_x, ahead_y = point[0] - here[0], point[1] - here[1], math.cos(heading), math.sin(heading)
         level = math.sqrt(dx * dx + dy * dy)
         distance = level if here[2:] == point[2:] else math.dist(here, point)
         if not strength(eye, dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y, level, distance, radius):
             return False
-        if sight is None:
-            return True
-        own = self._body.flat[self._body.at + STANCE]
-        if own or stance:
-            sight = sight.at_height(min(own or math.inf, stance or math.inf))
-        if sight.clear_line(here, point):
+        if (sight := self._sight_of(stance)) is None or sight.clear_line(here, point):
             return True
         if not (radius and eye[IS_WIDE]):
             return False
@@ -182,15 +184,23 @@ class Perception:
         self.traces[entity] = (position, now, "sighting")
         return True
 
-    def be_told(self, event: Event, now: float) -> None:
+    def be_told(self, event: Event, now: float, beyond: float = 0.0) -> None:
         """Take in an event that has come from the world."""
         source = event.source
         if self.senses.hears and event.kind == "noise" and source is not None and not self._is_target(source):
             self._keep(event, now)
             return
         is_latest = self.receive(event, now)
-        if self.awareness is not None and event.kind in _ALARMING and (source is None or self._is_target(source)):
-            is_sure = source is not None and event.kind != "noise"
+        if is_latest and source is not None and (beyond or source in self.beyond):
+            self.beyond[source] = beyond
+        if event.kind == "noise" or event.kind in _SURE:
+            self.alarm(event, now, is_latest)
+
+    def alarm(self, event: Event, now: float, is_latest: bool) -> None:
+        """Raise its awareness of an event's source. `is_latest` is what `receive` gave for the event."""
+        source = event.source
+        if self.awareness is not None and (source is None or self._is_target(source)):
+            is_sure = source is not None and event.kind in _SURE
             for change in self.awareness.alarm(source, event.position, is_sure, is_latest or source is None):
                 self.note(change, now)
 
@@ -223,6 +233,7 @@ class Perception:
     def _tidy(self, now: float) -> None:
         oldest = now - self.senses.memory
         self.traces = {entity: trace for entity, trace in self.traces.items() if trace[1] > oldest}
+        self.beyond = {entity: length for entity, length in self.beyond.items() if entity in self.traces}
         self.aware_at = {entity: time for entity, time in self.aware_at.items() if entity.alive}
 
     def take(self, kind: str, now: float) -> list[Event]:
@@ -244,15 +255,15 @@ class Perception:
 
     def get_state(self, has_yet_to_look: bool) -> Sensed:
         sensed = self.aware_at, self.scanned, self.noticed, self.traces, self.events
-        return Sensed(
-            self.agent, self.senses, *sensed, self.awareness.get_state() if self.awareness else (), has_yet_to_look
-        )
+        meters = self.awareness.get_state() if self.awareness else ()
+        return Sensed(self.agent, self.senses, *sensed, meters, has_yet_to_look, tuple(self.beyond.items()))
 
     def set_state(self, state: Sensed | None) -> None:
         """It has been given its senses before."""
         if state is not None:
-            _, _, self.aware_at, self.scanned, self.noticed, self.traces, self.events, meters, _ = state
+            _, _, self.aware_at, self.scanned, self.noticed, self.traces, self.events, meters, _, beyond = state
+            self.beyond = dict(beyond)
             if self.awareness is not None:
                 self.awareness.set_state(meters)
         elif not self.is_as_new:
-            self.aware_at, self.scanned, self.noticed, self.traces, self.events = {}, [], [], {}, []
+            self.aware_at, self.scanned, self.noticed, self.traces, self.events, self.beyond = {}, [], [], {}, [], {}

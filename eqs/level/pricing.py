@@ -35,6 +35,18 @@ class _View:
     """Those that it would have to open."""
 
 
+def blocked_for(
+    walker: Walker, impassable: list[PreparedOverlay], doors: Mapping[str, PreparedDoor], areas: Areas
+) -> tuple[PreparedOverlay, ...]:
+    """What a walker must go round: all that is impassable but the doors that it can open, and forbidden areas."""
+    leaves = {each.leaf for each in _openable(walker, doors).values()}
+    return (*(each for each in impassable if each not in leaves), *areas.forbidden(areas.costs_for(walker)))
+
+
+def _openable(walker: Walker, doors: Mapping[str, PreparedDoor]) -> dict[str, PreparedDoor]:
+    return {name: each for name, each in doors.items() if may_open(walker, name, each.door)}
+
+
 class PricingNavigator(MeshNavigator):
     """What physically blocks is the same for all. Ways are found on each walker's own view.
 
@@ -158,9 +170,8 @@ class PricingNavigator(MeshNavigator):
 
     def _new_view(self, walker: Walker) -> _View:
         area_costs = self._areas.costs_for(walker)
-        doors = {name: each for name, each in self._doors.items() if may_open(walker, name, each.door)}
-        leaves = {each.leaf for each in doors.values()}
-        blocked = (*(each for each in self._overlays if each not in leaves), *self._areas.forbidden(area_costs))
+        doors = _openable(walker, self._doors)
+        blocked = blocked_for(walker, self._overlays, doors, self._areas)
         open_ground = self._remembered(blocked, lambda: self._open_ground(list(blocked)))
         open_ground.prepare(walker)
         usable, router = [1.0 if each == math.inf else each for each in area_costs], None

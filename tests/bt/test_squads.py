@@ -95,10 +95,6 @@ def hunt():
     return *squad_of(2, world=world, spawn={"senses": bt.Senses(sight=3)}, belief=belief), belief
 
 
-needs_belief = pytest.mark.skipif(not hasattr(bt, "Belief"), reason="there is no bt.Belief")
-
-
-@needs_belief
 def test_the_members_that_stand_watch_for_the_belief_which_two_squads_may_share():
     world, squad, (a, b), belief = hunt()
     world.add_system(bt.Squad("other", [c := world.spawn(idle)], belief=belief))
@@ -114,7 +110,6 @@ def test_the_members_that_stand_watch_for_the_belief_which_two_squads_may_share(
         bt.Squad("astray", [bt.World().spawn(idle)], belief=belief)
 
 
-@needs_belief
 def test_a_fork_and_a_load_have_a_belief_of_their_own(tmp_path):
     world, _, agents, belief = hunt()
     run(world, 0.3)
