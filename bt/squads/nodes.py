@@ -13,9 +13,10 @@ from ..core.settings import Number, Setting
 from ..nodes.base import Condition, Node, may_start
 from ..nodes.decorators import Decorator
 from ..nodes.moving import Mover
+from ..systems.moves import Manner
 from ..systems.senses import Event, Memory
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS
-from ..world import Agent
+from ..world import Agent, engine_of
 from .crew import Crew, crew_of
 from .places import Aim, Outlook
 from .rules import LIMIT
@@ -181,6 +182,10 @@ class InFormation(Mover):
         if crew := crew_of(self.agent):
             crew.march.release(self)
 
+    def _manner(self) -> Manner:
+        """Its goal is already where its place will be."""
+        return "follow"
+
     def _look(self, march: March, leader: Entity) -> Aim:
         spacing = self._spacing(leader)
         rank, track = march.place_of(self, leader, spacing)
@@ -192,11 +197,12 @@ class InFormation(Mover):
         return aim if aim and self.world.has_reached(self._in_file_until) else outlook.in_file()
 
     def _take(self, aim: Aim) -> None:
-        """A move keeps the speed and the distance that it began with, so others take a new one."""
-        speed = min(aim.speed, self.agent.speed * _HURRY.now(self.hurry, self.board))
-        if aim.goal is None or aim.within != self._within or not math.isclose(speed, self.speed or 0.0, rel_tol=0.05):
+        """A move keeps the distance that it began with, so another takes a new one."""
+        self.speed = min(aim.speed, self.agent.speed * _HURRY.now(self.hurry, self.board))
+        if aim.goal is None or aim.within != self._within:
             super().terminate(INVALID)
-            self.speed = speed
+        elif self._order is not None and self._order.status == "moving":
+            engine_of(self.world).movement.set_pace(self._order, self.speed)
         self._goal, self._within = aim.goal, aim.within
 
     def _spacing(self, leader: Entity) -> float:
