@@ -83,8 +83,13 @@ def list_in_cones(rows: Floats, by_x: Any, eyes: Floats, found: Ints, lines: Flo
 
 @kernel
 def list_sides(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints, pairs: Any, lines: Floats) -> int:
-    """List the lines to both sides of each wide body whose centre is hidden, and its place in `found`."""
-    count = 0
+    """After the lines to the centres, list those to both sides of each wide body that is not `clear`.
+
+    Returns how many lines there are in all. `pairs` gets the place in `found` of each.
+    """
+    count = len(found)
+    for i in range(count):
+        pairs[i] = i
     for k in range(len(eyes)):
         me = rows[int(eyes[k, ROW])]
         for i in range(ends[k], ends[k + 1] if eyes[k, IS_WIDE] else 0):
@@ -100,6 +105,13 @@ def list_sides(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints
                     lines[0, count, 2], lines[1, count, 2] = me[Z], other[Z]
                 count += 1
     return count
+
+
+@kernel
+def clear_by_sides(clear: Bools, pairs: Any, are_clear: Bools, first: int) -> None:
+    """`are_clear` is about the lines from the `first` on."""
+    for line in range(len(are_clear)):
+        clear[pairs[first + line]] |= are_clear[line]
 
 
 @kernel
@@ -131,4 +143,6 @@ def compile_kernels() -> None:
 @functools.cache
 def compile_sides() -> None:
     rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
-    list_sides(rows, rows, np.ones(1, np.bool_), indices, indices, np.zeros(1, np.intp), np.zeros((2, 1, 2)))
+    clear, pairs = np.ones(1, np.bool_), np.zeros(1, np.intp)
+    list_sides(rows, rows, clear, indices, indices, pairs, np.zeros((2, 1, 2)))
+    clear_by_sides(clear, pairs, clear, 0)

@@ -48,18 +48,22 @@ _advanced, _ranked = inlined(advanced), inlined(ranked)
 
 
 @inlined
-def _bring_to(time: float, meter: Floats, tuning: Floats, k: int, changes: Floats, count: int) -> int:
-    """Lists a change of stage as (eye, target, rank before, rank after, x, y, z), and returns the new count."""
+def _list(meter: Floats, rank: int, k: int, news: Floats, count: int) -> int:
+    """Adds (eye, target, rank before, rank after, x, y, z) to the news, and returns the new count."""
+    row = news[count]
+    row[0], row[1], row[2], row[3] = k, meter[TARGET], meter[RANK], rank
+    row[4], row[5], row[6] = meter[PLACE], meter[PLACE + 1], meter[PLACE + 2]
+    meter[RANK] = rank
+    return count + 1
+
+
+@inlined
+def _bring_to(time: float, meter: Floats, tuning: Floats, k: int, news: Floats, count: int) -> int:
+    """Lists any change of stage."""
     if time > meter[SINCE]:
         meter[VALUE], meter[SINCE] = _advanced(meter[VALUE], meter[RATE], time - meter[SINCE]), time
     rank = _ranked(meter[VALUE], int(meter[RANK]), tuning)
-    if rank == meter[RANK]:
-        return count
-    change = changes[count]
-    change[0], change[1], change[2], change[3] = k, meter[TARGET], meter[RANK], rank
-    change[4], change[5], change[6] = meter[PLACE], meter[PLACE + 1], meter[PLACE + 2]
-    meter[RANK] = rank
-    return count + 1
+    return count if rank == meter[RANK] else _list(meter, rank, k, news, count)
 
 
 @kernel
@@ -77,18 +81,18 @@ def _take_in(
     blocks: Any,
     tunings: Floats,
     where: Any,
-    changes: Floats,
-    glimpses: Ints,
-) -> tuple[int, int]:
-    """Returns how many changes and glimpses it has listed; or -1, with nothing done, if a block may overflow.
+    news: Floats,
+) -> tuple[int, bool]:
+    """Returns how much news it has listed, and whether anyone has a meter left.
 
+    If a block may overflow, it does nothing and returns -1.
     `where` is scratch: by a target's id, the row of its meter, which is believed only if that row agrees.
     """
     for k in range(len(eyes)):
         slot = int(eyes[k, SLOT])
         if slot >= 0 and blocks[slot, COUNT] + ends[k + 1] - ends[k] > blocks[slot, ROOM]:
-            return -1, -1
-    changed = glimpsed = 0
+            return -1, True
+    listed = 0
     for k in range(len(eyes)):
         slot = int(eyes[k, SLOT])
         if slot < 0 or not (blocks[slot, COUNT] or ends[k + 1] > ends[k]):
@@ -97,7 +101,7 @@ def _take_in(
         ahead_x, ahead_y, end = math.cos(me[HEADING]), math.sin(me[HEADING]), start + blocks[slot, COUNT]
         # What this look finds is taken to have been so since the step began.
         for m in range(start, end):
-            changed = _bring_to(before, meters[m], tuning, k, changes, changed)
+            listed = _bring_to(before, meters[m], tuning, k, news, listed)
             meters[m, RATE], where[int(meters[m, TARGET])] = tuning[FALL], m
         for i in range(ends[k], ends[k + 1]):
             if not clear[i]:
@@ -111,29 +115,33 @@ def _take_in(
             meter[RATE] = tuning[RISE] * strength_for(eyes[k], me, other, ahead_x, ahead_y)
             meter[RATE] *= shares[i] if len(shares) else 1.0
             meter[PLACE], meter[PLACE + 1], meter[PLACE + 2] = other[X], other[Y], other[Z]
-            changed = _bring_to(now, meter, tuning, k, changes, changed)
+            listed = _bring_to(now, meter, tuning, k, news, listed)
             clear[i] = meter[RANK] == tuning[TOP]
             if 0 < meter[RANK] < tuning[TOP]:
-                glimpses[0, glimpsed], glimpses[1, glimpsed] = k, found[i]
-                glimpsed += 1
+                listed = _list(meter, int(meter[RANK]), k, news, listed)
         kept = start
         for m in range(start, end):
             if meters[m, RATE] < 0:
-                changed = _bring_to(now, meters[m], tuning, k, changes, changed)
+                listed = _bring_to(now, meters[m], tuning, k, news, listed)
             if meters[m, VALUE] > 0 or meters[m, RATE] > 0:
                 for column in range(WIDTH if kept < m else 0):
                     meters[kept, column] = meters[m, column]
                 kept += 1
         blocks[slot, COUNT] = kept - start
-    return changed, glimpsed
+    for slot in range(len(blocks)):
+        if blocks[slot, COUNT]:
+            return listed, True
+    return listed, False
 
 
 class Meters:
     def __init__(self) -> None:
         self.blocks, self.tunings = np.zeros((0, 3), np.int64), np.zeros((0, ENDS + MOST_STAGES))
-        self._table, self._changes, self._used = np.empty((0, WIDTH)), np.empty((0, 7)), 0
+        self._table, self._news, self._used = np.empty((0, WIDTH)), np.empty((0, 7)), 0
+        self.may_have_any = False
+        """If not, a look that finds no one changes nothing."""
         self._free: list[int] = []
-        self._where, self._glimpses = np.zeros(1, np.int64), np.empty((2, 0), np.int32)
+        self._where = np.zeros(1, np.int64)
 
     def open(self) -> int:
         """Returns the slot of a new, empty block."""
@@ -157,6 +165,7 @@ class Meters:
         self._make_room(slot, len(meters))
         self.blocks[slot, COUNT] += len(meters)
         self.of(slot)[-len(meters) :] = meters
+        self.may_have_any = True
 
     def take_in(
         self,
@@ -166,10 +175,10 @@ class Meters:
         eyes: Floats,
         view: tuple[Ints, Ints, Bools, Floats],
         span: tuple[float, float],
-    ) -> tuple[Floats, Ints] | None:
+    ) -> list[list[float]]:
         """Bring the meters of these eyes up to date, and leave as clear only what they are fully aware of.
 
-        Returns the changes of stage, and the eye and the row of each glimpse; or None if there are neither.
+        Returns the changes of stage, as `_list` has them. A glimpse is listed as a change to the same stage.
 
         Args:
             ids: The entity of each row.
@@ -180,13 +189,11 @@ class Meters:
         if len(self._where) <= next_id:
             # The last is that of NO_ONE.
             self._where = np.zeros(2 * next_id + 1, np.int64)
-        if self._glimpses.shape[1] < len(view[0]):
-            self._glimpses = np.empty((2, len(view[0])), np.int32)
         while True:
-            table = self._table, self.blocks, self.tunings, self._where, self._changes
-            changed, glimpsed = _take_in(rows, ids, eyes, *view, *span, *table, self._glimpses)
-            if changed >= 0:
-                return (self._changes[:changed], self._glimpses[:, :glimpsed]) if changed or glimpsed else None
+            table = self._table, self.blocks, self.tunings, self._where, self._news
+            listed, self.may_have_any = _take_in(rows, ids, eyes, *view, *span, *table)
+            if listed >= 0:
+                return self._news[:listed].tolist() if listed else []
             slots, more = eyes[:, SLOT].astype(np.intp), np.diff(view[1])
             are_short = (slots >= 0) & (self.blocks[slots, COUNT] + more > self.blocks[slots, ROOM])
             for slot, count in zip(slots[are_short].tolist(), more[are_short].tolist(), strict=True):
@@ -205,8 +212,8 @@ class Meters:
         table, self._used = np.empty((2 * self.blocks[:, ROOM].sum(), WIDTH)), 0
         for each in np.flatnonzero(self.blocks[:, ROOM]).tolist():
             self._move(each, self.blocks.item(each, ROOM), table)
-        # In one look, a meter may change its stage by its old rate and again by its new one.
-        self._table, self._changes = table, np.empty((2 * len(table), 7))
+        # In one look, a meter may change its stage by its old rate and again by its new one, and be glimpsed.
+        self._table, self._news = table, np.empty((3 * len(table), 7))
 
     def _move(self, slot: int, room: int, table: Floats) -> None:
         meters = self.of(slot)

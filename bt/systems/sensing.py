@@ -23,6 +23,8 @@ from .zones import EYE_WIDTH, ROW, eye_of, sees_sides
 
 _pack = struct.Struct(f"{EYE_WIDTH}d").pack
 _NO_SHARES = np.empty(0)
+# In units of the query budget: for each body in the zones of a look, and for each call of a `visibility`.
+_AWARENESS_WORK, _HOOK_WORK = 5, 30
 
 
 class Sensing:
@@ -108,7 +110,7 @@ class Sensing:
             ids = sorted(self._yet_to_look.union(agent.id for agent in agents))
             agents, self._yet_to_look = [self.perceptions[id].agent for id in ids], set()
         due = [agent.id for agent in agents if agent.id in self._eyes and agent.enabled]
-        if self._meters and len(due) < len(agents):
+        if self._meters and len(due) < min(len(agents), len(self._eyes)):
             self._shut_eyes(agents, now - dt)
         if not due:
             return
@@ -117,13 +119,16 @@ class Sensing:
         of, width = bodies.of, len(bodies.columns)
         eyes[:, ROW] = [of[id].at // width for id in due]
         found, ends, clear = self._viewing.look(eyes, bool(self._wide))
-        shares = self._ask_the_game(lookers, found, ends, clear) if self._hooked else _NO_SHARES
-        if self._meters:
+        shares, work = self._ask_the_game(lookers, found, ends, clear) if self._hooked else (_NO_SHARES, 0)
+        if self._meters and (len(found) or self._meters.may_have_any):
             self._grow_aware(self._meters, lookers, eyes, (found, ends, clear, shares), (float(now - dt), float(now)))
+            work += _AWARENESS_WORK * len(found)
+        if work:
+            world.systems["query"].spend(work)
         if len(found):
             looking.keep_nearest_first(bodies.rows, eyes, clear, found, ends)
         lasts = ends.tolist()
-        seen, traces = self._sensed(found[: lasts[-1]], "sighting") if lasts[-1] else ([], [])
+        seen, traces = self._sensed(found[: lasts[-1]]) if lasts[-1] else ([], [])
         for perception, first, last in zip(lookers, lasts, lasts[1:], strict=False):
             if first < last or perception.scanned:
                 perception.scan(seen[first:last], traces[first:last])
@@ -133,14 +138,14 @@ class Sensing:
             if not agent.enabled and (awareness := self.perceptions[agent.id].awareness):
                 awareness.look_away(time)
 
-    def _sensed(self, found: Ints, sense: str) -> tuple[list[Entity], list[LastSensed]]:
+    def _sensed(self, found: Ints) -> tuple[list[Entity], list[LastSensed]]:
         roster, rows, ids = self._roster, self._roster.bodies.rows, self._roster.bodies.ids
         entities = list(map(roster.entities.__getitem__, map(ids.__getitem__, found.tolist())))
         places = zip(*[rows[found, column].tolist() for column in POSITION[roster.space.axes]], strict=True)
-        return entities, list(zip(places, repeat(roster.clock.time), repeat(sense)))
+        return entities, list(zip(places, repeat(roster.clock.time), repeat("sighting")))
 
-    def _ask_the_game(self, lookers: list[Perception], found: Ints, ends: Ints, clear: Bools) -> Floats:
-        """The visibility of each that is found. One that has none is no longer clear."""
+    def _ask_the_game(self, lookers: list[Perception], found: Ints, ends: Ints, clear: Bools) -> tuple[Floats, int]:
+        """The visibility of each that is found, and the work. One that has none is no longer clear."""
         roster, shares, (pairs,) = self._roster, np.ones(len(found)), clear.nonzero()
         who = map(lookers.__getitem__, (ends.searchsorted(pairs, "right") - 1).tolist())
         whom = [roster.entities[roster.bodies.ids[row]] for row in found[pairs].tolist()]
@@ -149,21 +154,20 @@ class Sensing:
         if cast != (roster.next_id, len(roster.entities)):
             raise OutwitError("A visibility function has added or removed an entity. It may only read the world.")
         clear &= shares > 0
-        return shares
+        return shares, _HOOK_WORK * len(pairs)
 
     def _grow_aware(self, table: meters.Meters, lookers: list[Perception], eyes: Floats, view: Any, span: Any) -> None:
         roster, now = self._roster, self._roster.clock.time
         if self._ids_as_of != (cast := (roster.next_id, len(roster.entities))):
             self._ids, self._ids_as_of = np.array(roster.bodies.ids, np.int64), cast
-        if not (news := table.take_in(roster.bodies.rows, self._ids, roster.next_id, eyes, view, span)):
-            return
-        changes, glimpses = news
-        for k, id, before, after, *place in changes[:, : 4 + roster.space.axes].tolist():
-            if (target := roster.entities.get(id)) is not None or id == meters.NO_ONE:
-                lookers[int(k)].note((target, tuple(place), int(before), int(after)), now)
-        if glimpses.size:
-            for k, entity, trace in zip(glimpses[0].tolist(), *self._sensed(glimpses[1], "glimpse"), strict=True):
-                lookers[k].traces[entity] = trace
+        news = table.take_in(roster.bodies.rows, self._ids, roster.next_id, eyes, view, span)
+        entities, is_flat = roster.entities, roster.space.axes == 2
+        for k, id, before, after, x, y, z in news:
+            target, place = entities.get(int(id)), (x, y) if is_flat else (x, y, z)
+            if target is not None and before == after:
+                lookers[int(k)].traces[target] = place, now, "glimpse"
+            elif target is not None or id == meters.NO_ONE:
+                lookers[int(k)].note((target, place, int(before), int(after)), now)
 
     def forget(self, entity: Entity) -> None:
         if perception := self.perceptions.pop(entity.id, None):

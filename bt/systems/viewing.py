@@ -11,6 +11,10 @@ from ..core.roster import Roster
 from . import looking
 from .zones import ROW
 
+# Up to this many pairs, asking a level a second time costs more than the side rays that it would save.
+_FEW = 16
+_NONE_CLEAR, _NO_PAIRS = np.zeros(_FEW, np.bool_), np.zeros(0, np.bool_)
+
 
 class Viewing:
     """It holds only scratch arrays, so an answer lasts until the next question."""
@@ -18,8 +22,7 @@ class Viewing:
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
         self._found, self._lines = np.empty(0, np.int32), np.empty((2, 0, 2))
-        self._pairs, self._side_lines = np.empty(0, np.intp), self._lines
-        self._all_clear = np.ones(0, np.bool_)
+        self._pairs = np.empty(0, np.intp)
 
     def look(self, eyes: Floats, any_is_wide: bool) -> tuple[Ints, Ints, Bools]:
         """The rows in the eyes' zones, where those of each eye end, and which of them no wall hides."""
@@ -29,30 +32,36 @@ class Viewing:
             rows, by_x, eyes, self._found, self._lines, ends
         ):
             room = 4 * len(self._found) + 256
-            self._found, self._lines = np.empty(room, np.int32), np.empty((2, room, axes))
-            self._pairs, self._side_lines = np.empty(2 * room, np.intp), np.empty((2, 2 * room, axes))
-            self._all_clear = np.ones(room, np.bool_)
+            self._found, self._lines = np.empty(room, np.int32), np.empty((2, 3 * room, axes))
+            self._pairs = np.empty(3 * room, np.intp)
         count = ends.item(-1)
         found = self._found[:count]
         if sight is None or not count:
-            return found, ends, self._all_clear[:count].copy()
+            return found, ends, np.ones(count, np.bool_) if count else _NO_PAIRS
         heights = None
         if sight.at_height(0.0) is not sight:
             stances = np.where(rows[:, STANCE] > 0, rows[:, STANCE], math.inf)
             heights = np.minimum(stances[eyes[:, ROW].astype(np.intp).repeat(np.diff(ends))], stances[found])
-        clear = _clear(sight, self._lines[0, :count], self._lines[1, :count], heights, slice(None))
-        if any_is_wide and (sides := looking.list_sides(rows, eyes, clear, found, ends, self._pairs, self._side_lines)):
-            pairs, starts, points = self._pairs[:sides], self._side_lines[0, :sides], self._side_lines[1, :sides]
-            clear[pairs[_clear(sight, starts, points, heights, pairs)]] = True
+        if any_is_wide and count <= _FEW and self._roster.own_sight is None:
+            lines = looking.list_sides(rows, eyes, _NONE_CLEAR, found, ends, self._pairs, self._lines)
+            clear = self._clear(sight, 0, lines, heights, self._pairs)
+            looking.clear_by_sides(clear, self._pairs, clear, 0)
+            return found, ends, clear[:count]
+        clear = self._clear(sight, 0, count, heights, None)
+        if (
+            any_is_wide
+            and (lines := looking.list_sides(rows, eyes, clear, found, ends, self._pairs, self._lines)) > count
+        ):
+            looking.clear_by_sides(clear, self._pairs, self._clear(sight, count, lines, heights, self._pairs), count)
         return found, ends, clear
 
-
-def _clear(sight: Any, starts: Floats, ends: Floats, heights: Floats | None, pairs: Any) -> Bools:
-    """`heights[pairs]` has the lower stance for each line, if there is low cover."""
-    clear = sight.clear_lines(starts, ends)
-    if heights is not None:
-        lower = heights[pairs]
-        for height in np.unique(lower[clear & (lower < math.inf)]).tolist():
-            low = clear & (lower == height)
-            clear[low] = sight.at_height(height).clear_lines(starts[low], ends[low])
-    return clear
+    def _clear(self, sight: Any, first: int, end: int, heights: Floats | None, pairs: Any) -> Bools:
+        """With low cover, `heights` has the lower stance of each pair. `pairs` has each line's, unless it is None."""
+        eyes, targets = self._lines[0, first:end], self._lines[1, first:end]
+        clear = sight.clear_lines(eyes, targets)
+        if heights is not None:
+            lower = heights if pairs is None else heights[pairs[first:end]]
+            for height in np.unique(lower[clear & (lower < math.inf)]).tolist():
+                low = clear & (lower == height)
+                clear[low] = sight.at_height(height).clear_lines(eyes[low], targets[low])
+        return clear
