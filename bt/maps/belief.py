@@ -256,11 +256,12 @@ class Belief(Map):
         tracker, now = self._tracking(), self._world.time
         watchers = [each for each in self.watchers if each.enabled]
         seconds, self._looked_at = max(now - self._looked_at, 0.0), now
+        news_at = self._news_at
         self._take_news(watchers)
         if self.age <= TOLERANCE:
             # The target is being sensed right now, so what is in view is no evidence against it.
             return
-        if self.age <= seconds + TOLERANCE:
+        if self._news_at != news_at or self.age <= seconds + TOLERANCE:
             # For the search that finds all ways from a new clue.
             engine_of(self._world).queue.spend(2 * ground.graph.grid.size)
         views = [view_of(ground.graph, each, self._height, self._notice) for each in watchers]

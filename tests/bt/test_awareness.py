@@ -380,3 +380,32 @@ def test_can_see_obeys_the_visibility_and_the_width_of_an_entity_but_not_of_a_po
     assert (guard.can_see(player), guard.can_see(player.position)) == (True, False)
     player.board["light"], player.position = 0, (3, 0)
     assert (guard.can_see(player), guard.can_see(player.position)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "work"), [({}, 0), ({"detection": 1}, 3 * 5), ({"visibility": lambda agent, target: 1}, 3 * 30)]
+)
+def test_awareness_and_visibility_are_paid_from_the_query_budget(options, work):
+    world = bt.World(query_budget=1)
+    world.spawn(idle, senses=bt.Senses(sight=10, **options))
+    for x in (1, 2, 3, 50):
+        world.add(at=(x, 0))
+    world.step(0.1)
+    assert world.systems["query"].get_state()["query_spent"] == max(work - 1, 0)
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_few_bodies_or_many_are_seen_by_their_sides_as_can_see_says(count):
+    pillars = [shapely.box(x, y, x + 0.6, y + 0.6) for x in (3, 6) for y in range(1, 10, 2)]
+    level = eqs.Level((0, 0, 12, 12), pillars).with_obstacle("pew", shapely.box(2, 0, 2.2, 5), height=1)
+    world, rng = bt.World(level), np.random.default_rng(count)
+    guard = world.spawn(idle, (1, 6), senses=bt.Senses(wide_bodies=True))
+    others, by_a_side = [world.add(radius=0.5) for _ in range(count)], 0
+    for _ in range(15):
+        for each in others:
+            each.position = rng.uniform((8, 1), 11)
+            world.set_stance(each, 0.5 if rng.random() < 0.3 else None)
+        world.step(0.1)
+        assert set(guard.visible) == set(filter(guard.can_see, others))
+        by_a_side += sum(not guard.can_see(each.position) for each in guard.visible)
+    assert by_a_side > 3
