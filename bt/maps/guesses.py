@@ -75,6 +75,10 @@ class Guesses:
             rows = evenly(likeness, moved, self.rng.random()), evenly(self.weights, count - moved, self.rng.random())
             self.stray *= 1 - moved / count
             self._keep(np.concatenate(rows))
+            if moved < count:
+                # The stray chance comes out of the share that stays.
+                self.weights[:moved] = 1 / count
+                self.weights[moved:] = 1 / count - self.stray.sum() / (count - moved)
             self._place(slice(moved), self.rng.permutation(cells[evenly(odds, moved, self.rng.random())]), True)
         # A guess is in a cell until it reaches the middle of the next, which a head start of half a cell makes up for.
         self.numbers[:moved, DUE] = -min(late, _LONGEST) - self.rng.random(moved) * graph.grid.cell / speed

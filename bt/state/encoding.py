@@ -154,7 +154,9 @@ class Encoder:
                 return {"$departed": member | {"attributes": self._describe(added_attributes(value))}}
             case Behaviour() if (tree := tree_of(value)) and self._engine.thinking.trees.get(tree.agent.id) is tree:
                 return {"$node": [tree.agent.id, self._path_of(tree, value)]}
-            case KnownByName() if self._engine.systems.get(value.name) is value:
+            case KnownByName():
+                if self._engine.systems.get(value.name) is not value:
+                    raise NotData(value, "It is not among this world's systems, so let nothing refer to it.")
                 return {"$system": value.name}
             case np.random.Generator() if value is roster.rng:
                 return {"$world_rng": None}

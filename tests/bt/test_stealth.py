@@ -169,6 +169,9 @@ def test_a_squad_on_a_board_is_saved_as_the_loaded_one(tmp_path):
     world.board["squad"] = world.systems["watch"]
     for twin in (world.fork(), load(world.save(tmp_path / "s.json"))):
         assert twin.board["squad"] is twin.systems["watch"]
+    world.remove_system("watch")
+    with pytest.raises(OutwitError, match=r'Squad in the key "squad" of the world\. It is not among'):
+        world.save(tmp_path / "s.json")
 
 
 def test_a_load_refuses_the_systems_of_a_running_world_and_leaves_them_whole(tmp_path):

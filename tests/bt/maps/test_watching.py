@@ -86,7 +86,7 @@ def reporting(watchers):
 
 
 def test_a_report_is_a_late_sighting_to_a_belief_that_lacks_it_and_nothing_to_one_that_has_it():
-    belief, player, _ = reporting([1])
+    belief, *_ = reporting([1])
     assert belief.age == pytest.approx(1.3)
     assert belief.chance_near((3.5, 2.5), 4.5) == pytest.approx(1)
     assert reporting([0, 1])[0].snapshot().values.tolist() == reporting([0])[0].snapshot().values.tolist()
@@ -106,7 +106,7 @@ def overhearing(guards, reaction=0):
 
 
 def test_a_muffled_noise_puts_the_target_beyond_the_doorway_also_after_a_save(tmp_path):
-    world, _, player, (guard,) = overhearing([(6, 1)], reaction=0.15)
+    world, *_ = overhearing([(6, 1)], reaction=0.15)
     for _ in range(3):
         world.step(0.05)
         world = bt.World.load(world.save(tmp_path / "s.json"), ROOMS, [idle], strict=True)
@@ -121,4 +121,4 @@ def test_a_muffled_noise_puts_the_target_beyond_the_doorway_also_after_a_save(tm
 def test_a_noise_that_many_hear_counts_once_by_the_one_who_heard_it_straight(guards):
     world, belief, player, _ = overhearing(guards)
     run(world, 0.2)
-    assert belief.chance_near(player, 3) == pytest.approx(0.8 + 0.2 * 24 / 200, abs=0.02)
+    assert belief.chance_near(player, 3) == pytest.approx(0.8 + 0.2 * 24 / 200, abs=0.01)
