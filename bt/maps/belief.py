@@ -1,6 +1,5 @@
 """Where an unseen target may be."""
 
-import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, final
@@ -20,7 +19,7 @@ from .goals import Goals
 from .picturing import compile_kernels, likeliest, picture
 from .surveying import Ground
 from .tracking import Tracker
-from .watching import Watchers, checked_watchers, hidden_from, present, view_of
+from .watching import Watchers, checked_watchers, present, view_of
 
 MAX_GUESSES = 100_000
 
@@ -282,9 +281,8 @@ class Belief(Map):
             if memory.sense in _SIGHTS:
                 self.saw(memory.position, time)
             elif beyond := _vagueness(memory, watcher):
-                # It came round a corner, so from somewhere that the watcher has no straight line to.
                 clue = Clue(memory.position, time, max(beyond, self.speed / 2))
-                self._changing().heard(clue, self._trust, self._world.time, functools.partial(hidden_from, watcher))
+                self._changing().heard(clue, self._trust, self._world.time, watcher.position)
             else:
                 self.heard(memory.position, time)
 

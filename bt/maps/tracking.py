@@ -1,12 +1,11 @@
 """How clues, looks and time change a belief. It knows nothing of the world, nor of the target itself."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ...common.checks import Bools, Floats, Point
+from ...common.checks import Floats, Point
 from ..core.clock import TOLERANCE
 from .course import Clue, Course, Manner, Targets
 from .goals import Goals
@@ -19,6 +18,8 @@ from .watching import View
 _COURSE_SECONDS = 1.5
 # One who is seen within a walk of so many cells from a goal has reached it.
 _AT_GOAL = 1.5
+# A way leads past a place if it would be at most so many cells longer through it.
+_PAST = 1.0
 
 
 class Tracker:
@@ -66,8 +67,8 @@ class Tracker:
             self.guesses.note_visit(goal)
         self._catch_up(now)
 
-    def heard(self, clue: Clue, trust: float, now: float, may_be_at: Callable[[Floats], Bools] | None = None) -> None:
-        """`may_be_at` narrows down the places round the clue, unless it leaves none."""
+    def heard(self, clue: Clue, trust: float, now: float, ear: Point | None = None) -> None:
+        """With an `ear`, the clue is the corner round which the noise came to that."""
         place, time, radius, _ = clue
         graph = self.ground.graph
         if not trust or self._is_old(time) or (cell := graph.locate(place)) is None:
@@ -75,8 +76,8 @@ class Tracker:
         self._walk_until(now)
         costs, _, cells = graph.flood(cell, radius)
         cells.sort()
-        if may_be_at and (possible := may_be_at(graph.points[cells])).any():
-            cells = cells[possible]
+        if ear is not None:
+            cells = self._behind(cell, ear, cells, costs[cells])
         odds, self._sightings = 1 - (costs[cells] / (radius + graph.grid.cell)) ** 2, []
         root = self.course.root
         if self.clue and root is not None and costs[root] < math.inf:
@@ -104,6 +105,15 @@ class Tracker:
         self.time, self._sightings = state["time"], state["sightings"]
         self.clue, self.unseen[...] = state["clue"] and Clue(**state["clue"]), state["unseen"]
         self.guesses.set_state(state["guesses"])
+
+    def _behind(self, corner: int, ear: Point, cells: Any, from_corner: Floats) -> Any:
+        """Those of the cells to which the way from the ear leads past the corner."""
+        graph = self.ground.graph
+        if (own := graph.locate(ear)) is None:
+            return cells
+        limit = math.dist(graph.points[own], graph.points[corner]) + from_corner.max() + _PAST * graph.grid.cell
+        direct = graph.flood(own, limit)[0]
+        return cells[direct[corner] + from_corner <= direct[cells] + _PAST * graph.grid.cell]
 
     def _is_old(self, time: float) -> bool:
         return time < (self.clue.time if self.clue else -math.inf) - TOLERANCE

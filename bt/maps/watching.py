@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ...common.checks import Bools, Floats, Point
+from ...common.checks import Floats, Point
 from ...common.errors import OutwitError
 from ..systems import looking
 from ..systems.senses import Senses
@@ -85,12 +85,6 @@ def _time_to_glimpse(senses: Senses, strengths: Floats) -> Floats:
 
 def _missed_in(mean_seconds: Any) -> Any:
     return np.exp(-1 / np.maximum(mean_seconds, 1e-9))
-
-
-def hidden_from(agent: Agent, points: Floats) -> Bools:
-    """Whether a wall or a floor is between it and each point, whichever way it faces."""
-    sight = engine_of(agent.world).roster.space.sight
-    return np.zeros(len(points), np.bool_) if sight is None else ~sight.clear_from(agent.position, points)
 
 
 def _bounds_of_zones(eye: Point, heading: float, reach: float, width: float, near: float) -> tuple[float, ...]:

@@ -113,8 +113,16 @@ def test_a_muffled_noise_puts_the_target_beyond_the_doorway_also_after_a_save(tm
     world.step(0.05)
     belief, player = world.board["belief"], world.board["player"]
     assert world.agents[0].last_known(player).position == (9.9, 4)
-    assert belief.snapshot().values[..., :10].sum() == pytest.approx(0.2 / 2, abs=0.03)
+    assert belief.snapshot().values[..., 10:].sum() > 0.8
     assert belief.chance_near(player, 2.5) > 0.1
+
+
+def test_a_muffled_noise_does_not_put_the_target_behind_another_door():
+    level = ROOMS.with_obstacle("closet", box(0, 6.9, 8, 7.1)).with_obstacle("its side", box(7.9, 7, 8.1, 9))
+    world, belief, player, _ = watched(level, bt.Senses(sight=0), [(6, 5.5)], at=(16.5, 1.5), speed=1, trust=1)
+    world.noise(player, 30, player, muffled=True)
+    world.step(0.1)
+    assert belief.snapshot().values[..., :8].sum() == 0
 
 
 @pytest.mark.parametrize("guards", [[(6, 1), (6, 2), (12, 1)], [(12, 1), (6, 2), (6, 1)]])
