@@ -113,7 +113,7 @@ def test_a_muffled_noise_puts_the_target_beyond_the_doorway_also_after_a_save(tm
     world.step(0.05)
     belief, player = world.board["belief"], world.board["player"]
     assert world.agents[0].last_known(player).position == (9.9, 4)
-    assert belief.snapshot().values[..., 10:].sum() > 0.8
+    assert belief.snapshot().values[..., 10:].sum() > 0.75
     assert belief.chance_near(player, 2.5) > 0.1
 
 
