@@ -5,6 +5,7 @@ A meter is one agent's awareness of one target. It has a value at a time, and a 
 
 import functools
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -175,7 +176,7 @@ class Meters:
         eyes: Floats,
         view: tuple[Ints, Ints, Bools, Floats],
         span: tuple[float, float],
-    ) -> list[list[float]]:
+    ) -> Iterable[tuple[float, ...]]:
         """Bring the meters of these eyes up to date, and leave as clear only what they are fully aware of.
 
         Returns the changes of stage, as `_list` has them. A glimpse is listed as a change to the same stage.
@@ -193,7 +194,8 @@ class Meters:
             table = self._table, self.blocks, self.tunings, self._where, self._news
             listed, self.may_have_any = _take_in(rows, ids, eyes, *view, *span, *table)
             if listed >= 0:
-                return self._news[:listed].tolist() if listed else []
+                # A list for each row would keep the garbage collector busy.
+                return zip(*self._news[:listed].T.tolist(), strict=True) if listed else ()
             slots, more = eyes[:, SLOT].astype(np.intp), np.diff(view[1])
             are_short = (slots >= 0) & (self.blocks[slots, COUNT] + more > self.blocks[slots, ROOM])
             for slot, count in zip(slots[are_short].tolist(), more[are_short].tolist(), strict=True):
