@@ -12,11 +12,14 @@ from .goals import Goals
 from .guesses import Guesses
 from .surveying import Ground
 from .walking import Wishes
+from .watching import View
 
 # The target's course is taken from the sightings of so many seconds.
 _COURSE_SECONDS = 1.5
 # One who is seen within a walk of so many cells from a goal has reached it.
 _AT_GOAL = 1.5
+# A way leads past a place if it would be at most so many cells longer through it.
+_PAST = 1.0
 
 
 class Tracker:
@@ -64,28 +67,32 @@ class Tracker:
             self.guesses.note_visit(goal)
         self._catch_up(now)
 
-    def heard(self, place: Point, time: float, radius: float, trust: float, now: float) -> None:
+    def heard(self, clue: Clue, trust: float, now: float, ear: Point | None = None) -> None:
+        """With an `ear`, the clue is the corner round which the noise came to that."""
+        place, time, radius, _ = clue
         graph = self.ground.graph
         if not trust or self._is_old(time) or (cell := graph.locate(place)) is None:
             return
         self._walk_until(now)
         costs, _, cells = graph.flood(cell, radius)
         cells.sort()
+        if ear is not None:
+            cells = self._behind(cell, ear, cells, costs[cells])
         odds, self._sightings = 1 - (costs[cells] / (radius + graph.grid.cell)) ** 2, []
-        clue, root = Clue(place, time, radius), self.course.root
+        root = self.course.root
         if self.clue and root is not None and costs[root] < math.inf:
             # Footsteps come often. The ways from the last one serve as well, and need not be found again.
             clue = Clue(self.clue.place, time, radius + float(costs[root]))
         self._take(clue, cells, odds, trust, now)
         self._catch_up(now)
 
-    def update(self, now: float, views: list[Any], missed: float, doubt: float) -> None:
-        """`views` has the cells that each watcher has in view, and `missed` the chance that it overlooks one."""
+    def update(self, now: float, views: list[View], seconds: float, doubt: float) -> None:
+        """Each watcher is taken to have had its view for `seconds`."""
         self._walk_until(now)
         self.guesses.doubt(self.course.within_reach(now), doubt)
         self.unseen, kept = np.ones_like(self.unseen), self.ground.graph.is_open.astype(np.float64)
-        for cells in views:
-            kept[cells] *= missed
+        for cells, missed in views:
+            kept[cells] *= missed**seconds
             self.unseen[cells] = False
         self.guesses.rule_out(kept)
         self.guesses.settle(self.course, now, self.unseen)
@@ -98,6 +105,15 @@ class Tracker:
         self.time, self._sightings = state["time"], state["sightings"]
         self.clue, self.unseen[...] = state["clue"] and Clue(**state["clue"]), state["unseen"]
         self.guesses.set_state(state["guesses"])
+
+    def _behind(self, corner: int, ear: Point, cells: Any, from_corner: Floats) -> Any:
+        """Those of the cells to which the way from the ear leads past the corner."""
+        graph = self.ground.graph
+        if (own := graph.locate(ear)) is None:
+            return cells
+        limit = math.dist(graph.points[own], graph.points[corner]) + from_corner.max() + _PAST * graph.grid.cell
+        direct = graph.flood(own, limit)[0]
+        return cells[direct[corner] + from_corner <= direct[cells] + _PAST * graph.grid.cell]
 
     def _is_old(self, time: float) -> bool:
         return time < (self.clue.time if self.clue else -math.inf) - TOLERANCE
