@@ -89,9 +89,13 @@ class Map(KnownByName):
         if not world.has_reached(self._due):
             return
         ground = self._ground()
-        if engine_of(world).queue.spend(self._work(ground)) or world.has_reached(self._due + _PATIENCE):
-            self._due, self._snapshot = next_beat(self._due, self._period, world.time), None
-            self._update(ground)
+        queue, work = engine_of(world).queue, self._work(ground)
+        if world.has_reached(self._due + _PATIENCE):
+            queue.charge(work)
+        elif not queue.spend(work):
+            return
+        self._due, self._snapshot = next_beat(self._due, self._period, world.time), None
+        self._update(ground)
 
     def get_state(self) -> dict[str, Any]:
         grid = tuple(self._ground().graph.grid)

@@ -262,7 +262,7 @@ class Belief(Map):
             return
         if self._news_at != news_at or self.age <= seconds + TOLERANCE:
             # For the search that finds all ways from a new clue.
-            engine_of(self._world).queue.spend(2 * ground.graph.grid.size)
+            engine_of(self._world).queue.charge(2 * ground.graph.grid.size)
         views = [view_of(ground.graph, each, self._height, self._notice) for each in watchers]
         tracker.update(now, views, seconds, min(self._doubt * seconds, 1.0))
 

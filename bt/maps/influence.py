@@ -83,7 +83,7 @@ class Influence(Map):
         costs, _, reached = graph.flood(cell, radius)
         self._values[reached] += amount * (1 - costs[reached] / radius) if radius else amount
         self._largest, self._snapshot = max(self._largest, abs(amount)), None
-        engine_of(self._world).queue.spend(1000 + 3 * len(reached))
+        engine_of(self._world).queue.charge(1000 + 3 * len(reached))
 
     def at(self, points: Any) -> Any:
         """The value at a point or entity, or at each of an array of points."""

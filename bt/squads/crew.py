@@ -6,7 +6,7 @@ from ...common.errors import OutwitError, unknown
 from ..core.board import Board, Junction, SharedBoard, restore, set_parent
 from ..core.entity import Entity
 from ..maps.belief import Belief
-from ..world import Agent, World
+from ..world import Agent, World, engine_of
 from .news import News
 from .roles import Roles
 from .rules import Rules
@@ -75,6 +75,8 @@ class Crew:
         self._set_standing([*self.standing, *newcomers])
         for entity in newcomers:
             self._link(entity, tells_observers=True)
+        if newcomers:
+            engine_of(newcomers[0].world).checks.append(self.check_added)
 
     def leave(self, entity: Entity) -> None:
         self.members = [each for each in self.members if each is not entity]

@@ -46,12 +46,16 @@ class Engine:
         self.is_closed = self.is_stepping = False
         self.waiting_trees: list[Tree] = []
         """Those that will replace their agents' trees."""
+        self.checks: list[Callable[[], None]] = []
+        """Each raises at the next step if the game has left something undone by then."""
         self._put_off: list[Callable[[], None]] = []
         self._is_in_hooks = False
 
     def step(self, dt: float) -> None:
         if self.is_stepping or self.is_closed:
             raise OutwitError("This world is closed." if self.is_closed else "A step cannot start inside another.")
+        while self.checks:
+            self.checks.pop()()
         clock, world = self.roster.clock, self.world
         clock.time += dt
         clock.steps += 1
@@ -85,6 +89,10 @@ class Engine:
                 'function, pass types.SimpleNamespace(name="rules", step=function).'
             )
         names = list(self.systems)
+        if self.systems.get(system.name) is system:
+            raise OutwitError(
+                f'The system "{system.name}" is in this world already. A belief or an influence map adds itself.'
+            )
         if system.name in names:
             raise OutwitError(f'The world already has a system called "{system.name}". Give this one another name.')
         if before is not None and before not in names:

@@ -64,6 +64,12 @@ class WorkQueue:
         """For a system, which has no place in the line: whether there was budget left for the work."""
         return self._queries.spend(work)
 
+    def charge(self, work: float) -> None:
+        """For work that could not wait. While others do, it leaves them half the budget, so that none starves."""
+        lane = self._queries
+        if not lane.spend(work):
+            lane.spent = max(lane.spent, min(lane.spent + work, lane.budget / 2))
+
     def turn_to_route(self, agent: Actor) -> Ticket | None:
         """As `turn`, for finding one path."""
         work = _STRAIGHT_ROUTE if self._roster.space.navigator is None else 1

@@ -124,7 +124,7 @@ class Sensing:
             self._grow_aware(self._meters, lookers, eyes, (found, ends, clear, shares), (float(now - dt), float(now)))
             work += _AWARENESS_WORK * len(found)
         if work:
-            world.systems["query"].spend(work)
+            world.systems["query"].charge(work)
         if len(found):
             looking.keep_nearest_first(bodies.rows, eyes, clear, found, ends)
         lasts = ends.tolist()

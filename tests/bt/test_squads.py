@@ -429,8 +429,10 @@ def test_a_score_that_is_no_number_is_named(score):
 def test_a_squad_that_was_never_added_says_so():
     world = bt.World()
     bt.Squad("squad", [world.spawn(attack)])
-    with pytest.raises(bt.NodeError, match="add_system"):
-        world.step(1)
+    # The step says so once, for a squad whose members have none of its nodes.
+    for error in (OutwitError, bt.NodeError):
+        with pytest.raises(error, match="add_system"):
+            world.step(1)
 
 
 def test_a_join_that_is_refused_changes_nothing():

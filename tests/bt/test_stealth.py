@@ -192,6 +192,8 @@ def test_mixing_up_how_beliefs_and_squads_are_added_is_explained():
     other.add_system(world.board["belief"])
     unadded = watch([world.spawn(idle, (1, 1))])
     for mistake, message in [
+        (lambda: world.add_system(world.board["belief"]), "adds itself"),
+        (lambda: world.step(0.1), r"Call world.add_system\(squad\)"),
         (lambda: other.step(0.1), "is of another world"),
         (lambda: bt.Belief(world.board["player"], "guards", speed=1, cell=1), "takes the world first"),
         (lambda: bt.Squad(world, "watch"), r"as in world.add_system\(bt.Squad"),
@@ -200,3 +202,21 @@ def test_mixing_up_how_beliefs_and_squads_are_added_is_explained():
     ]:
         with pytest.raises(OutwitError, match=message):
             mistake()
+
+
+def test_work_that_cannot_wait_slows_waiting_queries_and_does_not_starve_them():
+    def answers(stamps):
+        world, query = (
+            bt.World(LEVEL, query_budget=4000),
+            eqs.Query(eqs.Grid(radius=3, spacing=0.5), eqs.Distance("self").prefer_low()),
+        )
+        danger, served = bt.Influence(world, cell=1), []
+        for _ in range(40):
+            world.spawn(lambda: bt.Sequence("ask", True, [bt.RunQuery(query, "place"), bt.Do(served.append)]), (4, 4))
+        for _ in range(40):
+            world.step(0.001)
+            for _ in range(stamps):
+                danger.stamp((1, 1))
+        return len(served)
+
+    assert 0.4 < answers(stamps=2) / answers(stamps=0) < 0.8
