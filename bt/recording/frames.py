@@ -12,6 +12,7 @@ from ..core.entity import Entity
 from ..systems.crowd.columns import END, NEXT
 from ..trees.shims.clients import UUID
 from ..world import Agent, World, engine_of
+from .awareness import describe_awareness
 from .boards import BoardWatch
 from .decisions import describe_decision
 from .file import Frame
@@ -50,6 +51,10 @@ class _EntityWatch(BoardWatch):
             outline = list(_walk(agent.root, 0))
             self.nodes = [node for node, _ in outline]
             facts["sight"], facts["fov"] = min(float(senses.sight), 1e30), float(senses.fov)
+            if senses.near or senses.peripheral:
+                facts["near"], facts["peripheral"] = float(senses.near), float(senses.peripheral)
+            if senses.detection is not None:
+                facts["stages"] = [name for name, _ in senses.stages]
             facts["tree"] = [(depth, _label(node), type(node).__name__.lstrip("_")) for node, depth in outline]
         self.facts = facts
         return facts
@@ -63,6 +68,8 @@ class FrameMaker:
         self._thinkers = None if chosen is None else {each.id for each in chosen}
         self._count, self._buffer = 0, np.empty(0, "<f4")
         self._watches: list[_EntityWatch] = []
+        self._wary: list[Agent] = []
+        """Those whose awareness builds."""
         self._forget()
 
     def _forget(self) -> None:
@@ -101,6 +108,10 @@ class FrameMaker:
             facts |= self._stance_changes(rows[:, STANCE])
         facts["paths"] = self._paths(rows, numbers)
         facts["cast"], facts["statuses"], facts["boards"], facts["decisions"] = self._minds(numbers)
+        if facts["cast"] or "ids" in facts:
+            self._wary = [watch.agent for watch in self._watches if watch.agent and "stages" in watch.facts]
+        if self._wary and (awareness := describe_awareness(self._wary)):
+            facts["awareness"] = awareness
         if in_full:
             facts["cast"] = {watch.id: watch.facts for watch in self._watches}
         shared = [("world", world.board), *((f"team {k}", v) for k, v in roster.teams.items())]

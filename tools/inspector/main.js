@@ -104,6 +104,7 @@ class Inspector {
     Object.assign(this, { decision, shownKey: key, shownAs: `${agent} ${madeIn} ${key}` });
     showTabs(latest.map(([key]) => key), key);
     showDecision(decision, this.option, latest.length > 0);
+    showAwareness(frame, agent);
     showTree(frame, agent);
     showBoards(frame, agent);
     showMarks(recording, agent, key);

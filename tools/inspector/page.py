@@ -17,7 +17,7 @@ from ...common.files import FilePath, write_whole
 from ..looks import group_of
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("decisions.js", "recording.js", "ground.js", "stage.js", "panels.js", "heat.js", "main.js")
+_SCRIPTS = ("decisions.js", "recording.js", "ground.js", "stage.js", "panels.js", "heat.js", "awareness.js", "main.js")
 
 
 def inspect(recording: FilePath, out: FilePath | None = None) -> Path:

@@ -95,6 +95,7 @@ function nextFrame(before, facts, numbers) {
     statuses: updated(before.statuses, byId(facts.statuses)),
     boards: updated(before.boards, boards),
     squads: facts.squads ?? [],
+    awareness: facts.awareness ?? {},
     paths: updated(before.paths, paths),
     decisions: facts.decisions.map((stored) => ({ stored, numbers: take(numbersOf(stored)) })),
   };

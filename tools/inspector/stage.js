@@ -113,6 +113,7 @@ class Stage {
     for (const each of whole.entities) {
       if (each.id === chosen || (view.allPaths && each.floor === view.floor)) this.drawPath(each, frame.paths.get(each.id));
     }
+    for (const each of agents) drawAwareness(this, each, each.id === chosen || agents.length <= MOST_LABELS);
     for (const each of [...entities.filter((each) => !each.tree), ...agents]) this.drawBody(each, each.id === chosen);
     if (view.decision) this.drawChoice(view.decision, view.option);
     const named = entities.filter((each) => each.name !== "entity");
@@ -135,23 +136,32 @@ class Stage {
 
   drawCone(agent, isChosen, castsShadows) {
     // One that sees everywhere has no cone to show, and other agents' full circles would only fog the map.
-    if (agent.fov > 6.28 && (agent.sight >= 1e30 || !isChosen)) return;
+    const { fov, sight, near, peripheral } = agent;
+    if (fov > 6.28 && !isChosen) return;
+    const opacity = isChosen ? 1 : 0.4;
+    if (peripheral > fov) this.drawZone(agent, peripheral, sight, 0.45 * opacity, castsShadows);
+    if (fov <= 6.28 || sight < 1e30) this.drawZone(agent, fov, sight, opacity, castsShadows);
+    if (near) this.drawZone(agent, 2 * Math.PI, near, opacity, castsShadows);
+  }
+
+  drawZone(agent, width, range, opacity, castsShadows) {
     const { level } = this.view.frame, pen = this.pen, [x, y] = this.toScreen(agent.x, agent.y);
-    const reach = Math.min(agent.sight, 1e4 / this.matrix.a), rays = castsShadows ? 240 : 24;
+    const reach = Math.min(range, 1e4 / this.matrix.a), rays = castsShadows ? 240 : 24;
     const edges = castsShadows ? edgesNear(this.ground.opaqueRings(agent.stance), agent, reach) : [];
     pen.save();
     if (level) pen.clip(this.ground.extent);
     pen.beginPath();
-    if (agent.fov < 6.28) pen.moveTo(x, y);
+    if (width < 6.28) pen.moveTo(x, y);
     for (let ray = 0; ray <= rays; ray++) {
-      const angle = agent.heading + agent.fov * (ray / rays - 0.5), dx = Math.cos(angle), dy = Math.sin(angle);
+      const angle = agent.heading + width * (ray / rays - 0.5), dx = Math.cos(angle), dy = Math.sin(angle);
       const length = edges.reduce((nearest, edge) => Math.min(nearest, distanceAlong(dx, dy, edge)), reach);
       pen.lineTo(...this.toScreen(agent.x + length * dx, agent.y + length * dy));
     }
     pen.closePath();
-    pen.fillStyle = this.looks.get(agent.id) + (isChosen ? "1f" : "0d");
+    pen.globalAlpha = opacity;
+    pen.fillStyle = this.looks.get(agent.id) + "1f";
     pen.fill();
-    this.stroke(this.looks.get(agent.id) + (isChosen ? "80" : "33"), 1);
+    this.stroke(this.looks.get(agent.id) + "80", 1);
     pen.restore();
   }
 
@@ -252,7 +262,7 @@ class Stage {
   }
 
   drawLabel({ name, stance, ...entity }) {
-    const [x, y] = this.toScreen(entity.x, entity.y), above = this.size(entity) + (stance ? 11 : 7);
+    const [x, y] = this.toScreen(entity.x, entity.y), above = this.size(entity) + (stance || entity.stages ? 11 : 7);
     this.write(name.slice(0, 24) + (stance ? ` (stance ${digits(stance)})` : ""), x, y - above);
   }
 

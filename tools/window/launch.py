@@ -25,7 +25,7 @@ def draw_debug(
     floor: float | None = None,
     maps: Iterable[str] | None = None,
 ) -> None:
-    """Draw the level, heat maps, sight cones, paths, running nodes and latest score maps over a pygame surface.
+    """Draw the level, heat maps, sight cones, paths, and what each agent thinks over a pygame surface.
 
     A point of the world lands at the pixel `point * scale + offset`.
 

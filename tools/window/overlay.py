@@ -1,7 +1,6 @@
 """What the agents are thinking, drawn over a game."""
 
 import itertools
-import math
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
@@ -16,14 +15,14 @@ from ...common.errors import unknown
 from .. import looks
 from ..floors import Floor, floor_at, floors_of, heights_of
 from .camera import Camera
+from .cones import draw_cones
 from .fittings import draw_signs
 from .heat import draw_heat
-from .ink import BLUE, INK, ORANGE, WHITE, caption
+from .ink import BLUE, INK, ORANGE, WHITE
+from .minds import draw_minds
 
 _VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 _FEW = 3
-_CROWD = 16
-_RAYS = 181
 
 
 def draw_overlay(
@@ -59,13 +58,7 @@ def draw_overlay(
         for is_on_floor, run in itertools.groupby([place, *(agent.order.waypoints if agent.order else ())], is_here):
             if is_on_floor and len(pixels := list(map(camera.pixel, run))) > 1:
                 pygame.draw.lines(surface, BLUE, False, pixels, 2)
-    captions: list[pygame.Rect] = []
-    for agent, place in present.items() if len(present) <= _CROWD else ():
-        if tip := agent.root.tip():
-            (x, y), stance = camera.pixel(place), world.stance_of(agent)
-            below = x, y + max(agent.radius * camera.scale, 7) + 11
-            text = tip.name[:40] + (f" (stance {stance:g})" if stance else "")
-            captions.append(caption(surface, text, clear_of=captions, midtop=below))
+    draw_minds(surface, camera, present, is_here)
 
 
 def _snapshots(world: bt.World, names: Iterable[str] | None) -> list[eqs.HeatMap]:
@@ -75,38 +68,6 @@ def _snapshots(world: bt.World, names: Iterable[str] | None) -> list[eqs.HeatMap
         if name not in maps:
             raise unknown("The world", "belief or influence map", name, maps)
     return [maps[name].snapshot() for name in chosen]
-
-
-def draw_cones(surface: pygame.Surface, camera: Camera, agents: Mapping[bt.Agent, Point]) -> None:
-    """Of those who do not see all round."""
-    agents = {agent: place for agent, place in agents.items() if agent.senses.fov < math.tau}
-    if not agents:
-        return
-    glass, tint = pygame.Surface(surface.get_size(), pygame.SRCALPHA), pygame.Color(ORANGE)
-    farthest = sum(surface.get_size()) / camera.scale
-    outlines = [
-        list(map(camera.pixel, [eye, *_rim(agent, eye, min(agent.senses.sight, farthest), len(agents) <= _CROWD)]))
-        for agent, eye in agents.items()
-    ]
-    for alpha, width in ((30, 0), (110, 1)):
-        tint.a = alpha
-        for outline in outlines:
-            pygame.draw.polygon(glass, tint, outline, width)
-    surface.blit(glass, (0, 0))
-
-
-def _rim(agent: bt.Agent, eye: Point, reach: float, stops_at_walls: bool) -> list[Point]:
-    """The far edge of a cone. Each ray is shortened by halves until it ends at the first wall."""
-    level = agent.world.level if stops_at_walls else None
-    angles = agent.heading + np.linspace(-0.5, 0.5, _RAYS if level else 17) * agent.senses.fov
-    rays, shares = np.zeros((len(angles), len(eye))), np.zeros((len(angles), 1))
-    rays[:, :2] = reach * np.c_[np.cos(angles), np.sin(angles)]
-    if level is None:
-        return (eye + rays).tolist()
-    sight = level.sight.at_height(stance) if (stance := agent.world.stance_of(agent)) else level.sight
-    for halving in range(1, 9):
-        shares[sight.clear_from(eye, eye + rays * (shares + 0.5**halving))] += 0.5**halving
-    return (eye + rays * shares).tolist()
 
 
 def _outline_floor(surface: pygame.Surface, camera: Camera, level: eqs.Level, floor: Floor) -> None:

@@ -15,8 +15,9 @@ from ..floors import Floor, check_floor, floor_at, heights_of, lifted
 from ..playtests import FEELINGS
 from . import sidebar
 from .camera import Camera
+from .cones import draw_cones
 from .ink import INK, ORANGE, WHITE, lettering
-from .overlay import draw_cones, draw_overlay
+from .overlay import draw_overlay
 from .scenery import Scenery
 from .table import Table
 
