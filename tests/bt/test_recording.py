@@ -260,3 +260,24 @@ def test_a_recording_stays_where_it_began_when_the_game_changes_folder(tmp_path,
         monkeypatch.chdir(other.parent)
         run(world, 5)
     assert (other.read_text(), times(tmp_path / "a")[-1]) == ("another file", 5)
+
+
+def test_awareness_is_recorded_only_for_those_who_have_it_and_while_it_lasts(tmp_path):
+    world = bt.World()
+    thief = world.add("thief", at=(1, 0), team="thieves")
+    plain = world.spawn(lambda: bt.Wait(9), team="guards", senses=bt.Senses())
+    wary = world.spawn(lambda: bt.Wait(9), team="guards")
+    with bt.Recorder(world, tmp_path / "a", rate=2):
+        wary.senses = bt.Senses(sight=5, fov=1, peripheral=2, near=1.5, detection=1, fade=1)
+        run(world, 1)
+        thief.position = (9, 0)
+        run(world, 0.5)
+        world.despawn(thief)
+        run(world, 0.5)
+    facts = [frame.facts for frame in frames(tmp_path / "a")]
+    readings = [each.get("awareness") for each in facts[:5]]
+    rows = [(0.5, 1), (1.0, 2), (0.5, 1)]
+    assert readings == [None, *({str(wary.id): [[thief.id, value, rank, [1, 0]]]} for value, rank in rows), None]
+    member = facts[1]["cast"][str(wary.id)]
+    assert (member["near"], member["peripheral"], member["stages"]) == (1.5, 2, ["unaware", "suspicious", "alert"])
+    assert not {"near", "peripheral", "stages"} & set(facts[0]["cast"][str(plain.id)])

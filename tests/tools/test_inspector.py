@@ -262,3 +262,23 @@ def test_heat_maps_show_on_their_own_floor_and_can_be_chosen(show, tmp_path):
     assert tinted() == [True, False]
     press(page, "h")
     assert tinted() == [False, False]
+
+
+def test_awareness_and_zones_show_for_those_who_have_them(show, tmp_path):
+    world = bt.World(eqs.Level((0, 0, 20, 20)))
+    thief = world.add(NASTY, at=(11, 10))
+    senses = bt.Senses(sight=8, fov=1, peripheral=3, near=3, detection=2, stages={"calm": 0, NASTY: 0.3, "sure": 1})
+    world.spawn(lambda: bt.Wait(9), (10, 10), team="red", senses=senses)
+    world.spawn(lambda: bt.Wait(9), (1, 1), team="red")
+    with bt.Recorder(world, tmp_path / "a"):
+        world.step(1)
+    page = show(tmp_path / "a")
+    assert cells(page, "awareness") == [["Aware of no one."]]
+    press(page, "End")
+    assert cells(page, "awareness")[1:] == [[f"{NASTY} #{thief.id}", "0.50", NASTY, "(11, 10)"]]
+
+    red_at = "point => inspector.stage.pen.getImageData(...inspector.stage.toScreen(...point), 1, 1).data[0]"
+    ahead, behind, aside, bare = (page.evaluate(red_at, each) for each in [[15, 10], [8, 9], [12, 15], [4, 10]])
+    assert ahead < behind < aside < bare
+    press(page, "a")
+    assert page.is_hidden("#aware")

@@ -231,17 +231,19 @@ def test_the_overlay_puts_walls_cone_path_and_scores_where_the_camera_says():
     assert colour_at(7, 6)[0] > 0
 
 
-def test_the_crypt_example_runs_and_its_guards_find_a_player_who_stands_still(monkeypatch):
-    game = runpy.run_path(str(ROOT / "examples/crypt/game.py"))
-    world = game["guarded_crypt"]()
-    world.board["difficulty"] = "hard"
-    endings = (game["update"](world, pygame.Vector2(), 1 / 30) for _ in range(30 * 40))
-    assert next(filter(None, endings)) == "Caught!"
+def test_the_crypt_example_is_played_by_keys_and_mouse(monkeypatch):
+    def key(kind, code):
+        return pygame.event.Event(kind, key=code)
 
-    script = [(pygame.KEYDOWN, {"key": key}) for key in (pygame.K_TAB, pygame.K_3, pygame.K_r)] + [(pygame.QUIT, {})]
-    monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(pygame.event.Event(*script.pop(0))))
-    game["main"]()
-    assert script == []
+    presses = [key(pygame.KEYDOWN, each) for each in (pygame.K_3, pygame.K_r, pygame.K_h, pygame.K_LSHIFT, pygame.K_UP)]
+    click = pygame.event.Event(pygame.MOUSEBUTTONDOWN, button=1, pos=(200, 560))
+    script = [*presses, click, key(pygame.KEYUP, pygame.K_UP), key(pygame.KEYDOWN, pygame.K_TAB)]
+    script.append(pygame.event.Event(pygame.QUIT))
+    monkeypatch.setattr(pygame.display, "flip", lambda: script and pygame.event.post(script.pop(0)))
+    monkeypatch.setattr(pygame.time, "Clock", lambda: SimpleNamespace(tick=lambda _: 50))
+    heist = runpy.run_path(str(ROOT / "examples/crypt/game.py"))["main"]().heist
+    assert (heist.world.board["difficulty"], heist.stones_left) == ("hard", 4)
+    assert heist.thief.position == pytest.approx((80, 560 - 2 * 0.05 * 0.55 * 128, 128))
 
 
 def overlay_of(world, **settings):
