@@ -46,7 +46,6 @@ def shoot() -> Iterator[Image.Image]:
         heist.step(DT)
     heist.thief.position = (610, 560, 128)
     for step, _ in zip(range(round(SECONDS / DT)), theft(heist), strict=False):
-        if step % 15 == 0: print(round(step*DT,1),[round(x) for x in heist.thief.position[:2]],[(state_of(g),*map(round,g.position),round(g.awareness(heist.thief),1)) for g in heist.world.agents],heist.ending)
         if step % STEPS_PER_FRAME == 0:
             is_alarmed = any(state_of(guard) in ("hunt", "search") for guard in heist.world.agents)
             picture.draw(screen, heist, shows_belief=is_alarmed)

@@ -17,7 +17,7 @@ AMBUSH = eqs.Query(
 LOOKOUT = eqs.Query(
     eqs.LikelyPlaces(),
     eqs.Reveals(range=4 * TILE).prefer_high(curve="sqrt"),
-    eqs.PathCost("self").prefer_low(weight=2, bounds=(0, 50 * TILE)),
+    eqs.PathCost("self").within(2 * TILE, 99 * TILE).prefer_low(weight=2, bounds=(0, 50 * TILE)),
     fallback=AMBUSH,  # when the others have claimed every likely place
 )
 GLANCE = eqs.Query(
