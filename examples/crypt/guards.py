@@ -98,7 +98,7 @@ def guard() -> bt.Node:
         ("suspicious", bt.Status.SUCCESS, "patrol"),
         ("suspicious", bt.Status.FAILURE, "patrol"),
         ("call", bt.Status.SUCCESS, "hunt"),
-        ("hunt", bt.If(lambda node: node.board["belief"].age > 3.5, name="Trail is cold"), "search"),
+        ("hunt", bt.When(lambda node: node.board["belief"].age > 3, bt.Wait(0.5), name="Trail is cold"), "search"),
         ("search", DIAL.between(8, 20), "patrol"),
     ]
     return bt.Service(check_the_gems, 0.5, bt.StateMachine("guard", states, transitions))

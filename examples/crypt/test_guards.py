@@ -125,6 +125,14 @@ def test_guards_who_lose_the_thief_search_apart_and_give_up_in_the_end(heist):
     assert states(heist) == ["patrol"] * 3
 
 
+def test_a_noise_in_mid_search_starts_the_hunt_again(heist):
+    sexton = heist.world.board["sexton"]
+    start_a_search(heist)
+    heist.world.noise(sexton, TILE, source=heist.thief)
+    let_pass(heist, 1)
+    assert state_of(sexton) == "hunt"
+
+
 def test_a_gem_is_a_goal_of_the_belief_until_a_guard_sees_that_it_is_gone(heist):
     on_the_altar = (680, 264, CHAPEL)
     heist.gems.remove(on_the_altar)
