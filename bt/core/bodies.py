@@ -76,10 +76,10 @@ class Bodies:
             points[:, axis] = self._cells[column:][cells]
         return points
 
-    def is_occupied(self, x: float, y: float, radius: float) -> bool:
-        """Whether the centre of some body with a radius is that near."""
+    def radius_at(self, x: float, y: float, reach: float) -> float:
+        """The largest of the bodies whose centres are within reach of a point, or 0."""
         rows = self.rows
-        return bool(((np.hypot(rows[:, X] - x, rows[:, Y] - y) < radius) & (rows[:, RADIUS] > 0)).any())
+        return rows[np.hypot(rows[:, X] - x, rows[:, Y] - y) <= reach, RADIUS].max(initial=0.0).item()
 
     def reserve(self, count: int) -> None:
         """Make room for this many more."""

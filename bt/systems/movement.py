@@ -180,8 +180,8 @@ class Movement:
                 self._point_host_on(move, dt)
             elif outcome == columns.JAMMED:
                 self._replans.ask(move.order, afresh=False, is_detour=True)
-            elif outcome == columns.TOUCHED and self._pursuits.touch(move):
-                pass
+            elif outcome == columns.TOUCHED and self._pursuits.is_on(move.order):
+                self._pursuits.touch(move.order)
             else:
                 move.order.complete &= outcome == columns.ARRIVED or move.stages[0].passage is not None
                 self._end_stage(move)

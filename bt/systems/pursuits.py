@@ -85,13 +85,17 @@ class Pursuits:
             seconds = max(seconds, track.interval)
         return self._ahead(order, track.velocity, seconds) if seconds else None
 
-    def touch(self, move: Move) -> bool:
-        """Note that the walker has come up against its goal. Says whether that is one that moves."""
-        track = self.tracks.get(move.order.agent.id)
-        if track is None or not track.speed:
-            return False
-        track.touched_in = self._roster.clock.steps
-        return True
+    def is_on(self, order: Order) -> bool:
+        """Whether its goal is on the move."""
+        return order.agent.id in self.tracks and self.tracks[order.agent.id].speed > 0
+
+    def touch(self, order: Order) -> None:
+        """The walker has come up against a body, which may be the one on its goal or merely one going that way."""
+        track, agent = self.tracks[order.agent.id], order.agent
+        slack = agent.radius / 2 + track.speed * (self._roster.clock.time - track.time)
+        radius = self._roster.bodies.radius_at(order.goal[0], order.goal[1], slack)
+        if radius and math.dist(agent.position, order.goal) <= agent.radius + radius + slack:
+            track.touched_in = self._roster.clock.steps
 
     def ending(self, move: Move, end: Point) -> tuple[float, float]:
         """How far short of the end of its route a walker may stop, and how fast the goal is going."""
@@ -129,5 +133,5 @@ def _seconds_to_meet(move: Move, velocity: Point, pace: float) -> float:
     b = dx * velocity[0] + dy * velocity[1] - pace * within
     c = dx * dx + dy * dy - within**2
     if b * b < a * c or (divisor := math.sqrt(b * b - a * c) - b) <= 0:
-        return max(latest, 0.0)
+        return max(latest, 0.0) / 4  # It cannot be met, and may well turn.
     return max(min(c / divisor, latest), 0.0)

@@ -72,7 +72,7 @@ class Wayfinder:
             self._has_gaps = roster.space.has_gaps()
 
     def _is_still_there(self, disc: Disc) -> bool:
-        return self._roster.bodies.is_occupied(*disc)
+        return self._roster.bodies.radius_at(*disc) > 0
 
 
 def _without(level: Level, shunned: tuple[tuple[Disc, float | None], ...]) -> Level:

@@ -70,6 +70,15 @@ def test_a_jam_forks_and_saves_exactly(body, tmp_path):
         assert all(np.array_equal(play(copy, [], 0.05, 1.7), expected) for copy in copies)
 
 
+@pytest.mark.parametrize("speed", [3.2, 6])
+def test_a_faster_walker_overtakes(speed):
+    world = bt.World()
+    slow, fast = (world.spawn(idle, (x, 0), speed=pace, radius=RADIUS) for x, pace in ((1, 3), (0, speed)))
+    slow.move_to((99, 0)), fast.move_to((200, 0))
+    play(world, [], 1 / 30, 20)
+    assert (fast.position[0] > slow.position[0] + 1, slow.position[1]) == (True, 0)
+
+
 def hunt():
     return bt.MoveTo("prey", intercept=True)
 

@@ -74,6 +74,16 @@ def test_a_goal_that_jumps_is_walked_to_exactly(think_rate):
     assert (agent.position, highest) == ((3, 1), 1)
 
 
+def test_touching_a_passer_by_is_not_catching_the_goal():
+    world = bt.World(eqs.Level((-2, -0.5, 99, 0.5)))
+    world.spawn(lambda: bt.MoveTo((90, 0)), (0.8, 0), speed=3, radius=0.4)
+    agent = world.spawn(lambda: bt.MoveTo("goal"), speed=4, radius=0.4)
+    for _ in range(200):
+        agent.board["goal"] = (4 + 3 * world.time, 0)
+        world.step(1 / 60)
+        assert agent.root.status is RUNNING
+
+
 def test_a_follower_walks_as_evenly_as_its_leader():
     world = bt.World()
     leader, agent = world.add("leader", (2, 0)), world.spawn(lambda: bt.Follow("leader", 2), speed=5)

@@ -47,7 +47,7 @@ def _swerve(me: Row, own: Work, other: Row, theirs: Work, standing: int, routes:
         vx, vy = theirs.wish_x * theirs.wish, theirs.wish_y * theirs.wish
         is_opposed = agreement(own, theirs) < -0.5
         share = 0.5 if standing == EQUAL else 0.0 if standing > EQUAL else 1.0
-        if agreement(own, theirs) > 0.7 and theirs.wish > 0.9 * own.wish:
+        if agreement(own, theirs) > 0.7 and theirs.wish > 0.97 * own.wish:
             return 0.0, 0.0
     dx, dy, contact = other.x - me.x, other.y - me.y, me.radius + other.radius
     wx, wy = own.wish_x * own.wish - vx, own.wish_y * own.wish - vy

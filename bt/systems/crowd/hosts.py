@@ -23,14 +23,14 @@ def hand_to_host(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         dx, dy = capped(dx, dy, (pace_of(body) if has_route(body) else body.speed) * dt)
     body.x, body.y, body.passes, body.next = x, y, body.next - own.from_next, own.from_next
     is_fine = not (dx or dy) or has_room(walls, layers, x, y, x + dx, y + dy, radius, NEARLY)
-    if is_fine and body.passes and norm(dx, dy) > body.radius / 2:
+    if is_fine and body.passes and not own.is_held and norm(dx, dy) > body.radius / 2:
         # Beyond its stride, it does not know who stands there.
         is_known = not body.radius or norm(dx, dy) <= own.stride * (1 + 1e-9)
         is_fine = is_known and not keeps_to_bends and is_free_of_standers(crowd, i, x, y, x + dx, y + dy)
     if not is_fine:
-        if body.passes:
+        if body.passes and not own.is_held:
             waypoint = routes[int(body.next)]
-            dx, dy = capped(waypoint.x - x, waypoint.y - y, norm(dx, dy) if own.is_held else own.wish * dt)
+            dx, dy = capped(waypoint.x - x, waypoint.y - y, own.wish * dt)
         body.passes = 0.0
         for _ in range(_MOST_HALVINGS):
             end_x, end_y = slide(walls, layers, x, y, dx, dy, radius)
