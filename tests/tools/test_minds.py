@@ -56,7 +56,7 @@ def test_captions_give_nested_states_the_role_the_squad_and_each_reading():
     world.add("thief", at=(1, 0))
     senses = bt.Senses(detection=10, near=2)
     first, second = (world.spawn(tree, team="red", senses=each) for each in (senses, bt.Senses()))
-    world.add_system(bt.Squad("watch", [first, second], roles={"scout": lambda agent: -agent.id}))
+    world.add_system(bt.Squad("watch", [first, second], roles={"scout": lambda agent: -agent.id}, report_every=None))
     world.step(1)
     world.noise((5, 5), radius=10)
     world.step(0)

@@ -135,7 +135,7 @@ def steer(crowd: Crowd, me: Row, own: Work) -> Point:
                 x, y = _swerve(me, own, other, theirs, standing, routes)
                 side_x, side_y = side_x + x, side_y + y
     vx, vy = own.wish_x * own.wish, own.wish_y * own.wish
-    if oncoming > 1 and me.wall_side >= 0:
+    if oncoming > 1:
         # Crowds that meet all bear right, which makes lanes and roundabouts.
         bearing = min(_BEARING * oncoming, 1.0)
         side_x, side_y = side_x + vy * bearing, side_y - vx * bearing
@@ -146,16 +146,10 @@ def steer(crowd: Crowd, me: Row, own: Work) -> Point:
     for k in range(own.count - 1 if must_yield else -1, -1, -1):
         other, theirs = rows[own.near[k]], work[own.near[k]]
         if theirs.walks and standing_of(me, own, other, theirs) == YIELDS:
-            vx, vy, is_in_the_way = stand_aside(
-                me,
-                other,
-                routes,
-                5 * (me.radius + other.radius),
-                vx,
-                vy,
-                own.wish,
-                1.0 if me.wall_side or me.in_narrow else 0.0,
-            )
+            reach = (5.0 if theirs.rank else 2.5) * (me.radius + other.radius)
+            is_head_on = own.wish_x * theirs.wish_x + own.wish_y * theirs.wish_y < -0.8
+            retreat = 1.0 if me.in_narrow or (me.wall_side and is_head_on) else 0.0
+            vx, vy, is_in_the_way = stand_aside(me, other, routes, reach, vx, vy, own.wish, retreat)
             if is_in_the_way:
                 own.yields_to, own.hope = theirs.row, min(own.hope, other.stalled)
     return vx, vy

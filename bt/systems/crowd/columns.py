@@ -73,8 +73,12 @@ SEEN_ACCELERATION = _column("seen_acceleration")
 DISPLACED, HOME_X, HOME_Y = _column("displaced"), _column("home_x"), _column("home_y")
 """For how many more seconds an idle agent that has made way tries to get back to its place."""
 
-GOING, ARRIVED, TOUCHED, LOST, JAMMED, STUCK = range(6)
-"""How a step ended for a walker. It has TOUCHED a body that is on its goal. JAMMED comes in time to try another way."""
+GOING, ARRIVED, TOUCHED, LOST, CROWDED_OUT, JAMMED, STUCK = range(7)
+"""How a step ended for a walker.
+
+It has TOUCHED a body that is on its goal. It is LOST with a wall before its waypoint, or CROWDED_OUT if that is among
+others. JAMMED comes in time to try another way.
+"""
 JAMMED_AFTER, STUCK_AFTER = 1.0, 2.5
 """In seconds without progress."""
 
@@ -88,6 +92,7 @@ WORK = np.dtype(
         ("row", "i8"),
         ("outcome", "i8"),
         *[(name, "f8") for name in ("from_x", "from_y", "from_next")],  # where the step began
+        *[(name, "f8") for name in ("line_x", "line_y", "line_next")],  # as far as its host can go straight
         *[(name, "f8") for name in ("now_vx", "now_vy")],  # how it last moved, as far as others can tell
         *[(name, "f8") for name in ("wish_x", "wish_y", "wish")],  # the direction and speed that it would take alone
         *[(name, "f8") for name in ("course_x", "course_y")],  # the direction to a point well along its route

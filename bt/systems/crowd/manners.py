@@ -133,7 +133,7 @@ def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     is_narrow, dx, dy = look_at_walls(ground[0], ground[1], me.x, me.y, me.radius)
     rightward = own.wish_y * dx - own.wish_x * dy
     is_by_wall = abs(rightward) > 0.7
-    me.let_out -= norm(me.x - own.from_x, me.y - own.from_y) / me.radius
+    me.let_out -= norm(me.vx, me.vy) * dt / me.radius
     if is_narrow or (is_by_wall and not me.in_narrow):
         me.let_out = _LET_OUT
     keeps = is_opposed and winner < 0 and me.let_out > 0
@@ -145,7 +145,7 @@ def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
 @step
 def _wait_for_turn(me: Row, own: Work, winner: Row, theirs: Work, dt: float) -> None:
     """One who has stood aside for long outbids the other's claim."""
-    is_deadlock = winner.stalled > _AT_ODDS
+    is_deadlock = winner.stalled > (_AT_ODDS if theirs.rank else _DEADLOCK)
     if own.yields_to < 0 or not (theirs.rank or is_deadlock) or norm(own.now_vx, own.now_vy) > pace_of(me) / 2:
         me.waited = max(me.waited - dt / 4, 0.0)
         return

@@ -13,10 +13,26 @@ from ....common.jit import inlined, kernel, merged
 from ....eqs.level.kernels.contact import Layers
 from ....eqs.level.kernels.predicates import norm
 from .avoiding import HEADWAY, keep_off, steer
-from .columns import ARRIVED, GOING, HOST, LOOK_EVERY, LOST, NOBODY, STUCK, TOUCHED, Crowd, Ground, Routes, Row, Work
+from .columns import (
+    ARRIVED,
+    CROWDED_OUT,
+    GOING,
+    HOST,
+    JAMMED_AFTER,
+    LOOK_EVERY,
+    LOST,
+    NOBODY,
+    STUCK,
+    TOUCHED,
+    Crowd,
+    Ground,
+    Routes,
+    Row,
+    Work,
+)
 from .contacts import separate
 from .following import capped, face, has_route, length_left, pace_of, point_ahead, shift, unit, walk
-from .hosts import hand_to_host
+from .hosts import hand_to_host, keep_to_line
 from .idling import idle_velocity
 from .inertia import braking_of, has_inertia, safe_speed, within_reach
 from .manners import form_platoons, keep_claim
@@ -103,7 +119,7 @@ def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         own.from_next = body.next
         _wish(body, own, routes, dt)
     if body.adrift and ground[1] and not regains_route(body, routes, ground):
-        _stop(body, own, LOST)
+        _stop(body, own, CROWDED_OUT if own.count and body.stalled < JAMMED_AFTER else LOST)
     elif own.is_hosted:
         slack = (body.radius or pace_of(body) * dt) / 4
         if touches_goal(crowd, i, slack):
@@ -136,6 +152,9 @@ def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float)
     for _ in range(_SEPARATION_PASSES if has_company else 0):
         if not separate(crowd, ground):
             break
+    for i in range(len(rows) if dt < whole else 0):
+        if work[i].is_hosted and work[i].count:
+            keep_to_line(crowd, ground, i, part == 0)
 
 
 @inlined
