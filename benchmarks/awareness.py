@@ -4,10 +4,9 @@ Only the system "sense" is timed. The two worlds take turns step by step, so a s
 """
 
 import dataclasses
-import time
 
 import numpy as np
-from measuring import open_points, pillars, race, report
+from measuring import open_points, pillars, race, report, time_system
 
 from outwit import bt
 
@@ -37,27 +36,13 @@ def crowd(
     return world
 
 
-def time_sensing(world: bt.World) -> list[float]:
-    """Returns a list that gets the seconds of each step's sensing."""
-    sensing, seconds = world.systems["sense"], []
-    step = sensing.step
-
-    def timed_step(world: bt.World, dt: float) -> None:
-        start = time.thread_time()
-        step(world, dt)
-        seconds.append(time.thread_time() - start)
-
-    sensing.step = timed_step
-    return seconds
-
-
 def compare(what: str, count: int, intruders: int, think_rate: float | None, speed: float = 2, walks: int = 1) -> None:
     """A small crowd needs several sets of `walks`, since what it costs depends on who happens to meet."""
     kinds = PLAIN, dataclasses.replace(PLAIN, detection=1), dataclasses.replace(PLAIN, detection=1, wide_bodies=False)
     means = []
     for seed in range(walks):
         worlds = [crowd(senses, count, intruders, think_rate, speed, seed) for senses in kinds]
-        times = list(map(time_sensing, worlds))
+        times = [time_system(world, "sense") for world in worlds]
         for _ in range(900):
             for world in worlds:
                 world.step(STEP)

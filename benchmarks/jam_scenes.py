@@ -56,7 +56,7 @@ def swap(seed: int) -> Jam:
 
 
 def corridor(seed: int) -> Jam:
-    """50 each way through a corridor 2.5 bodies wide and 15 long."""
+    """50 each way through a corridor 2.5 bodies wide and 15 bodies long."""
     return _both_ways(two_rooms(2.5, 12), 12, block(50, 10), seed)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import shapely
 
-from outwit import eqs
+from outwit import bt, eqs
 
 
 def race(runners: Mapping[str, Callable[[], object]], rounds: int = 15, seconds: float = 0.03) -> dict[str, float]:
@@ -51,3 +51,17 @@ def open_points(level: eqs.Level, count: int, seed: int = 0, margin: float = 0.0
     size = level.bounds[2]
     points = np.random.default_rng(seed).uniform(margin, size - margin, (3 * count + 20, 2))
     return points[level.clearance(points) > 0.5][:count]
+
+
+def time_system(world: bt.World, name: str) -> list[float]:
+    """Returns a list that gets the processor seconds of each of that system's steps."""
+    system, seconds = world.systems[name], []
+    step = system.step
+
+    def timed_step(world: bt.World, dt: float) -> None:
+        start = time.thread_time()
+        step(world, dt)
+        seconds.append(time.thread_time() - start)
+
+    system.step = timed_step
+    return seconds

@@ -10,7 +10,7 @@ from typing import Any
 from ....common.jit import as_index, inlined, merged, step
 from ....eqs.level.kernels.contact import look_at_walls
 from ....eqs.level.kernels.predicates import norm
-from .columns import NOBODY, UNPUSHABLE, Crowd, Ground, Row, Work
+from .columns import LOOK_EVERY, NOBODY, UNPUSHABLE, Crowd, Ground, Row, Work
 from .following import pace_of
 from .neighbours import gap_between
 
@@ -130,7 +130,11 @@ def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         j = as_index(work[i].near[k])
         ahead = (rows[j].x - me.x) * own.wish_x + (rows[j].y - me.y) * own.wish_y
         is_opposed |= work[j].walks and agreement(work[i], work[j]) < 0 and ahead > 0
-    is_narrow, dx, dy = look_at_walls(ground[0], ground[1], me.x, me.y, me.radius)
+    if own.is_carefree and not is_opposed and me.look_in != LOOK_EVERY:
+        return
+    # Where lanes have failed, a corridor that is two bodies wide is as good as narrow.
+    abreast = 3 if is_opposed and winner < 0 and me.stalled > _WEDGED else 2
+    is_narrow, dx, dy = look_at_walls(ground[0], ground[1], me.x, me.y, me.radius, abreast)
     rightward = own.wish_y * dx - own.wish_x * dy
     is_by_wall = abs(rightward) > 0.7
     me.let_out -= norm(me.vx, me.vy) * dt / me.radius

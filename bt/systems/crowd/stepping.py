@@ -226,6 +226,13 @@ def _drift(crowd: Crowd, ground: Ground, i: int, vx: float, vy: float, dt: float
     body.vx, body.vy = capped((body.x - x) / dt, (body.y - y) / dt, norm(vx, vy))
 
 
+@inlined
+def _goes_straight_on(body: Row, own: Work) -> bool:
+    """If so it already faces its way, which saves an arc tangent. A new route always begins with a look."""
+    is_settled = body.radius > 0 and body.look_in != LOOK_EVERY and not (own.is_hosted or body.turn_rate)
+    return is_settled and abs(body.vx - body.seen_vx) + abs(body.vy - body.seen_vy) < 1e-9 * own.wish
+
+
 @merged
 def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     rows, work, routes = crowd
@@ -237,7 +244,7 @@ def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     if own.is_held:
         # In a queue it faces where it wants to go, and not each little shuffle.
         face(body, body.vx + own.wish_x * own.wish / 2, body.vy + own.wish_y * own.wish / 2, dt)
-    else:
+    elif not _goes_straight_on(body, own):
         face(body, body.vx, body.vy, dt)
     if not _is_there(own):
         verdict = watch_progress(body, own, routes, dt)

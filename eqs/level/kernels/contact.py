@@ -89,10 +89,13 @@ def has_room(
 
 
 @step
-def look_at_walls(walls: Layers, layers: int, x: float, y: float, radius: float) -> tuple[bool, float, float]:
-    """Whether two such circles could not pass each other here, and the direction to a wall that is near."""
+def look_at_walls(
+    walls: Layers, layers: int, x: float, y: float, radius: float, abreast: int
+) -> tuple[bool, float, float]:
+    """Whether so many such circles would not fit abreast here, and the direction to a wall that is near."""
     distance, wx, wy = _nearest(walls, layers, x, y, 2.5 * radius)
     if not 0 < distance < 2.5 * radius:
         return False, 0.0, 0.0
     dx, dy = (wx - x) / distance, (wy - y) / distance
-    return not has_room(walls, layers, x, y, wx - 3 * radius * dx, wy - 3 * radius * dy, radius, NEARLY), dx, dy
+    across = (2 * abreast - 1) * radius
+    return not has_room(walls, layers, x, y, wx - across * dx, wy - across * dy, radius, NEARLY), dx, dy
