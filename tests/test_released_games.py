@@ -17,11 +17,14 @@ def test_a_released_save_goes_on_as_it_did_in_that_release(game):
 
 def test_so_does_one_in_which_bodies_meet_except_for_how_they_pass_each_other():
     expected = json.loads((FOLDER / "later-1.json").read_text())["pirates"]
-    found = later(LOADERS["pirates"](FOLDER / "pirates-1.json"))
-    del expected["next random number"], found["next random number"]
-    assert found.keys() == expected.keys()
-    assert all(found[name] == each for name, each in expected.items() if not each[1])
-    assert max(math.dist(found[name][0], each[0]) for name, each in expected.items()) < 3
+    world = LOADERS["pirates"](FOLDER / "pirates-1.json")
+    saved = set(map(repr, world.entities.values()))
+    found = later(world)
+    # A blow that lands a step later drops other loot, so only what was in the save is compared.
+    both = saved & found.keys() & expected.keys()
+    assert len(both) > 0.9 * len(saved & expected.keys())
+    assert all(found[name] == expected[name] for name in both if not expected[name][1])
+    assert max(math.dist(found[name][0], expected[name][0]) for name in both) < 3
 
 
 @pytest.mark.parametrize("game", LOADERS)

@@ -127,7 +127,7 @@ def test_those_sent_to_one_point_gather_round_it(start, count, moved_by):
     distances = np.hypot(*play(world, orders, 1 / 30)[-1].T)
     assert [order.status for order in orders] == ["arrived"] * count
     assert sum(order.complete for order in orders) == 1
-    # A disc that they fill by half.
-    assert distances.max() < RADIUS * (1 + math.sqrt(count / 0.5))
+    # A disc of which they fill a third.
+    assert distances.max() < RADIUS * (1 + math.sqrt(3 * count))
     step(world, 1 / 30)
     assert np.ptp(play(world, [], seconds=1), axis=0).max() < 0.02

@@ -141,7 +141,8 @@ def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     if is_narrow or (is_by_wall and not me.in_narrow):
         me.let_out = _LET_OUT
     keeps = is_opposed and winner < 0 and me.let_out > 0
-    me.in_narrow = me.in_narrow + dt if is_narrow or (keeps and me.in_narrow) else 0.0
+    has_a_lane = me.in_narrow > 1 and rightward > 0.7 and me.stalled < 0.1
+    me.in_narrow = me.in_narrow + dt if is_narrow or (keeps and me.in_narrow and not has_a_lane) else 0.0
     me.wall_side = math.copysign(1.0, rightward) if is_by_wall else max(me.wall_side, 0.0) if keeps else 0.0
     _wait_for_turn(me, own, rows[max(winner, 0)], work[max(winner, 0)], dt)
 
