@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...eqs import Explainable
 from ...eqs.space.checked import CheckedNavigator
 from ..core.board import SharedBoard
 from ..core.bodies import HEADING, STANCE, Z
@@ -24,7 +25,19 @@ _RECHECK = 10
 
 
 class _EntityWatch(BoardWatch):
-    __slots__ = ("agent", "decided", "entity", "facts", "id", "nodes", "results", "senses", "statuses", "tags")
+    __slots__ = (
+        "agent",
+        "decided",
+        "entity",
+        "facts",
+        "id",
+        "is_kept",
+        "nodes",
+        "results",
+        "senses",
+        "statuses",
+        "tags",
+    )
 
     def __init__(self, entity: Entity, keeps_decisions: bool) -> None:
         super().__init__(entity.board)
@@ -34,7 +47,8 @@ class _EntityWatch(BoardWatch):
         self.facts: dict[str, Any] = {}
         self.nodes: list[Any] = []
         self.statuses: list[Any] = []
-        self.results: dict[str, Any] | None = {} if keeps_decisions else None
+        self.is_kept = keeps_decisions
+        self.results: dict[str, Any] = {}
         self.decided: dict[str, Any] = {}
 
     def forget(self) -> None:
@@ -64,13 +78,18 @@ class FrameMaker:
     def __init__(self, world: World, decisions_of: Iterable[Entity] | Entity | None) -> None:
         self._world, self._engine, self._level = world, engine_of(world), LevelWatch(world.level)
         self.header, self._maps = self._level.header, MapWatch(world)
-        chosen = [decisions_of] if isinstance(decisions_of, Entity) else decisions_of
-        self._thinkers = None if chosen is None else {each.id for each in chosen}
         self._count, self._buffer = 0, np.empty(0, "<f4")
         self._watches: list[_EntityWatch] = []
         self._wary: list[Agent] = []
         """Those whose awareness builds."""
+        self.keep_decisions_of(decisions_of)
         self._forget()
+
+    def keep_decisions_of(self, agents: Iterable[Entity] | Entity | None) -> None:
+        chosen = [agents] if isinstance(agents, Entity) else agents
+        self._thinkers = None if chosen is None else {each.id for each in chosen}
+        for watch in self._watches:
+            watch.is_kept = self._thinkers is None or watch.id in self._thinkers
 
     def _forget(self) -> None:
         self._ids: list[int] | None = None
@@ -87,7 +106,7 @@ class FrameMaker:
         self._stance_column = b""
         self._stances: dict[int, float] = {}
 
-    def frame(self, in_full: bool) -> Frame:
+    def frame(self, in_full: bool, repeats_decisions: bool = False) -> Frame:
         """Its numbers last until the next call."""
         world, roster = self._world, self._engine.roster
         if in_full:
@@ -107,7 +126,7 @@ class FrameMaker:
             self._stance_column = column
             facts |= self._stance_changes(rows[:, STANCE])
         facts["paths"] = self._paths(rows, numbers)
-        facts["cast"], facts["statuses"], facts["boards"], facts["decisions"] = self._minds(numbers)
+        facts["cast"], facts["statuses"], facts["boards"], facts["decisions"] = self._minds(numbers, repeats_decisions)
         if facts["cast"] or "ids" in facts:
             self._wary = [watch.agent for watch in self._watches if watch.agent and "stages" in watch.facts]
         if self._wary and (awareness := describe_awareness(self._wary)):
@@ -187,7 +206,7 @@ class FrameMaker:
             numbers.append(np.ravel(waypoints))
         return paths
 
-    def _minds(self, numbers: list[Any]) -> tuple[Any, Any, Any, Any]:
+    def _minds(self, numbers: list[Any], repeats: bool) -> tuple[Any, Any, Any, Any]:
         cast, statuses, boards, decisions, count = {}, {}, {}, [], self._count
         trees, perceptions = self._engine.thinking.trees, self._engine.sensing.perceptions
         for watch in self._watches:
@@ -203,13 +222,22 @@ class FrameMaker:
                 cast[id] = watch.introduce()
             if (now := [node.status for node in watch.nodes]) != watch.statuses:
                 watch.statuses, statuses[id] = now, "".join([each._value_[0] for each in now])
-            if watch.results is None:
+            if not watch.is_kept:
                 continue
+            if repeats:
+                for key, choice in (*watch.results.items(), *watch.decided.items()):
+                    decisions += [each | {"again": True} for each in describe_decision(id, key, choice, numbers)]
             if agent.results != watch.results:
                 decisions += _news(id, agent.results, watch.results, numbers)
             if agent.decisions:
                 decisions += _news(id, agent.decisions, watch.decided, numbers)
         return cast, statuses, boards, decisions
+
+
+def frame_of_decision(choice: Explainable) -> Frame:
+    numbers: list[Any] = [[]]
+    facts = {"decisions": describe_decision(-1, "", choice, numbers)}
+    return Frame(facts, np.concatenate(numbers).astype("<f4").tobytes())
 
 
 def _news(id: int, choices: dict[str, Any], known: dict[str, Any], numbers: list[Any]) -> list[Any]:

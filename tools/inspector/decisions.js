@@ -88,3 +88,8 @@ function whyItLost({ options, chosen }, index) {
   const values = `${digits(worst.own.value)} against ${digits(worst.other.value)}`;
   return `${outcome}. ${worst.own.name} cost it most: ${worst.loss.toFixed(3)}, with ${values}.`;
 }
+
+/** Whether a stored decision has something to show on the map. */
+function isMapped(stored) {
+  return !stored.options || stored.options.some(([, , position]) => position);
+}

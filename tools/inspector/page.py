@@ -6,6 +6,7 @@ import json
 import string
 import warnings
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,13 @@ import numpy as np
 from ...bt.recording.file import Frame, Reader
 from ...common.errors import OutwitError
 from ...common.files import FilePath, write_whole
-from ..looks import group_of
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("decisions.js", "recording.js", "ground.js", "stage.js", "panels.js", "heat.js", "awareness.js", "main.js")
+_SCRIPTS = (
+    *("decisions.js", "frames.js", "recording.js", "stream.js", "panels.js"),
+    *("ground.js", "stage.js", "heat.js", "awareness.js", "main.js"),
+)
+_STYLES = ("style.css", "decisions.css")
 
 
 def inspect(recording: FilePath, out: FilePath | None = None) -> Path:
@@ -35,13 +39,23 @@ def inspect(recording: FilePath, out: FilePath | None = None) -> Path:
     if reader.is_damaged:
         warnings.warn(f"{recording} is cut short or damaged. It is whole up to {index.end:.1f} s.", stacklevel=2)
     summary = {**reader.header, **index.as_data(), "damaged": reader.is_damaged}
-    page = string.Template((_HERE / "page.html").read_text(encoding="utf-8")).substitute(
-        title=html.escape(Path(recording).name),
-        style=(_HERE / "style.css").read_text(encoding="utf-8"),
-        script="\n".join((_HERE / name).read_text(encoding="utf-8") for name in _SCRIPTS),
-        data="\n".join([_block("index", json.dumps(summary).encode()), *blocks]),
+    data = "\n".join([_block("index", json.dumps(summary).encode()), *blocks])
+    return write_whole(out, page_html(Path(recording).name, data=data))
+
+
+def page_html(title: str, scripts: Iterable[Path] = (), styles: Iterable[Path] = (), **markup: str) -> bytes:
+    """Further scripts and styles follow the inspector's own. `markup` fills the other fields of page.html as it is."""
+    page = string.Template(_joined(["page.html"])).substitute(
+        {"data": "", **markup},
+        title=html.escape(title),
+        style=_joined([*_STYLES, *styles]),
+        script=_joined([*_SCRIPTS, *scripts]),
     )
-    return write_whole(out, page.encode(errors="replace"))
+    return page.encode(errors="replace")
+
+
+def _joined(files: Iterable[str | Path]) -> str:
+    return "\n".join((_HERE / each).read_text(encoding="utf-8") for each in files)
 
 
 def _block(kind: str, data: bytes) -> str:
@@ -74,9 +88,8 @@ class _Index:
             self._present = len(facts["ids"]) if "ids" in facts else self._present
             places.append(np.frombuffer(numbers, "<f4", 3 * self._present).reshape(-1, 3)[:, :2])
             for id, member in facts["cast"].items():
-                group = group_of(member["name"], member["team"], member["tags"])
-                born = {"name": member["name"], "group": group, "agent": "tree" in member, "first": self._frames}
-                self._cast.setdefault(id, born)
+                names = {key: member[key] for key in ("name", "team", "tags")}
+                self._cast.setdefault(id, {**names, "agent": "tree" in member, "first": self._frames})
             self._maps |= dict.fromkeys(facts.get("maps", ()))
             for decision in facts["decisions"]:
                 self._decisions.setdefault(decision["agent"], {}).setdefault(decision["key"], []).append(self._frames)

@@ -1,8 +1,6 @@
-// The recording, unpacked a segment at a time. The format is described in docs/inspector.md.
+// The recording, unpacked a segment at a time.
 
 const SEGMENTS_KEPT = 12;
-/** The lists of what comes and goes in a level. A frame has only those that changed. */
-const FITTINGS = ["overlays", "areas", "doors", "open", "links"];
 
 async function unpack(element) {
   const text = atob(element.textContent), bytes = new Uint8Array(text.length);
@@ -20,9 +18,9 @@ function lastAtMost(values, limit) {
   return low - 1;
 }
 
-/** The number of the floor that is nearest in height. On a flat level, 0. */
-function floorAt(heights, z) {
-  return heights.reduce((best, height, i) => (Math.abs(height - z) < Math.abs(heights[best] - z) ? i : best), 0);
+/** Entities of one group look alike. */
+function groupOf({ name, team, tags }) {
+  return team || tags.join(" ") || name;
 }
 
 class Recording {
@@ -32,6 +30,7 @@ class Recording {
 
   constructor(index) {
     this.index = index;
+    for (const member of Object.values(index.cast)) member.group = groupOf(member);
     this.times = index.times.flat();
     let count = 0;
     this.starts = index.times.map((times) => (count += times.length) - times.length);
@@ -56,63 +55,11 @@ class Recording {
 
   async decision(agent, key, number) {
     const found = (await this.frame(number)).decisions.findLast((d) => d.stored.agent === agent && d.stored.key === key);
-    return (found.read ??= { ...readDecision(found.stored, found.numbers), time: this.times[number] });
+    return (found.read ??= { ...readDecision(found.stored, found.numbers), time: found.time });
   }
 
   read(data) {
-    const view = new DataView(data), frames = [], none = new Map();
-    let frame = { ids: [], level: this.index.level, heights: [], stances: {}, cast: none, statuses: none, boards: none, paths: none, maps: none };
-    for (const part of FITTINGS) frame[part] = this.index[part] ?? [];
-    for (let at = 0; at < data.byteLength; ) {
-      const text = view.getUint32(at, true), size = view.getUint32(at + 4, true);
-      const facts = JSON.parse(new TextDecoder().decode(new Uint8Array(data, at + 8, text)));
-      at += 8 + text + size;
-      frames.push((frame = nextFrame(frame, facts, new Float32Array(data.slice(at - size, at)))));
-    }
-    return frames;
+    let frame = blankFrame(this.index);
+    return Array.from(storedFrames(data), (stored) => (frame = nextFrame(frame, ...stored)));
   }
-}
-
-function nextFrame(before, facts, numbers) {
-  let at = 0;
-  const take = (count) => numbers.subarray(at, (at += count));
-  const updated = (map, entries) => (entries.length ? new Map([...map, ...entries]) : map);
-  const byId = (changes) => Object.entries(changes).map(([id, value]) => [Number(id), value]);
-  const ids = facts.ids ?? before.ids, bodies = take(3 * ids.length), paths = [];
-  const heights = facts.heights ?? before.heights, axes = heights.length ? 3 : 2, zs = take(heights.length && ids.length);
-  for (let i = 0; i < facts.paths.length; i += 2) paths.push([facts.paths[i], take(axes * facts.paths[i + 1])]);
-  const boards = Object.entries(facts.boards).map(([owner, changes]) => {
-    const values = [...updated(before.boards.get(owner) ?? new Map(), Object.entries(changes))];
-    return [owner, new Map(values.filter(([, text]) => text !== null))];
-  });
-  return {
-    time: facts.time, ids, bodies, heights, axes, zs,
-    stances: facts.stances ?? before.stances,
-    level: facts.level === undefined ? before.level : facts.level,
-    ...Object.fromEntries(FITTINGS.map((part) => [part, facts[part] ?? before[part]])),
-    maps: updated(before.maps, Object.entries(facts.maps ?? {})),
-    cast: updated(before.cast, byId(facts.cast)),
-    statuses: updated(before.statuses, byId(facts.statuses)),
-    boards: updated(before.boards, boards),
-    squads: facts.squads ?? [],
-    awareness: facts.awareness ?? {},
-    paths: updated(before.paths, paths),
-    decisions: facts.decisions.map((stored) => ({ stored, numbers: take(numbersOf(stored)) })),
-  };
-}
-
-/** The entities of a frame, moved a share of the way toward the next. */
-function entitiesOf(frame, next, share) {
-  const later = new Map(share && next ? next.ids.map((id, row) => [id, row]) : []);
-  return frame.ids.map((id, row) => {
-    const floor = floorAt(frame.heights, frame.zs[row]);
-    const stays = later.has(id) && floorAt(next.heights, next.zs[later.get(id)]) === floor;
-    const blend = (axis) => {
-      const from = frame.bodies[3 * row + axis];
-      return stays ? from + share * (next.bodies[3 * later.get(id) + axis] - from) : from;
-    };
-    const board = frame.boards.get(String(id)), health = board?.get("health") / board?.get("max_health");
-    const place = { x: blend(0), y: blend(1), heading: frame.bodies[3 * row + 2], floor, stance: frame.stances[id] };
-    return { ...frame.cast.get(id), id, health, ...place };
-  });
 }

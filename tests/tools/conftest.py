@@ -1,0 +1,3 @@
+from browsing import browser, show
+
+__all__ = ["browser", "show"]
