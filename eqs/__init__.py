@@ -28,6 +28,7 @@ from .parts.measures.ways import Exposure, PathCost, PathLength, Reachable, Walk
 from .parts.picks import All, Best, Pick, RandomBest, Top, WeightedRandom
 from .parts.situation import Situation
 from .running.decision import Decision, Explainable, Option, Term
+from .running.fitting import WeightFit, fit_weights
 from .running.query import Query
 from .running.result import Result
 from .space import Leg, Navigator, Path, Sight, Walker
@@ -96,5 +97,7 @@ __all__ = [
     "ViewCone",
     "Walker",
     "WalkingDistance",
+    "WeightFit",
     "WeightedRandom",
+    "fit_weights",
 ]

@@ -7,6 +7,7 @@ from .drawing import plot
 from .inspector.page import inspect
 from .intervals import Interval
 from .reach import Unreachable, find_unreachable
+from .reloading.reloader import Reloader
 from .replay import replay
 from .report import Report, report, report_playtest
 from .rounds import train_on
@@ -15,6 +16,7 @@ from .window.launch import draw_debug, play
 __all__ = [
     "Calibration",
     "Interval",
+    "Reloader",
     "Report",
     "Simulation",
     "Unreachable",

@@ -1,7 +1,7 @@
 """Putting the saved state of a tree into the tree that its factory builds today."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from py_trees.common import Status
 from py_trees.composites import Composite, Parallel
@@ -15,11 +15,19 @@ from ..trees.node_state import ABSENT, field, split
 from ..trees.ticking import INVALID, RUNNING, halt
 from ..trees.tree import Tree, TreeState
 from . import records
-from .decoding import Decoder
 from .notes import Notes
 from .outlines import Outline, match
 
 _HELD = [records.NAMES[kind] for kind in (Order, Ticket, Claim, Takeover)]
+
+
+class Decoder(Protocol):
+    lost_nodes: int
+    """How many references it has met to nodes that are gone."""
+
+    def decode(self, value: Any, /) -> Any: ...
+
+    def record_name(self, value: Any, /) -> str | None: ...
 
 
 class Fit:

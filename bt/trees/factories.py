@@ -48,16 +48,16 @@ def with_arguments(factory: Any, translate: Callable[[Any], Any]) -> Any:
     """A partial with each argument translated, also inside lists, tuples and dicts; itself if none changes."""
     if not isinstance(factory, functools.partial):
         return factory
-    args, keywords = _translated(factory.args, translate), _translated(factory.keywords, translate)
+    args, keywords = translated(factory.args, translate), translated(factory.keywords, translate)
     unchanged = args is factory.args and keywords is factory.keywords
     return factory if unchanged else functools.partial(factory.func, *args, **keywords)
 
 
-def _translated(value: Any, translate: Callable[[Any], Any]) -> Any:
+def translated(value: Any, translate: Callable[[Any], Any]) -> Any:
     if type(value) not in (list, tuple, dict):
         return translate(value)
     old = list(value.values() if type(value) is dict else value)
-    new = [_translated(each, translate) for each in old]
+    new = [translated(each, translate) for each in old]
     if all(a is b for a, b in zip(old, new, strict=True)):
         return value
     return dict(zip(value, new, strict=True)) if type(value) is dict else type(value)(new)

@@ -227,6 +227,12 @@ class Tree(Binding):
         return survey
 
 
+def forget_survey(factory: Factory) -> None:
+    """After an edit of the code that it calls."""
+    if isinstance(factory, _WEAKLY_KEPT):
+        _SURVEYS.pop(factory, None)
+
+
 def unbound_copy(node: Any) -> Any:
     """A shallow copy, which can join another agent."""
     twin = copy.copy(node)

@@ -1,0 +1,1 @@
+"""Swapping running trees when their source is saved."""
