@@ -62,9 +62,16 @@ def numbers(text):
     return [float(each) for each in re.findall(r"[-+]?(?:inf\b|\d+\.?\d*(?:e[-+]?\d+)?)", text)]
 
 
+def assert_reads(text, expected):
+    """The page gives coordinates only two decimals."""
+    assert re.sub(r"[-\d.]+", "0", text) == re.sub(r"[-\d.]+", "0", expected)
+    assert numbers(text) == pytest.approx(numbers(expected), abs=6e-3)
+
+
 def assert_shows(page, option):
     rows = cells(page, "terms")[1:]
-    assert [row[0] for row in rows] == [term.name for term in option.terms]
+    names = page.eval_on_selector_all("#terms td:first-child", "cells => cells.map(c => c.firstChild.textContent)")
+    assert names == [term.name for term in option.terms]
     for row, term in zip(rows, option.terms, strict=True):
         value, *share = numbers(row[1])
         assert value == pytest.approx(term.value, rel=1e-3)

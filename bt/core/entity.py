@@ -1,6 +1,7 @@
 """Things in a world."""
 
 import math
+import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -125,13 +126,14 @@ class Actor(Entity):
         """The latest answer of each `RunQuery`, by the key that it writes. Forks and saves leave it out."""
         self.decisions: dict[str, Explainable] = {}
         """The latest choice of each plan, by its name. Forks and saves leave it out."""
+        self._answers, self._overwritten = 0, {}
         self.enabled = self.alive
         """Whether the tree is ticked."""
 
 
 _OWN_ATTRIBUTES = frozenset(
     {"world", "id", "name", "board", "alive", "_team", "_tags", "_row", "_tag_index"}
-    | {"root", "visitors", "results", "decisions", "enabled", "_engine", "_perception"}
+    | {"root", "visitors", "results", "decisions", "_answers", "_overwritten", "enabled", "_engine", "_perception"}
 )
 
 
@@ -139,6 +141,22 @@ def added_attributes(entity: Entity) -> dict[str, Any]:
     """Those that the game has set, such as `player.health`."""
     attributes = vars(entity)
     return {name: attributes[name] for name in sorted(attributes.keys() - _OWN_ATTRIBUTES)}
+
+
+answers_of = operator.attrgetter("_answers")
+"""How many of an agent's queries have been answered."""
+
+
+def note_result(agent: Actor, key: str, result: Result) -> None:
+    before, agent.results[key] = agent.results.get(key), result
+    agent._answers += 1
+    if before is not None and not before:
+        agent._overwritten[key, before.name] = before
+
+
+def overwritten_of(agent: Actor) -> dict[tuple[str, str], Result]:
+    """By key and name, the latest empty results that others have replaced, perhaps before anyone could look."""
+    return agent._overwritten
 
 
 def body_of(entity: Entity) -> Body:

@@ -1,13 +1,14 @@
 """Selectors that order their children by chance or by utility."""
 
 from collections import abc
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from ...common.chance import weighted_shuffle
 from ...common.checks import finite, positive
+from ...common.errors import listing
 from ...eqs import Decision, Option, Param, Term
 from ..core.settings import Number, Setting
 from ..trees.ticking import FAILURE, RUNNING
@@ -75,6 +76,7 @@ class UtilitySelector(Composite):
 
     def update(self) -> Status:
         """A child that was added later has no utility, and counts as zero."""
+        before = self._scores, self.current_child, self.status
         self._scores = scores = {
             child: finite(utility(self), f"The utility of {child.name}")
             if (utility := self._utilities.get(child))
@@ -84,16 +86,38 @@ class UtilitySelector(Composite):
         holder = self.current_child if self.status is RUNNING else None
         margin = _MARGIN.now(self.margin, self.board)
         ranked = sorted(scores, key=lambda c: (-scores[c] - margin * (c is holder), c is not holder))
-        return self.try_in_order(ranked)
+        status = self.try_in_order(ranked)
+        if before != (scores, self.current_child, status) or self.name not in self.agent.decisions:
+            self.agent.decisions[self.name] = self._weighing(status)
+        return status
 
     def explain(self) -> Decision:
-        """The utilities of the last tick."""
-        children = list(self._scores)
-        options = tuple(Option(c.name, score, (Term("utility", score, score),)) for c, score in self._scores.items())
-        if self.current_child not in children or self.status is FAILURE:
-            return Decision(self.name, options, None, "no child could run")
-        chosen = self.current_child
-        assert chosen is not None
-        best = self._scores[chosen] == max(self._scores.values())
-        reason = "has the highest utility" if best else "is within the margin, or the better ones failed"
-        return Decision(self.name, options, children.index(chosen), f"{chosen.name} {reason}")
+        """The utilities of the last tick. `agent.decisions` has them too, under this node's name."""
+        return self._weighing(self.status).explain()
+
+    def _weighing(self, status: Status) -> "_Weighing":
+        failed = [child for child in self._scores if child.status is FAILURE]
+        return _Weighing(self.name, self._scores, failed, None if status is FAILURE else self.current_child)
+
+
+class _Weighing(NamedTuple):
+    """One tick of a `UtilitySelector`, which works out its reasons only when asked."""
+
+    name: str
+    scores: dict[Behaviour, float]
+    failed: list[Behaviour]
+    chosen: Behaviour | None
+
+    def explain(self) -> Decision:
+        name, scores, failed, chosen = self
+        options = tuple(Option(child.name, score, (Term("utility", score, score),)) for child, score in scores.items())
+        if chosen is None or chosen not in scores:
+            return Decision(name, options, None, "no child could run", "utility")
+        better = [child for child in scores if scores[child] > scores[chosen]]
+        if not better:
+            reason = "has the highest utility"
+        elif all(child in failed for child in better):
+            reason = f"is next, since the better ones failed: {listing(child.name for child in better)}"
+        else:
+            reason = "is within the margin, and keeps its place"
+        return Decision(name, options, list(scores).index(chosen), f"{chosen.name} {reason}", "utility")

@@ -15,9 +15,9 @@ def readings_of(agent: Agent) -> list[Reading]:
     return engine_of(agent.world).sensing.perceptions[agent.id].readings()[:_MOST_READINGS]
 
 
-def describe_awareness(agents: Iterable[Agent]) -> dict[int, list[Any]]:
+def describe_awareness(agents: Iterable[Agent]) -> dict[str, list[Any]]:
     """By id, for those who are aware of anything."""
-    return {agent.id: list(map(_row, readings)) for agent in agents if (readings := readings_of(agent))}
+    return {str(agent.id): list(map(_row, readings)) for agent in agents if (readings := readings_of(agent))}
 
 
 def _row(reading: Reading) -> list[Any]:

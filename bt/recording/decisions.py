@@ -1,91 +1,66 @@
-"""A decision as it is stored. A query's goes as its arrays, since explaining it takes far longer than running it."""
+"""Queries and decisions as they are stored."""
 
-import functools
 import math
+import numbers
 from typing import Any
 
-import numpy as np
-
-from ...eqs import Decision, Explainable, Result
-from ...eqs.parts.measures.criterion import Criterion
+from ...common.errors import OutwitError
+from ...common.text import printable
+from ...eqs import Decision, Option, Result, Term
 from ...eqs.running.result import scoring_of
-from ...eqs.running.scoring import Scoring
+from ..core.entity import Entity
+from .queries import QueryPacker
+from .words import in_words
 
 
-def describe_decision(agent: int, key: str, choice: Explainable, numbers: list[Any]) -> list[dict[str, Any]]:
-    """Adds its arrays to `numbers`. A query that needed its fallback comes with those that found nothing."""
-    if not isinstance(choice, Result):
-        return [{"agent": agent, "key": str(key), **_options(choice.explain())}]
-    scoring = scoring_of(choice)
-    failed = [{"agent": agent, "key": f"{key}: {each.name}", **_query(each, numbers)} for each in scoring.instead_of]
-    return [*failed, {"agent": agent, "key": str(key), **_query(scoring, numbers)}]
+def describe_decision(agent: Entity | None, key: Any, choice: Any, packer: QueryPacker) -> list[dict[str, Any]]:
+    """What has no `explain`, such as a string, stands as the reason of a decision without options."""
+    id = -1 if agent is None else agent.id
+    if isinstance(choice, Result):
+        return packer.add(choice, str(key), id)
+    try:
+        decision = choice.explain() if hasattr(choice, "explain") else choice
+        if not isinstance(decision, Decision):
+            decision = Decision(str(key), (), None, in_words(decision))
+        return [{"agent": id, "key": str(key), **_with_options(decision)}]
+    except Exception as error:
+        raise OutwitError(
+            printable(
+                f'The decision "{key}" of {agent!r} cannot be recorded: {type(error).__name__}: {error}. '
+                "Give agent.decisions an eqs.Decision of eqs.Options, or something whose explain() returns one."
+            )
+        ) from error
 
 
-def _query(scoring: Scoring, numbers: list[Any]) -> dict[str, Any]:
-    """The arrays are the points and for each test its values, whom it kept, and its scores.
-
-    Whom a test measured follows from its count: all candidates, or those that the test with that many kept.
-    """
-    candidates, tests = scoring.candidates, []
-    origin, offsets = _from_the_first(candidates.points)
-    numbers.append(offsets)
-    for reading in scoring.readings:
-        test, kept, scores = reading.test, reading.kept, reading.scores
-        numbers.append(reading.values)
-        if kept is not None:
-            numbers.append(kept)
-        if scores is not None:
-            numbers.append(scores)
-        rule = None if kept is None else _rule(test)
-        sizes = len(reading.values), None if kept is None else len(kept)
-        tests.append((test.name, *sizes, None if scores is None else reading.share, rule))
-    stored = {
-        "name": scoring.name,
-        "origin": origin,
-        "counts": (len(candidates.points), len(scoring.alive)),
-        "tests": tests,
-        "picked": scoring.picked.tolist(),
-        "reason": scoring.reason,
-    }
-    if candidates.members:
-        stored["labels"] = [str(getattr(each, "name", "")) for each in candidates.members]
-    if scoring.free is not None:
-        stored["claimed"] = scoring.alive[~scoring.free].tolist()
-    if scoring.instead_of:
-        stored["instead_of"] = [each.name for each in scoring.instead_of]
-    return stored
+def outcome_of(choice: Any, stored: dict[str, Any]) -> Any:
+    """Equal for two decisions that chose the same."""
+    if isinstance(choice, Result):
+        return scoring_of(choice).item(stored["picked"][0]) if stored["picked"] else None
+    return None if stored["chosen"] is None else stored["options"][stored["chosen"]][0]
 
 
-def _from_the_first(points: Any) -> tuple[Any, Any]:
-    """Seen from its first point, a pattern is the same every time, and compresses to nothing."""
-    if not len(points):
-        return (0.0, 0.0), points.ravel()
-    if points.shape[1] == 3:
-        return points[0].tolist(), (points - points[0]).ravel()
-    # As complex numbers, pairs subtract several times faster.
-    pairs = np.ascontiguousarray(points).view(np.complex128)
-    origin = pairs.item(0)
-    return (origin.real, origin.imag), (pairs - origin).view(np.float64).ravel()
+def _with_options(decision: Decision) -> dict[str, Any]:
+    options = list(map(_option, decision.options))
+    chosen = None if decision.chosen is None else range(len(options))[int(decision.chosen)]
+    stored = {"name": str(decision.name), "reason": str(decision.reason), "chosen": chosen, "options": options}
+    return stored | {"score_name": str(decision.score_name)}
 
 
-@functools.lru_cache(maxsize=256)
-def _rule(test: Criterion) -> tuple[str | None, str]:
-    return test.filter and str(test.filter), test.infinite_means
+def _option(option: Option) -> tuple[Any, ...]:
+    place = getattr(option.position, "position", option.position)
+    position = None if place is None else [as_json_number(float(each)) for each in place]
+    if position is not None and len(position) not in (2, 3):
+        raise ValueError(f"the position of {option.label} has {len(position)} numbers")
+    score, terms = as_json_number(option.score), list(map(_term, option.terms))
+    ruled_out, formula = str(option.ruled_out or ""), str(option.formula)
+    return str(option.label), score, position, ruled_out, terms, formula, as_json_number(option.chance)
 
 
-def _options(decision: Decision) -> dict[str, Any]:
-    options = [
-        (
-            str(each.label),
-            as_json_number(each.score),
-            each.position and list(map(as_json_number, each.position)),
-            each.ruled_out,
-            [(str(term.name), as_json_number(term.value), as_json_number(term.contribution)) for term in each.terms],
-        )
-        for each in decision.options
-    ]
-    chosen = None if decision.chosen is None else int(decision.chosen)
-    return {"name": decision.name, "reason": decision.reason, "chosen": chosen, "options": options}
+def _term(term: Term) -> tuple[Any, ...]:
+    value = term.value
+    is_number = type(value) is float or isinstance(value, numbers.Real)
+    shown = as_json_number(value) if is_number else [in_words(value)]
+    return str(term.name), shown, as_json_number(term.contribution), str(term.unit), str(term.note)
 
 
 def as_json_number(value: Any) -> float | str | None:

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from ...eqs import Explainable
 from ..core.entity import Entity
 from ..world import World
-from .frames import FrameMaker, frame_of_decision
+from .decisions import describe_decision
+from .file import Frame
+from .frames import FrameMaker, without_collections
+from .queries import QueryPacker
 
 
 class Feed:
@@ -17,8 +20,9 @@ class Feed:
 
     def keep_decisions_of(self, agents: Iterable[Entity] | Entity | None) -> None:
         """None stands for all. The next frame has the latest decisions of those who were not kept before."""
-        self._frames.keep_decisions_of(agents)
+        self._frames.choices.keep_to(agents)
 
+    @without_collections()
     def frame(self, in_full: bool = False) -> bytes:
         """What has changed since the last one. A page can begin from one `in_full`, as the first always is."""
         in_full, self._has_begun = in_full or not self._has_begun, True
@@ -30,4 +34,5 @@ class Feed:
 
 def decision_message(choice: Explainable) -> bytes:
     """A decision that is no part of the game, such as that of a query which is only tried."""
-    return b"".join(frame_of_decision(choice).parts())
+    packer = QueryPacker()
+    return b"".join(Frame({"decisions": describe_decision(None, "tried", choice, packer)}, packer.take()).parts())

@@ -21,16 +21,31 @@ import zstandard
 from ...common.errors import OutwitError
 from ...common.files import FilePath, check_version, existing, write_whole
 
-FORMAT = 2
+FORMAT = 3
 _FIRST_LINE = re.compile(rb"outwit_recording (\d{1,9})\n")
 _PIECE = struct.Struct("<II?")
 """Before each compressed frame: its size, its CRC-32, and whether it starts a segment."""
 _SIZES = struct.Struct("<II")
-"""Inside it: the sizes of its JSON and of its 32-bit floats."""
+"""Inside it: the sizes of its JSON and of its numbers."""
 
-_AS_KEYS_AND_NUMBERS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 # Small tables stay in the processor's cache between frames, which matters more here than the last bit of compression.
 _QUICK = zstandard.ZstdCompressionParameters.from_level(-1, window_log=17, hash_log=11)
+
+
+def as_json(facts: Any) -> bytes:
+    """Its keys must be text: other keys would make every dictionary slower to write."""
+    try:
+        return orjson.dumps(facts, option=orjson.OPT_SERIALIZE_NUMPY)
+    except TypeError:  # a name with half a character in it, as from a badly encoded file
+        return orjson.dumps(_well_formed(facts), option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _well_formed(facts: Any) -> Any:
+    if isinstance(facts, dict):
+        return {_well_formed(str(key)): _well_formed(each) for key, each in facts.items()}
+    if isinstance(facts, list | tuple):
+        return list(map(_well_formed, facts))
+    return re.sub("[\ud800-\udfff]", "\ufffd", facts) if isinstance(facts, str) else facts
 
 
 class Frame(NamedTuple):
@@ -38,10 +53,7 @@ class Frame(NamedTuple):
     numbers: bytes | memoryview
 
     def parts(self) -> tuple[bytes, bytes | memoryview]:
-        try:
-            text = orjson.dumps(self.facts, option=_AS_KEYS_AND_NUMBERS)
-        except TypeError:  # a name with half a character in it, as from a badly encoded file
-            text = json.dumps(self.facts).encode()
+        text = as_json(self.facts)
         return _SIZES.pack(len(text), len(self.numbers)) + text, self.numbers
 
 

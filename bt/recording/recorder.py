@@ -12,7 +12,7 @@ from ..core.clock import next_beat
 from ..core.entity import Entity
 from ..world import World
 from .file import Writer
-from .frames import FrameMaker
+from .frames import FrameMaker, without_collections
 
 _SEGMENT_SECONDS = 5.0
 
@@ -80,6 +80,7 @@ class Recorder:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @without_collections()
     def _record(self) -> None:
         starts_segment = self._writer.has_gap or self._world.has_reached(self._segment_due)
         if starts_segment:

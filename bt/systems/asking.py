@@ -7,7 +7,7 @@ from ...eqs import Context, Level, Query, Walker
 from ...eqs.running.evaluation import Run
 from ...eqs.running.query import blueprint_of
 from ...eqs.running.question import Question
-from ..core.entity import Actor
+from ..core.entity import Actor, note_result
 from ..core.roster import Roster
 from ..core.tickets import Ticket
 from .claims import Claim, Claims
@@ -56,7 +56,7 @@ class QueryJob(Job):
             return 0
         self._slices += 1
         if (result := self._run.result) is not None:
-            self.agent.results[self._request.into] = result
+            note_result(self.agent, self._request.into, result)
             self.ticket.status, self.ticket.answer = "served", result.picks
             if self._request.claim:
                 self._claims.stake(self._request.claim, result.best)

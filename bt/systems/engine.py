@@ -11,7 +11,7 @@ from ...common.errors import OutwitError, unknown
 from ...eqs import Level, Navigator, Sight
 from ...eqs.level import Space
 from ..core.board import stop_observing
-from ..core.entity import Actor, Entity
+from ..core.entity import Actor, Entity, overwritten_of
 from ..core.roster import Roster
 from ..core.system import System
 from ..trees.tree import Factory, Tree
@@ -182,6 +182,7 @@ class Engine:
             self._stop_acting(agent)
             agent.results.clear()
             agent.decisions.clear()
+            overwritten_of(agent).clear()
             self.thinking.install(tree)
             try:
                 tree.set_up()

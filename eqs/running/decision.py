@@ -16,6 +16,10 @@ class Term:
     """In the consideration's own units."""
     contribution: float | None = None
     """What it added to the option's score; None if it does not score."""
+    unit: str = ""
+    """Shown after the value, such as "s"."""
+    note: str = ""
+    """What a reader needs to make sense of the value, such as what it aims for."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,10 @@ class Option:
     position: Point | None = None
     ruled_out: str = ""
     """Why, if it was."""
+    formula: str = ""
+    """How the score follows, unless it is the sum of the contributions: "{reward} / {time}", with terms in braces."""
+    chance: float | None = None
+    """If the choice was drawn at random, this option's share of the draw."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +46,8 @@ class Decision:
     chosen: int | None
     """The position of the choice in `options`."""
     reason: str
+    score_name: str = "score"
+    """What the scores are, such as "reward per second"."""
 
     @property
     def choice(self) -> Option | None:
@@ -51,7 +61,7 @@ class Decision:
         ranked = sorted(self.options, key=lambda o: (o is not self.choice, o.score is None, -(o.score or 0)))
         shown = ranked[:limit]
         names = list(dict.fromkeys(term.name for option in shown for term in option.terms))
-        rows = [["", "option", "score", *names, ""]]
+        rows = [["", "option", self.score_name, *names, ""]]
         for option in shown:
             cells = {term.name: _cell(term) for term in option.terms}
             score = "-" if option.score is None else f"{option.score:.3f}"

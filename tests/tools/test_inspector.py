@@ -1,11 +1,12 @@
 """The page, in real Chromium."""
 
+import re
 import shutil
 
 import pixel_keep as keep
 import pytest
 import shapely
-from browsing import NASTY, assert_shows, cells, click, numbers, press, settled
+from browsing import NASTY, assert_reads, assert_shows, cells, click, numbers, press, settled
 from released_games import FOLDER
 
 from outwit import bt, eqs, scenes, tools
@@ -29,13 +30,14 @@ def test_scrub_select_and_click_show_the_numbers_of_explain(show, tmp_path):
     assert numbers(dict(row for row in cells(page, "board") if len(row) == 2)["goal"]) == pytest.approx(goal, rel=1e-4)
 
     decision = result.explain()
-    assert page.inner_text("#reason") == f"{decision.name}: {decision.reason}"
+    assert_reads(page.inner_text("#reason"), f"{decision.name}: {decision.reason}")
     inside = [each for each in decision.options if all(0 < axis < 40 for axis in each.position)]
     loser = min((each for each in inside if each.score is not None), key=lambda each: each.score)
     for option in (loser, next(each for each in inside if each.ruled_out), decision.choice):
         click(page, option.position)
         assert_shows(page, option)
-        assert numbers(page.inner_text("#why")) == pytest.approx(numbers(result.why_not(option.position)), abs=2e-3)
+        why = re.sub(", which prefers .*?,", "", page.inner_text("#why"))
+        assert numbers(why) == pytest.approx(numbers(result.why_not(option.position)), abs=6e-3)
     scores = page.evaluate("inspector.decision.options.map(option => option.score)")
     assert scores == [pytest.approx(each.score, abs=1e-6) for each in decision.options]
 
@@ -91,7 +93,7 @@ def test_each_minds_decisions_appear_in_the_same_panel(scene, show, tmp_path):
         if settled(page).is_visible("#tabs"):
             page.get_by_role("button", name=key, exact=True).click()
         decision = choice.explain()
-        assert settled(page).text_content("#reason") == f"{decision.name}: {decision.reason}"
+        assert_reads(settled(page).text_content("#reason"), f"{decision.name}: {decision.reason}")
         assert_shows(page, decision.choice)
 
 

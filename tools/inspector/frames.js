@@ -49,7 +49,7 @@ function nextFrame(before, facts, numbers) {
     squads: facts.squads ?? [],
     awareness: facts.awareness ?? {},
     paths: updated(before.paths, paths),
-    decisions: facts.decisions.map((stored) => ({ stored, time: facts.time, numbers: take(numbersOf(stored)) })),
+    decisions: withNumbers(facts.decisions, numbers.subarray(at)).map((each) => ({ ...each, time: facts.time })),
   };
 }
 

@@ -17,11 +17,6 @@ from ...common.errors import OutwitError
 from ...common.files import FilePath, write_whole
 
 _HERE = Path(__file__).parent
-_SCRIPTS = (
-    *("decisions.js", "frames.js", "recording.js", "stream.js", "panels.js"),
-    *("ground.js", "stage.js", "heat.js", "awareness.js", "main.js"),
-)
-_STYLES = ("style.css", "decisions.css")
 
 
 def inspect(recording: FilePath, out: FilePath | None = None) -> Path:
@@ -48,8 +43,8 @@ def page_html(title: str, scripts: Iterable[Path] = (), styles: Iterable[Path] =
     page = string.Template(_joined(["page.html"])).substitute(
         {"data": "", **markup},
         title=html.escape(title),
-        style=_joined([*_STYLES, *styles]),
-        script=_joined([*_SCRIPTS, *scripts]),
+        style=_joined([*sorted(_HERE.glob("*.css")), *styles]),
+        script=_joined([*sorted(_HERE.glob("*.js")), *scripts]),
     )
     return page.encode(errors="replace")
 
@@ -60,7 +55,7 @@ def _joined(files: Iterable[str | Path]) -> str:
 
 def _block(kind: str, data: bytes) -> str:
     """Base64 has no character that could end the element, whatever the names in a recording are."""
-    return f'<script type="text/plain" class="{kind}">{base64.b64encode(zlib.compress(data, 1)).decode()}</script>'
+    return f'<script type="text/plain" class="{kind}">{base64.b64encode(zlib.compress(data, 6)).decode()}</script>'
 
 
 class _Index:
@@ -69,8 +64,8 @@ class _Index:
     def __init__(self) -> None:
         self._times: list[list[float]] = []
         self._cast: dict[str, Any] = {}
-        self._decisions: dict[int, dict[str, list[int]]] = {}
-        """By agent and key, the frames in which there was one."""
+        self._decisions: dict[int, dict[str, tuple[list[int], list[int]]]] = {}
+        """By agent and key, the frames in which there was one, and those of them in which the choice stayed."""
         self._mapped: dict[str, None] = {}
         """The keys whose decisions have something to show on the map."""
         self._maps: dict[str, None] = {}
@@ -92,8 +87,11 @@ class _Index:
                 self._cast.setdefault(id, {**names, "agent": "tree" in member, "first": self._frames})
             self._maps |= dict.fromkeys(facts.get("maps", ()))
             for decision in facts["decisions"]:
-                self._decisions.setdefault(decision["agent"], {}).setdefault(decision["key"], []).append(self._frames)
-                if "tests" in decision or any(position for _, _, position, *_ in decision["options"]):
+                made, reviewed = self._decisions.setdefault(decision["agent"], {}).setdefault(decision["key"], ([], []))
+                made.append(self._frames)
+                if decision.get("is_review"):
+                    reviewed.append(self._frames)
+                if "options" not in decision or any(position for _, _, position, *_ in decision["options"]):
                     self._mapped[decision["key"]] = None
             self._frames += 1
         points = np.concatenate(places)
@@ -103,7 +101,7 @@ class _Index:
     def as_data(self) -> dict[str, Any]:
         corners = np.concatenate(self._corners)
         extent = [*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()] if len(corners) else [0, 0, 1, 1]
-        decisions = {agent: list(keys.items()) for agent, keys in self._decisions.items()}
+        decisions = {agent: [(key, *each) for key, each in keys.items()] for agent, keys in self._decisions.items()}
         return {
             "times": self._times,
             "cast": self._cast,

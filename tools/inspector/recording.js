@@ -48,14 +48,21 @@ class Recording {
     return (await frames)[number - this.starts[segment]];
   }
 
-  /** For each of an agent's keys, the frames in which it decided. */
+  /** For each of an agent's keys, the frames in which it decided. Queries that found nothing precede the one that did. */
   decisionFrames(agent) {
-    return new Map(this.index.decisions[agent] ?? []);
+    const entries = this.index.decisions[agent] ?? [];
+    const isFailure = ([key]) => entries.some(([other]) => key.startsWith(`${other}: `));
+    return new Map([...entries].sort((a, b) => isFailure(b) - isFailure(a)));
+  }
+
+  /** Those of its frames in which the choice stayed as it was. */
+  reviewFrames(agent, key) {
+    return new Set(this.index.decisions[agent].find(([other]) => other === key)[2]);
   }
 
   async decision(agent, key, number) {
     const found = (await this.frame(number)).decisions.findLast((d) => d.stored.agent === agent && d.stored.key === key);
-    return (found.read ??= { ...readDecision(found.stored, found.numbers), time: found.time });
+    return (found.read ??= { ...readDecision(found), time: found.time });
   }
 
   read(data) {

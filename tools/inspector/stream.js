@@ -3,8 +3,7 @@
 /** The decision in a `decision_message`. */
 function loneDecision(message) {
   const [[facts, numbers]] = storedFrames(message);
-  const stored = facts.decisions.at(-1);
-  return readDecision(stored, numbers.subarray(numbers.length - numbersOf(stored)));
+  return readDecision(withNumbers(facts.decisions, numbers).at(-1));
 }
 
 class StreamedRecording extends Recording {
@@ -52,11 +51,13 @@ class StreamedRecording extends Recording {
     }
     index.maps = Object.keys(facts.maps ?? {}).reduce(including, index.maps);
     for (const { stored } of frame.decisions) {
-      const keys = (index.decisions[stored.agent] ??= []);
-      if (!keys.some(([key]) => key === stored.key)) keys.push([stored.key, []]);
-      const [, frames] = keys.find(([key]) => key === stored.key);
-      if (frames.at(-1) !== number) frames.push(number);
       if (isMapped(stored)) index.mapped = including(index.mapped, stored.key);
+      const keys = (index.decisions[stored.agent] ??= []);
+      if (!keys.some(([key]) => key === stored.key)) keys.push([stored.key, [], []]);
+      const [, frames, reviews] = keys.find(([key]) => key === stored.key);
+      if (frames.at(-1) === number) continue;
+      frames.push(number);
+      if (stored.is_review) reviews.push(number);
     }
     for (let at = 0; at < frame.bodies.length; at += 3) {
       const [x, y] = frame.bodies.subarray(at), [x0, y0, x1, y1] = this.isPlaced ? index.extent : [x, y, x, y];
@@ -87,6 +88,7 @@ class StreamedRecording extends Recording {
     }
     for (const entry of Object.values(index.decisions).flat()) {
       entry[1] = [...new Set(entry[1].map((number) => Math.max(number - count, 0)))];
+      entry[2] = entry[2].map((number) => number - count).filter((number) => number >= 0);
     }
   }
 }

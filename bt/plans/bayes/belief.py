@@ -18,6 +18,8 @@ from .factors import HasFactors, factors_of
 from .situation import Situation
 from .variables import spelt
 
+_SCORE, _FORMULA = "chance", "{P(target)} × {P(skill | target)} ÷ {P(any available pair)}"
+
 
 class Pair(NamedTuple):
     target: Any
@@ -102,10 +104,10 @@ class Belief:
         return Pair(self._characters[row], self._factors.skills[column])
 
     def _explain_pick(self, name: str, pair: Pair | None, sampled: bool) -> Decision:
-        options = tuple(self._options())
+        options = tuple(self._options(sampled))
         if pair is None:
             reason = "no available pair has a chance" if options else "there is nobody to target"
-            return Decision(name, options, None, reason)
+            return Decision(name, options, None, reason, _SCORE)
         factors, (target, skill) = self._factors, pair
         chosen = self._characters.index(target) * len(factors.skills) + factors.column(skill)
         seen = self._situation.characters[target]
@@ -116,26 +118,35 @@ class Belief:
         likeliest = int(self._log_joint.argmax())
         if self.joint.flat[likeliest] > self.joint.flat[chosen] and options[likeliest].ruled_out:
             reason += f"; {options[likeliest].label} is likelier but ruled out ({options[likeliest].ruled_out})"
-        return Decision(name, options, chosen, reason)
+        return Decision(name, options, chosen, reason, _SCORE)
 
-    def _options(self) -> list[Option]:
+    def _options(self, sampled: bool) -> list[Option]:
         factors, chances, options = self._factors, self.chances.tolist(), []
         names = list(factors.layout.variables)
+        available = Term("P(any available pair)", float(np.exp(self._open_scores()).sum()))
         for row, (character, chance) in enumerate(self.targets.items()):
             unavailable, pulls = self._situation.unavailable.get(character, {}), self._pulls(row).tolist()
+            seen = self._situation.characters[character]
+            notes = [f"is {spelt(seen[name])}" for name in names]
+            previous = "was the last target" if character == self._situation.previous else ""
             for column, skill in enumerate(factors.skills):
                 terms = (
                     Term("P(target)", chance),
                     Term("P(skill | target)", float(self.joint[row, column]) / chance if chance else 0.0),
-                    Term("previous", float(self._weights[row])),
-                    *map(Term, names, pulls[column]),
+                    Term("previous", float(self._weights[row]), None, "×", previous),
+                    *(
+                        Term(name, pull, None, "×", note)
+                        for name, pull, note in zip(names, pulls[column], notes, strict=True)
+                    ),
+                    available,
                 )
                 ruled_out = "the tables give it no chance" if np.isneginf(self._log_joint[row, column]) else ""
                 if skill in unavailable:
                     ruled_out = unavailable[skill] or "unavailable"
                 score = None if ruled_out else chances[row][column]
                 position = getattr(character, "position", None)
-                options.append(Option(f"{skill} on {character}", score, terms, position, ruled_out))
+                label, drawn = f"{skill} on {character}", score if sampled else None
+                options.append(Option(label, score, terms, position, ruled_out, _FORMULA, drawn))
         return options
 
     def _pulls(self, row: int) -> Floats:

@@ -72,11 +72,11 @@ def consider(turn: Turn, web: Web, stance: Stance, cooperation: float, limits: T
 
     left = [index for index, option in enumerate(options) if option.score is not None]
     if not left:
-        return Decision("advice", tuple(options), None, "it has nothing to suggest or to warn of")
+        return Decision("advice", tuple(options), None, "it has nothing to suggest or to warn of", "at stake")
     chosen = max(left, key=lambda index: (options[index].score, turn.choices[index] == turn.step))
     wanted = turn.choices[chosen] == turn.step
     turn.advice = Advice(turn.choices[chosen], wanted, urged=wanted != stance.lying)
-    return Decision("advice", tuple(options), chosen, _reason(turn.advice, trail, cooperation))
+    return Decision("advice", tuple(options), chosen, _reason(turn.advice, trail, cooperation), "at stake")
 
 
 def _why_not_warn(warned: bool, has_step: bool, lying: bool, defiant: bool) -> str:

@@ -93,7 +93,7 @@ def judge_mood(limits: Temperament, player: PlayerModel, progress: float, lying:
     chosen = next(index for index, (_, holds, _) in enumerate(rules) if holds)
     facts = (
         Term("decisions", player.decisions),
-        Term("decision time", player.decision_time),
+        Term("decision time", player.decision_time, None, "s"),
         Term("cooperation", player.cooperation),
         Term("share followed", player.share_followed),
         Term("impact", player.impact),

@@ -1,7 +1,7 @@
 """Putting things into words without repeating them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -52,14 +52,16 @@ class Voice:
         unsaid = [self._unsaid(subject, lines) for subject in subjects]
         options = tuple(self._option(*pair) for pair in zip(subjects, unsaid, strict=True))
         if not any(unsaid):
-            return None, Decision("remark", options, None, "it has said all that it can about these")
+            return None, Decision("remark", options, None, "it has said all that it can about these", "freshness")
         best = max(option.score or 0 for option in options)
         freshest = [index for index, option in enumerate(options) if option.score == best]
         chosen = freshest[rng.integers(len(freshest))]
         subject, template = subjects[chosen], self._take(unsaid[chosen], rng)
         self.remarked.add((template, subject.name))
         speech = Speech(lines.fill(template, subject.values), "remark", subject.name, tone)
-        return speech, Decision("remark", options, chosen, "drawn from the subjects with the least used lines")
+        options = tuple(replace(each, chance=(each.score == best) / len(freshest)) for each in options)
+        reason = "drawn from the subjects with the least used lines"
+        return speech, Decision("remark", options, chosen, reason, "freshness")
 
     def _unsaid(self, subject: Subject, lines: Phrasebook) -> list[str]:
         def is_new(template: str) -> bool:
@@ -75,7 +77,8 @@ class Voice:
             return Option(label, None, (left,), ruled_out="nothing new to say")
         uses = min(self.uses.get(template, 0) for template in unsaid)
         freshness = 1 / (1 + uses)
-        return Option(label, freshness, (left, Term("uses of its freshest line", uses, freshness)))
+        terms = left, Term("uses of its freshest line", uses, freshness)
+        return Option(label, freshness, terms, formula="1 ÷ (1 + {uses of its freshest line})")
 
     def _take(self, templates: Sequence[str], rng: np.random.Generator) -> str:
         """One of the least used, and not the latest if there is another."""

@@ -77,7 +77,7 @@ class Record:
         reason += "".join(f"; not {branch}: {why}" for branch, why in self.declined.items())
         plans = list(self._outcomes)
         chosen = plans.index(self.plan) if self.spot is not None else None
-        return Decision(self._actor, tuple(map(self._option, plans)), chosen, reason)
+        return Decision(self._actor, tuple(map(self._option, plans)), chosen, reason, "gain over waiting")
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
@@ -87,9 +87,16 @@ class Record:
         position = self.spot if plan == self.plan and self.spot else plan[0].region.centre if plan else None
         if outcome is None or waiting is None:
             return Option(describe(plan), None, (), position, "its query found no spot")
-        terms = [Term("simulated score", outcome.score, outcome.score - waiting.score)]
+        terms = [
+            Term(
+                "simulated score",
+                outcome.score,
+                outcome.score - waiting.score,
+                note=f"waiting gets {waiting.score:.4g}",
+            )
+        ]
         waits = {"player ready in": outcome.ready_at, "anywhere in": outcome.ready_anywhere_at}
-        terms += [Term(name, seconds) for name, seconds in waits.items() if math.isfinite(seconds)]
+        terms += [Term(name, seconds, None, "s") for name, seconds in waits.items() if math.isfinite(seconds)]
         if plan in self._blocking:
             return Option(describe(plan), None, tuple(terms), position, "it blocks the player")
         return Option(describe(plan), outcome.score - waiting.score, tuple(terms), position)

@@ -90,13 +90,13 @@ class FightOrFlee(Planner):
         trapped = "is cornered" if self._is_cornered else ""
         trapped = trapped or next((f"cannot outrun {who!r}" for who in self._attackers if can_catch(who, agent)), "")
         stands = bool(trapped) or self._nerve < chance
-        terms = (eqs.Term("odds", prospects), eqs.Term("roll", self._nerve))
+        terms = (eqs.Term("odds", prospects), eqs.Term("roll", self._nerve, note="fights if under the chance"))
         options = (
             eqs.Option("fight", chance, terms),
             eqs.Option("flee", None if trapped else 1 - chance, terms, ruled_out=trapped),
         )
         reason = trapped or f"{'passed' if stands else 'failed'} its roll against courage"
-        agent.decisions["fight or flee"] = eqs.Decision("fight or flee", options, 0 if stands else 1, reason)
+        agent.decisions["fight or flee"] = eqs.Decision("fight or flee", options, 0 if stands else 1, reason, "chance")
         if not stands:
             if self.current_child is not flee:
                 self._adopt("flee", None, flee)

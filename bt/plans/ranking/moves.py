@@ -46,7 +46,7 @@ class _Opening(Condition):
             for each, count in zip(near, hits, strict=True)
         )
         reason = f"the best aim hits {max(hits)}, and {self.least} are needed"
-        self.agent.decisions[self.name] = eqs.Decision(self.name, options, chosen, reason)
+        self.agent.decisions[self.name] = eqs.Decision(self.name, options, chosen, reason, "hits")
 
 
 def _unturn(aim: complex) -> complex:

@@ -59,9 +59,10 @@ def personality_of(me: Entity) -> Personality:
 def roll(me: Agent, stat: str) -> bool:
     """Roll against a stat of the agent's personality, with the world's dice, and note it in its decisions."""
     chance, rolled = personality_of(me).chance(stat), me.world.rng.random()
-    terms, passes = (eqs.Term("roll", rolled),), rolled < chance
+    terms, passes = (eqs.Term("roll", rolled, note="passes if under the chance"),), rolled < chance
     options = (eqs.Option("pass", chance, terms), eqs.Option("fail", 1 - chance, terms))
-    me.decisions[stat] = eqs.Decision(stat, options, 0 if passes else 1, f"rolled {rolled:.2f} against {chance:.2f}")
+    reason = f"rolled {rolled:.2f} against {chance:.2f}"
+    me.decisions[stat] = eqs.Decision(stat, options, 0 if passes else 1, reason, "chance")
     return passes
 
 

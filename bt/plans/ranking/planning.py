@@ -1,7 +1,7 @@
 """Choosing a target, following its plan, and knowing when to let it go."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from py_trees.behaviour import Behaviour
@@ -14,8 +14,9 @@ from .intent import Planner
 from .news import heard_at, knows, tags_of
 from .personality import checked_stat, roll
 from .ranker import Ranker, work_of
-from .result import Ranking, keep
+from .result import LeftOut, Ranking, keep, note_left_out
 from .steps import Approach, Collect
+from .targets import pool_of
 
 
 class Plans(Planner):
@@ -136,12 +137,27 @@ class Plans(Planner):
     def _rank(self) -> Ranking:
         self._ranked_at = self.world.time
         self._failed = {target: until for target, until in self._failed.items() if not self.world.has_reached(until)}
-        ranking = self.ranker.rank(self.agent, self._is_allowed if self._failed or self._off_limits else None)
+        is_choosy = bool(self._failed or self._off_limits)
+        ranking = self.ranker.rank(self.agent, self._is_allowed if is_choosy else None)
+        if is_choosy:
+            note_left_out(ranking, list(self._left_out()))
         self.agent.decisions[self.ranker.name] = ranking
         return ranking
 
     def _is_allowed(self, target: Entity) -> Any:
         return target not in self._failed and target.tags.isdisjoint(self._off_limits)
+
+    def _left_out(self) -> Iterator[LeftOut]:
+        for tag in self.plans:
+            known = pool_of(self.agent, tag, {})
+            for row, target in enumerate(known.entities):
+                if not self._is_allowed(target):
+                    yield target, tag, tuple(known.points[row].tolist()), self._objection_to(target)
+
+    def _objection_to(self, target: Entity) -> str:
+        if target in self._failed:
+            return f"its plan failed, so it is left alone until {self._failed[target]:.1f} s"
+        return f"the roll against {next(self.rolls[tag] for tag in self._off_limits if tag in target.tags)} failed"
 
     def _take_up(self, ranking: Ranking) -> bool:
         if ranking.tag is None or ranking.top_score <= 0:

@@ -68,13 +68,14 @@ class PowerUps:
         """The fact that decides, and what speaks against using the power-up now, if anything."""
         fitness, target = _fitness(me), me.board.get("target")
         gap = me.distance_to(target) if knows(me, target) else math.inf
+        health = eqs.Term("health", fitness, None, "of full")
         if kind == "resurrection":
             choice = self._weigh_resurrection(me)
-            return eqs.Term("health", fitness), "" if choice == "now" else choice
+            return health, "" if choice == "now" else choice
         if not fitness:
-            return eqs.Term("health", fitness), "is dead"
+            return health, "is dead"
         if kind == "health":
-            return eqs.Term("health", fitness), "" if fitness <= self.hurt else "is not hurt enough"
+            return health, "" if fitness <= self.hurt else "is not hurt enough"
         if kind == "curse":
             count = len(self._foes_within(me, self.near))
             return eqs.Term("foes near", count), "" if count >= self.mob else "is not mobbed"
@@ -105,7 +106,7 @@ class PowerUps:
         )
         chosen = max(range(len(options)), key=lambda i: options[i].score or 0.0)
         reason = f'"{options[chosen].label}" saves most'
-        me.decisions["resurrection"] = eqs.Decision("resurrection", options, chosen, reason)
+        me.decisions["resurrection"] = eqs.Decision("resurrection", options, chosen, reason, "net saving")
         return options[chosen].label
 
 

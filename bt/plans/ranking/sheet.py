@@ -105,6 +105,13 @@ class Sheet:
             found |= {row: option.ruled_out for row, option in options if option.ruled_out}
         return found | dict.fromkeys((self.terms[WANTED] == 0).nonzero()[0].tolist(), "its pool's where= left it out")
 
+    def formula(self, row: int) -> str:
+        """How a target's score follows from its terms, for `eqs.Option`."""
+        terms = self.terms[:, row]
+        is_quick = terms[DISTANCE] + terms[DIFFICULTY] < self._least_effort
+        effort = f"{self._least_effort:g}" if is_quick else "({distance} + {difficulty})"
+        return "({reward} - {risk})" + (" ÷ {bias} × " if terms[REWARD] < terms[RISK] else " × {bias} ÷ ") + effort
+
     def _score(self, rows: Any, distances: Floats) -> Floats:
         return merit(self._gain[rows], np.maximum(distances + self.terms[DIFFICULTY, rows], self._least_effort))
 

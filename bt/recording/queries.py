@@ -1,0 +1,145 @@
+"""A query's result as it is stored: as its arrays, since explaining it takes far longer than running it."""
+
+import math
+from typing import Any
+
+import numpy as np
+import orjson
+
+from ...eqs import Context, RandomBest, Result, WeightedRandom
+from ...eqs.parts.measures.criterion import Criterion
+from ...eqs.running.result import scoring_of
+from ...eqs.running.scoring import Scoring
+from .file import as_json
+from .packing import PER_TEST, WITHIN, pack
+
+_MOST_SHAPES = 256
+
+
+class _Shape:
+    """What is the same in every run of a query, worked out once."""
+
+    __slots__ = ("contexts", "facts", "plan")
+
+    def __init__(self, scoring: Scoring) -> None:
+        tests = [reading.test for reading in scoring.readings]
+        self.contexts = list(map(_start_of, tests))
+        self.plan = np.array(list(map(_scaling, tests)), np.float64).reshape(-1, PER_TEST)
+        shares = [None if reading.scores is None else reading.share for reading in scoring.readings]
+        rules = [(test.filter and str(test.filter), test.infinite_means) for test in tests]
+        facts = zip([test.name for test in tests], shares, rules, map(_aim, tests), strict=True)
+        self.facts = orjson.Fragment(as_json(list(facts)))
+
+
+class QueryPacker:
+    """Collects the arrays of one frame's queries."""
+
+    def __init__(self) -> None:
+        self._shapes: dict[Criterion | None, _Shape] = {}
+        # These are reused, since fresh memory costs more to touch than to fill.
+        self._work, self._floats, self._end = np.empty(0), np.empty(0, np.float32), 0
+        self._bytes, self._pattern = self._floats.view(np.uint8), np.zeros(2, np.int64)
+        # So that no frame waits for the compiler.
+        self._pack(np.empty((0, PER_TEST)), [[0, 2, 0, math.nan]], 0)
+        self.take()
+
+    def take(self) -> memoryview:
+        """What has been packed since the last call. It lasts until the next query."""
+        end, self._end = self._end, 0
+        self._pattern[:] = 0
+        return self._bytes.data[:end]
+
+    def add(self, result: Result, key: str, agent: int) -> list[dict[str, Any]]:
+        """A query that needed its fallback comes after those that found nothing."""
+        scoring, contexts = scoring_of(result), result.contexts
+        if not scoring.instead_of:
+            return [self._stored(scoring, key, agent, contexts)]
+        failed = [self._stored(each, f"{key}: {each.name}", agent, contexts) for each in scoring.instead_of]
+        names = [each.name for each in scoring.instead_of]
+        return [*failed, self._stored(scoring, key, agent, contexts) | {"instead_of": names}]
+
+    def _stored(self, scoring: Scoring, key: str, agent: int, contexts: dict[str, Context]) -> dict[str, Any]:
+        points, _, members, _ = scoring.candidates
+        (count, axes), shape, pick, free = (
+            points.shape,
+            self._shape_of(scoring),
+            getattr(scoring, "way", None),
+            scoring.free,
+        )
+        stored = {
+            "agent": agent,
+            "key": key,
+            "name": scoring.name,
+            "query": shape.facts,
+            "reason": scoring.reason,
+            "picked": scoring.picked.tolist(),
+        }
+        sizes, columns = [count, axes, len(scoring.alive), math.nan], []
+        arrays = [sizes, points]
+        for reading, name in zip(scoring.readings, shape.contexts, strict=True):
+            kept, has_start = reading.kept, name in contexts and len(start := contexts[name].points) == 1
+            sizes += len(reading.values), -1 if kept is None else len(kept), has_start
+            if kept is not None:
+                arrays.append(kept)
+            if has_start:
+                columns.append(start)
+            columns.append(reading.values)
+            if reading.scores is not None:
+                columns.append(reading.scores)
+        # With another reason, the earlier choice was kept and nothing was drawn.
+        if type(pick) is RandomBest and pick.reason == scoring.reason:
+            sizes[WITHIN], stored["draw"] = pick.within, "even"
+            columns.append(scoring.totals if free is None else np.where(free, scoring.totals, -math.inf))
+        elif type(pick) is WeightedRandom and pick.reason == scoring.reason:
+            stored["draw"] = pick.power
+        stored["size"] = self._pack(shape.plan, arrays + columns, count)
+        if members:
+            stored["labels"] = [str(getattr(each, "name", "")) for each in members]
+        if free is not None:
+            stored["claimed"] = scoring.alive[~free].tolist()
+        return stored
+
+    def _shape_of(self, scoring: Scoring) -> _Shape:
+        """A query makes its own criteria for each setting of its parameters, so the first stands for all."""
+        first = scoring.readings[0].test if scoring.readings else None
+        if (shape := self._shapes.get(first)) is None:
+            if len(self._shapes) >= _MOST_SHAPES:
+                self._shapes.clear()
+            shape = self._shapes[first] = _Shape(scoring)
+        return shape
+
+    def _pack(self, plan: Any, arrays: list[Any], count: int) -> int:
+        """Returns the size, in 32-bit words."""
+        given, start = np.concatenate(arrays, None), self._end
+        # At worst a number takes a run and a float, and a filter a run for each candidate.
+        if (most := start + 5 * len(given) + len(arrays) * count + 32) > len(self._bytes):
+            self._bytes = np.resize(self._bytes, 4 * most)
+            self._floats = self._bytes.view(np.float32)
+        if 3 * count > len(self._work):
+            self._work = np.empty(3 * count)
+        self._end = pack(plan, given, self._work, self._bytes, self._floats, self._pattern, start)
+        return (self._end - start) // 4
+
+
+def _start_of(test: Criterion) -> Any:
+    """The context from which it measures a length, if it does."""
+    context = getattr(test.measure, "context", None)
+    return context if test.measure.is_length and isinstance(context, str) else None
+
+
+def _curve_of(test: Criterion) -> str | None:
+    curve = test.preference and test.preference.curve
+    return None if curve is None else "its own" if callable(curve) else None if curve == "linear" else curve
+
+
+def _scaling(test: Criterion) -> tuple[float, ...]:
+    if (liking := test.preference) is None:
+        return -1, 0, 0, 0, False
+    bounds = (math.nan, math.nan) if liking.low is None else (liking.low, liking.high)
+    return liking.mode, liking.target, *bounds, _curve_of(test) is not None
+
+
+def _aim(test: Criterion) -> tuple[Any, ...] | None:
+    if (liking := test.preference) is None:
+        return None
+    return liking.mode, liking.target, None if liking.low is None else (liking.low, liking.high), _curve_of(test)
