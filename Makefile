@@ -33,7 +33,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[train,companion,cluster,play,dev]"
+	$(INSTALL) --editable ".[train,companion,cluster,play,tune,dev]"
 	touch $@ .venv/base
 
 .venv/bench: .venv/dev

@@ -21,7 +21,7 @@ from scipy.spatial.distance import pdist
 from outwit import bt, eqs
 
 FRAME, LIMIT = 1 / 60, 120
-SEEDS, TUNING_SEEDS = range(2026, 2031), (1,)
+SEEDS, TUNING_SEEDS = range(2026, 2031), (1, 2, 3)
 
 
 class Settings(NamedTuple):
@@ -36,7 +36,7 @@ GRID = list(itertools.starmap(Settings, itertools.product((0.05, 0.15, 0.5, 2), 
 TUNED = {
     "door": Settings(0.05, 0.05, 10, 0.01),
     "swap": Settings(0.05, 0.3, 10, 1),
-    "corridor": Settings(0.05, 0.05, 10, 1),
+    "corridor": Settings(0.05, 0.05, 10, 0.01),
     "head-on": Settings(0.05, 0.3, 10, 0.01),
     "circle": Settings(2, 0.3, 10, 1),
 }

@@ -11,6 +11,7 @@ from .reloading.reloader import Reloader
 from .replay import replay
 from .report import Report, report, report_playtest
 from .rounds import train_on
+from .tuning import Tuning, tune
 from .window.launch import draw_debug, play
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Reloader",
     "Report",
     "Simulation",
+    "Tuning",
     "Unreachable",
     "calibrate",
     "demo",
@@ -33,4 +35,5 @@ __all__ = [
     "report_playtest",
     "simulate",
     "train_on",
+    "tune",
 ]

@@ -45,9 +45,9 @@ class Runner:
     progress: Progress
     keep: FilePath | None
 
-    def stage(self, index: int, count: int) -> Self:
-        """For one of several equal stages, whose progress is reported as that of the whole."""
-        return replace(self, progress=lambda share: self.progress((index + share) / count))
+    def stage(self, index: int, count: int, length: int = 1) -> Self:
+        """For `length` of several equal stages, whose progress is reported as that of the whole."""
+        return replace(self, progress=lambda share: self.progress((index + length * share) / count))
 
     def in_order(self) -> Self:
         """For games that depend on those before them, and so are played in this process."""

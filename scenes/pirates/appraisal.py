@@ -1,4 +1,4 @@
-"""What things on the island are worth to a pirate, in coins and seconds, and the four minds that choose among them."""
+"""What things on the island are worth to a pirate, in coins and seconds, and the minds that choose among them."""
 
 import functools
 from dataclasses import replace
@@ -73,11 +73,21 @@ POOLS = (
 )
 
 
+LIKINGS = {"treasure": 1.0, "power-up": 1.0, "chest": 1.0, "enemy": 0.0, "pirate": 0.0}
+"""The looter goes so many times as far for each as for treasure. A board key such as `chest_liking` overrides one."""
+
+
+def _liking(me: bt.Entity, targets: ranking.Targets) -> float:
+    return me.board.get(f"{targets.tag}_liking", LIKINGS[targets.tag])
+
+
 @functools.cache
 def ranker(mind: str) -> ranking.Ranker:
-    """The baselines have the same pools, but to them every target is worth the same."""
+    """The baselines have the same pools, but to them all targets of a kind are worth the same."""
     if mind in ("ranked", "varied"):
         return ranking.Ranker(*POOLS, picker=(ranking.Greedy if mind == "ranked" else ranking.Varied)(rivals="pirate"))
+    if mind == "looter":
+        return ranking.Ranker(*(replace(pool, reward=_liking, risk=0, difficulty=0) for pool in POOLS))
     alike = [replace(pool, reward=1, risk=0, difficulty=0) for pool in POOLS]
     if mind == "nearest":
         return ranking.Ranker(*alike)

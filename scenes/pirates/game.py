@@ -16,7 +16,7 @@ from .tally import Tally
 
 STEP = 0.1
 
-Mind = Literal["ranked", "varied", "nearest", "random"]
+Mind = Literal["ranked", "varied", "nearest", "random", "looter"]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The three kinds of companion. They share a body, the gold, the spot queries and the moment that they enter."""
+"""The kinds of companion. They share a body, the gold, the spot queries and the moment that they enter."""
 
 import functools
 import math
@@ -14,6 +14,8 @@ from .state import PLAYER
 HORIZON = 16.0
 WORK_PER_SECOND = 1800
 FOLLOW_WITHIN = 4.0
+SPARE, FRONT = 60, 16.0
+"""The gold from which the thrifty companion spends, and the x near which it works. Board keys in lower case win."""
 
 
 def tuning(rate: int, looks_ahead: bool) -> companion.Settings:
@@ -101,8 +103,24 @@ class Mimic(Simple):
                 yield from ((action, region) for region in regions)
 
 
+class Thrifty(Simple):
+    """A fixed list: upgrade, else build a tower, while there is gold to spare; otherwise gather."""
+
+    saved = ()
+
+    def ideas(self, party: companion.Party) -> Iterator[tuple[str, companion.Region]]:
+        has_enough = Rules.of(self.world).field.gold >= self.board.get("spare", SPARE)
+        x, y = self.board.get("front", FRONT), pieces.BASE[1]
+        regions = sorted(party.trace.regions, key=lambda r: abs(r.centre[0] - x) + 2 * abs(r.centre[1] - y))
+        for action in ("upgrade", "tower", "gather") if has_enough else ("gather",):
+            yield from ((action, region) for region in regions)
+
+
+SCRIPTS = {"random": Random, "mimic": Mimic, "thrifty": Thrifty}
+
+
 def ally(kind: str, name: str, seed: int) -> bt.Node:
     default = bt.Do(follow_the_player)
     if kind == "complementary":
         return companion.tree(name, default=default)
-    return bt.Selector(kind, memory=False, children=[(Mimic if kind == "mimic" else Random)(seed), default])
+    return bt.Selector(kind, memory=False, children=[SCRIPTS[kind](seed), default])

@@ -24,7 +24,7 @@ MOST_COMPANIONS = 8
 
 @dataclass(frozen=True)
 class Settings:
-    companion: Literal["none", "random", "mimic", "complementary"] = "complementary"
+    companion: Literal["none", "random", "mimic", "complementary", "thrifty"] = "complementary"
     companions: Annotated[int, Range(0, MOST_COMPANIONS)] = 1
     player: Literal["builder", "fighter", "mixed", "human"] = "mixed"
     """A human one does only what `Towers.command` tells it."""

@@ -9,7 +9,7 @@ import typer
 from ...bt import NodeError
 from ...common.errors import OutwitError
 from ...common.text import printable
-from . import files, learning, playing
+from . import files, learning, playing, tuning
 
 app = typer.Typer(
     help="Game AI for 2D Python games.",
@@ -22,6 +22,7 @@ app.command()(playing.demo)
 for command in (playing.play, playing.simulate, playing.report, learning.record, learning.train, learning.calibrate):
     # So that `--set a=1 b=2` works as well as `--set a=1 --set b=2`.
     app.command(context_settings={"allow_extra_args": True})(command)
+app.command(context_settings={"allow_extra_args": True})(tuning.tune)
 for command in (files.inspect, files.model, files.level):
     app.command()(command)
 
