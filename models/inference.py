@@ -1,9 +1,8 @@
 """Running an ONNX file."""
 
 import dataclasses
-import re
+import functools
 import weakref
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +11,12 @@ from ..common.checks import Floats
 from ..common.errors import OutwitError, listing, unknown
 from ..common.files import FilePath, existing
 from .info import ModelInfo
+from .outputs import Output, column_names, in_class_order, laid_out, trial_rows
+from .session import open_session
 
 _FLOAT_TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(float16)": np.float16}
 _INPUT_TYPES = _FLOAT_TYPES | {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
-_CLASS_MAPS = re.compile(r"seq\(map\(")
+_CLASS_MAPS = "seq(map("
 
 # Sessions hold no game state, so every agent and world that names one file can share one.
 _open_models: "weakref.WeakValueDictionary[tuple[object, ...], Any]" = weakref.WeakValueDictionary()
@@ -26,8 +27,8 @@ class Model:
 
     def __init__(self, path: FilePath) -> None:
         self.path = existing(path, "model")
-        self._session = _open_session(self.path)
-        inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
+        self._session = open_session(self.path)
+        inputs = self._session.get_inputs()
         widths = [each.shape[1] if len(each.shape) == 2 and each.type in _INPUT_TYPES else 0 for each in inputs]
         if not widths or 0 in widths or (len(widths) > 1 and not all(isinstance(each, int) for each in widths)):
             found = ", ".join(f"{each.name}: {each.type}{each.shape}" for each in inputs)
@@ -36,23 +37,28 @@ class Model:
         self._type = _INPUT_TYPES[inputs[0].type] if len(inputs) == 1 and inputs[0].type in _FLOAT_TYPES else np.float64
         self._cuts = np.cumsum(widths[:-1])
         self._batch = inputs[0].shape[0] if isinstance(inputs[0].shape[0], int) else None
-        self._tensors = [each.name for each in outputs if each.type in _FLOAT_TYPES or _CLASS_MAPS.match(each.type)]
-        if not self._tensors:
-            raise OutwitError(f"{path} has no float output. Export it with its scores as a plain tensor.")
-        self._is_classifier = len(self._tensors) == 1 and any(each.name.endswith("label") for each in outputs)
         info = ModelInfo.from_metadata(self._session.get_modelmeta().custom_metadata_map, path)
         self.width: int | None = (sum(widths) if isinstance(widths[0], int) else len(info.features)) or None
         """How many features a row has, if the file says."""
+        self._is_classifier = False
+        self._outputs = self._find_outputs()
+        self._tensors = [each.name for each in self._outputs]
+        columns = tuple(name for each in self._outputs for name in each.columns)
+        if info.features and (len(info.features) != self.width or len(info.outputs) > len(columns)):
+            raise OutwitError(
+                f"{path} names {len(info.features)} features and {len(info.outputs)} outputs, but has {self.width} "
+                f"and {len(columns)}. Export it again."
+            )
         # A model that was fitted to a data frame has an input for each column.
         features = info.features or (tuple(self._inputs) if 1 < len(inputs) == self.width else ())
-        self.info = dataclasses.replace(info, features=features, outputs=info.outputs or self._output_names())
+        self.info = dataclasses.replace(info, features=features, outputs=info.outputs or columns)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
         """The model in a file, shared with everyone else who has the same file open."""
         file = existing(path, "model")
         stat = file.stat()
-        key = (file.resolve(), stat.st_ino, stat.st_mtime_ns, stat.st_size)
+        key = (file.parent.resolve(), file.resolve(), stat.st_ino, stat.st_mtime_ns, stat.st_size)
         model = _open_models.get(key)
         if model is None:
             model = _open_models[key] = cls(file)
@@ -91,66 +97,59 @@ class Model:
         return np.concatenate([self._run(batch) for batch in padded])[: len(rows)]
 
     def _run(self, rows: Any) -> Floats:
-        results = [
-            np.array([[*row.values()] for row in each]) if isinstance(each, list) else each.reshape(len(rows), -1)
-            for each in self._outputs(rows)
-        ]
+        values = self._values(self._tensors, rows)
+        if self.width is None and any(np.shape(each)[:1] != (len(rows),) for each in values):
+            raise OutwitError(f"{self.path} does not answer row by row. Export it with outputs of (rows, outputs).")
+        results = [output.table(value, len(rows)) for output, value in zip(self._outputs, values, strict=True)]
         return (results[0] if len(results) == 1 else np.hstack(results)).astype(np.float64)
 
-    def _outputs(self, rows: Any) -> list[Any]:
-        """Each is an array or, from a classifier, a dictionary of probabilities for each row."""
+    def _values(self, names: list[str], rows: Any) -> list[Any]:
         parts = np.hsplit(rows, self._cuts) if len(self._cuts) else [rows]
         feed = {
-            name: np.ascontiguousarray(part, kind)
+            name: np.ascontiguousarray(part if issubclass(kind, np.floating) else self._whole(part, kind), kind)
             for (name, kind), part in zip(self._inputs.items(), parts, strict=True)
         }
         try:
-            return self._session.run(self._tensors, feed)
+            return self._session.run(names, feed)
         except Exception as error:  # onnxruntime's errors share no base class
             cause = " ".join(str(error).split())
             raise OutwitError(f"{self.path} fails on rows of {rows.shape}: {cause:.300}. Export it again.") from None
 
-    def _output_names(self) -> tuple[str, ...]:
-        """A classifier's classes, a tensor's own name, or "name[i]" for each of its columns."""
-        shapes = {each.name: each.shape[1:] for each in self._session.get_outputs()}
-        rows = self._batch or 2
-        trials = self._outputs(np.zeros((rows, self.width))) if self.width else [None] * len(self._tensors)
-        names = []
-        for name, trial in zip(self._tensors, trials, strict=True):
-            if isinstance(trial, list):
-                names += map(str, trial[0])
-                continue
-            declared = shapes[name][-1] if shapes[name] and isinstance(shapes[name][-1], int) else 1
-            columns = declared if trial is None else trial.size // rows
-            names += [name] if columns == 1 else [f"{name}[{i}]" for i in range(columns)]
-        return tuple(names)
+    def _value(self, name: str, rows: Floats) -> Any:
+        return self._values([name], rows)[0]
+
+    def _whole(self, values: Floats, kind: Any) -> Floats:
+        """A cast would make 2 of 0.3 / 0.1, and nonsense of what is too large."""
+        if (largest := np.abs(values).max()) >= np.iinfo(kind).max:
+            raise OutwitError(f"{self.path} takes {kind.__name__}, which cannot hold {largest:g}. Scale the feature.")
+        return np.rint(values)
+
+    def _find_outputs(self) -> list[Output]:
+        """Those that hold scores for each row."""
+        declared = self._session.get_outputs()
+        scores = [each for each in declared if each.type in _FLOAT_TYPES or each.type.startswith(_CLASS_MAPS)]
+        if not scores:
+            raise OutwitError(f"{self.path} has no float output. Export it with its scores as a plain tensor.")
+        labels = [each.name for each in declared if each.name.endswith("label")]
+        if self.width is None:
+            self._is_classifier = len(scores) == 1 and bool(labels)
+            counts = [each.shape[-1] if each.shape[1:] and isinstance(each.shape[-1], int) else 1 for each in scores]
+            return [Output(each.name, column_names(each.name, n)) for each, n in zip(scores, counts, strict=True)]
+        runs = {each.name: functools.partial(self._value, each.name) for each in declared}
+        found = [output for each in scores if (output := laid_out(each.name, runs[each.name], self.width, self._batch))]
+        if not found:
+            raise OutwitError(f"{self.path} does not answer row by row. Export it with outputs of (rows, outputs).")
+        if len(found) == 1 and labels:
+            rows = self._batch or 16
+            # With several labels for a row, the columns are not the classes of one question.
+            self._is_classifier = np.size(runs[labels[0]](np.zeros((rows, self.width)))) == rows
+            if self._is_classifier and "probabilit" in found[0].name:
+                trials = [np.zeros((rows, self.width)), *trial_rows(self.width, rows)]
+                return [in_class_order(found[0], runs[found[0].name], runs[labels[0]], trials, self.path)]
+        return found
 
     def __repr__(self) -> str:
         return f"Model({self.path.name!r})"
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
-
-
-def _open_session(path: Path) -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    # The defaults start a thread per core, and those spin while the game has nothing to ask.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    try:
-        return onnxruntime.InferenceSession(str(path.resolve()), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # onnxruntime's errors share no base class
-        raise OutwitError(f"{path} cannot be loaded: {_diagnosis(' '.join(str(error).split()), path)}") from None
-
-
-def _diagnosis(message: str, path: Path) -> str:
-    if re.search(r"IR version|opset", message, re.IGNORECASE) and "Missing opset" not in message:
-        return "it is too new for this onnxruntime. Upgrade onnxruntime, or export with an older opset."
-    if re.search(r"external data|\.data\b|No such file", message, re.IGNORECASE):
-        named = [name for name in re.findall(r"[^\s\"'/\\\[\]]+\.\w[\w.]*", message) if name.endswith("data")]
-        return f"its weights file {named[-1] if named else path.name + '.data'} is missing. Copy it beside the model."
-    if re.search(r"protobuf|Missing opset|No graph", message, re.IGNORECASE):
-        return "it is cut short or is not an ONNX file. Copy or export it again."
-    return f"{message:.300}. Export it again."
