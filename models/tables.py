@@ -2,9 +2,10 @@
 
 import csv
 import io
+import itertools
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +17,11 @@ from ..common.extras import require_extra
 from ..common.files import FilePath, existing, read_text
 
 _TITLE_ROWS = 20
+_FEWEST_NUMBERS = 3
+"""In a row of a log: its time, a feature and an event."""
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ".,"}
-_LIKE_A_NUMBER = re.compile(r"\W*(\d|nan$|inf)")
+_WITH_A_UNIT = re.compile(r"\W*\d[\d.,]*(?!st|nd|rd|th)\D{0,5}")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \xa0\u202f'](?=\d{3}(?!\d))")
 
 
@@ -41,16 +44,17 @@ class Table:
         return self.columns[name]
 
     def labels(self, name: str) -> list[str]:
-        """A column as text, with no gaps."""
+        """A column as text, with no gaps. Letter case and the kind of space do not count."""
         for index, cell in enumerate(self.cells(name)):
             if cell is None or cell == "" or cell != cell:
-                raise self._fault(index, name, "is empty")
-        return [column_name(cell) for cell in self.cells(name)]
+                raise OutwitError(f'In {self.path}, row {self.rows[index]}, column "{name}" is empty. Fill it in.')
+        return [" ".join(column_name(cell).replace("\0", "").split()) for cell in self.cells(name)]
 
     def is_words(self, name: str) -> bool:
-        """Whether a column has text and nothing like a number, as remarks have."""
-        cells = [str(cell).casefold() for cell in self.cells(name) if cell not in (None, "")]
-        return bool(cells) and not any(cell in _TRUTH or _LIKE_A_NUMBER.match(cell) for cell in cells)
+        """Whether a column has no number, as remarks and dates have none. "12 m" in every row is a faulty number."""
+        cells = [cell for cell in self.cells(name) if cell not in (None, "")]
+        has_units = bool(cells) and all(_WITH_A_UNIT.fullmatch(str(cell)) for cell in cells)
+        return not (has_units or any(map(_is_number, cells)))
 
     def numbers(self, names: Sequence[str]) -> Floats:
         """(rows, names), all finite."""
@@ -88,9 +92,20 @@ class Table:
         return doubtful[3] if doubtful else "."
 
 
+def _is_number(cell: Any) -> bool:
+    """With either decimal mark. NaN and infinity count, so that they are reported."""
+    return str(cell).casefold().lstrip("+-") == "nan" or not all(math.isnan(_number(cell, mark)) for mark in ".,")
+
+
+def _is_like_a_row(cells: Iterable[str]) -> bool:
+    return sum(_is_number(cell.strip()) for cell in cells) >= _FEWEST_NUMBERS
+
+
 def _number(cell: Any, decimal: str) -> float:
     """NaN for what is not a number."""
     if isinstance(cell, str):
+        if "_" in cell:  # Python would read the name 1_2 as twelve.
+            return math.nan
         whole, mark, fraction = cell.replace("\N{MINUS SIGN}", "-").partition(decimal)
         if not whole.lstrip("-").isdigit():
             grouping = "," if decimal == "." else "."
@@ -112,10 +127,7 @@ def read_table(path: FilePath, required: Collection[str]) -> Table:
         start = file.read(4)
     if start == b"PK\x03\x04":
         raise OutwitError(f"{path} is a workbook or an archive. Save the log as CSV or Parquet.")
-    try:
-        return _read_parquet(path) if start == b"PAR1" else _read_csv(path, required)
-    except csv.Error as error:
-        raise OutwitError(f"{path} is not valid CSV ({error}). Save it again as CSV or Parquet.") from None
+    return _read_parquet(path) if start == b"PAR1" else _read_csv(path, required)
 
 
 def _read_parquet(path: FilePath) -> Table:
@@ -138,12 +150,14 @@ def _read_csv(path: FilePath, required: Collection[str]) -> Table:
     nearest: list[str] = []
     # The header decides: CSV sniffers are misled by title rows, and by commas in names and numbers.
     for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-        filled = ((reader.line_num, row) for row in ([*map(str.strip, row)] for row in reader) if any(row))
-        for _, (_, header) in zip(range(_TITLE_ROWS), filled, strict=False):
+        filled, titles = _records(path, text, delimiter), []
+        for line, header in itertools.islice(filled, _TITLE_ROWS):
             if set(required) <= set(map(column_name, header)):
+                for above, _ in (each for each in titles if len(each[1]) == len(header) and _is_like_a_row(each[1])):
+                    raise OutwitError(f"In {path}, row {above} has numbers above the header in row {line}. Move it.")
                 # A log that was appended to may repeat its header.
                 return _tabulate(path, header, [each for each in filled if each[1] != header], delimiter)
+            titles.append((line, header))
             nearest = header if len(header) > len(nearest) else nearest
     raise OutwitError(
         f"{path} has no header with the columns {listing(required)}. Its widest first row is: {listing(nearest):.200}. "
@@ -151,9 +165,28 @@ def _read_csv(path: FilePath, required: Collection[str]) -> Table:
     )
 
 
+def _records(path: FilePath, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with the line that it starts on."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise OutwitError(
+            f"{path} is not valid CSV from row {line} on ({error}). Close any quote there, or save it again."
+        ) from None
+
+
 def _tabulate(path: FilePath, header: list[str], body: list[tuple[int, list[str]]], delimiter: str) -> Table:
     width = max(index for index, name in enumerate(header) if name) + 1
     for line, row in body:
+        if any("\n" in cell and _is_like_a_row(re.split(rf"[\n{delimiter}]", cell)) for cell in row):
+            raise OutwitError(
+                f"In {path}, row {line} opens a quote that takes in the rows after it. Close the quote, or remove it."
+            )
         if any(row[width:]):
             raise OutwitError(
                 f"In {path}, row {line} has more cells than the header. If they are decimal commas, "

@@ -97,7 +97,7 @@ def train(
     training = models.Training(gamma=_discounts(gamma or []), steps=steps, weight_decay=weight_decay, seed=seed)
     file_to_write(out)
     if data:
-        columns = {"events": names(events), "features": names(features), "episode": episode, "time": time}
+        columns = {"events": names(events), "features": names(features), "episode": names([episode]), "time": time}
         dataset = _read(data, interval, columns)
         cut_off = sum(not each.ended for each in dataset.episodes)
         print(f"Read {len(dataset):,} samples of {len(dataset.episodes)} games; {cut_off} count as cut off.")
