@@ -1,16 +1,25 @@
 """The guards of the crypt example as first released, which its save in samples/games/ needs."""
 
+import dataclasses
 from pathlib import Path
 
-from outwit import bt, eqs
+from outwit import bt, eqs, models
 from outwit.scenes import hide_and_seek
 
 TILE = 32
 LEVEL = eqs.Level.load(Path(__file__).with_name("samples") / "games" / "crypt-1.tmx", walls="Walls")
 
+
+def as_released(path):
+    """A shipped model with the levels that it had before it was calibrated. Its weights have not changed."""
+    model = models.Model(path)
+    model.info = dataclasses.replace(model.info, levels={"easy": 0.0, "medium": 0.12, "hard": None})
+    return model
+
+
 # This model was trained in metres, on another level, with a "player" and things tagged "item". Its features are all
 # relative, so it carries over. examples/archer.py shows how to train one on your own game.
-THREAT = eqs.ModelScore(hide_and_seek.default_model({}), output="capture", unit=TILE)
+THREAT = eqs.ModelScore(as_released(hide_and_seek.default_model({})), output="capture", unit=TILE)
 
 NEXT_POST = eqs.Query(
     eqs.Grid(around="self", radius=8 * TILE, spacing=TILE),

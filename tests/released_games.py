@@ -6,7 +6,7 @@ from pathlib import Path
 
 import released_crypt
 
-from outwit import bt, models
+from outwit import bt
 from outwit.bt.plans import bayes, commentator, ranking
 from outwit.scenes.hide_and_seek import arena, fair, player
 from outwit.scenes.hide_and_seek import enemy as seeker
@@ -26,11 +26,11 @@ def example(name):
     return runpy.run_path(str(Path(__file__).parents[1] / "examples" / f"{name}.py"))
 
 
-def hide_and_seek(path, knowledge="full"):
+def hide_and_seek(path, knowledge="full", load=released_crypt.as_released):
     tree = fair.tree if knowledge == "fair" else seeker.tree
     trees = {
         "player": functools.partial(player.tree, player.SKILLS["regular"], 1.0),
-        "enemy": functools.partial(tree, "model", models.Model.load(MODELS[knowledge]), 1.0),
+        "enemy": functools.partial(tree, "model", load(MODELS[knowledge]), 1.0),
     }
     return bt.World.load(path, arena.pillar_field(0).level, trees)
 

@@ -6,13 +6,21 @@ import math
 import pytest
 from released_games import FOLDER, LOADERS, later
 
-from outwit import tools
+from outwit import models, tools
 
 
 @pytest.mark.parametrize("game", [each for each in LOADERS if each != "pirates"])
 def test_a_released_save_goes_on_as_it_did_in_that_release(game):
     expected = json.loads((FOLDER / "later-1.json").read_text())[game]
     assert later(LOADERS[game](FOLDER / f"{game}-1.json")) == expected
+
+
+@pytest.mark.parametrize("game", ["hide-and-seek", "hide-and-seek-fair"])
+def test_one_at_medium_goes_on_at_the_calibrated_medium(game):
+    path = FOLDER / f"{game}-1.json"
+    world, old = LOADERS[game](path, load=models.Model.load), LOADERS[game](path)
+    old.board["difficulty"] = 0.063 if "fair" in game else 0.0572
+    assert (world.load_notes, later(world)) == ([], later(old))
 
 
 def test_so_does_one_in_which_bodies_meet_except_for_how_they_pass_each_other():

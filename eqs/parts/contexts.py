@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from ...common.checks import Floats, as_points, as_position, finite, number
+from ...common.checks import Floats, as_points, as_position, finite, number, positive
 from ...common.errors import OutwitError, listing
 
 NO_DEFAULT: Any = ...
@@ -29,6 +29,15 @@ class Param:
     """Set by `levels`."""
     ends: tuple[float, float] | None = field(default=None, kw_only=True)
     """Set by `between`."""
+    span: tuple[float, float] | None = field(default=None, kw_only=True, repr=False)
+    """Set by `references`."""
+
+    def references(self, easiest: float = 0.002, hardest: float = 1.0) -> Self:
+        """A number in the key is a model's reference value, and this is its place on a `Director`'s dial, 0 to 1."""
+        span = positive(easiest, "The easiest reference"), positive(hardest, "The hardest reference")
+        if self.span or self.ends or easiest == hardest:
+            raise OutwitError(f'Give Param("{self.name}") two different references once, before between().')
+        return replace(self, span=span)
 
     def between(self, at_0: float, at_1: float) -> Self:
         """The key is a dial from 0 to 1, and this runs evenly from one end to the other. Either may be the larger."""
@@ -50,7 +59,11 @@ class Param:
     def read(self, board: Mapping[str, Any]) -> Any:
         """What it stands for now, by a board or any other mapping."""
         value = board[self.name] if self.default is NO_DEFAULT else board.get(self.name, self.default)
-        if self.named and (self.ends is None or isinstance(value, str)):
+        if self.span and not (self.named and isinstance(value, str)):
+            reference = number(value, f'The key "{self.name}", which is read as a reference value,')
+            (easiest, hardest), within = self.span, min(max(reference, min(self.span)), max(self.span))
+            value = abs(math.log(within / easiest) / math.log(hardest / easiest))
+        elif self.named and (self.ends is None or isinstance(value, str)):
             values = dict(self.named)
             if not (isinstance(value, str) and value in values):
                 raise OutwitError(f'The key "{self.name}" must hold one of {listing(values)}, not {value!r:.80}.')

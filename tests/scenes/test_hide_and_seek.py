@@ -27,7 +27,8 @@ def test_the_shipped_model_puts_the_difficulties_in_order():
     easy, medium, hard = (play(difficulty=name) for name in ("easy", "medium", "hard"))
     assert easy.minus(medium).low > 0
     assert medium.minus(hard).low > 0
-    assert play(20, difficulty=0.12).games == medium.games[:20]
+    assert 0.3 < medium.minus(hard).mean / easy.minus(hard).mean < 0.7
+    assert play(20, difficulty=0.0572).games == medium.games[:20]
 
 
 def test_better_players_score_more():
@@ -147,6 +148,7 @@ def test_a_vanished_item_is_a_clue_from_which_the_players_route_is_guessed():
 def test_the_shipped_fair_model_puts_the_difficulties_in_order():
     easy, medium, hard = (play(60, knowledge="fair", difficulty=name) for name in ("easy", "medium", "hard"))
     assert easy.minus(medium).low > 0 < medium.minus(hard).low
+    assert 0.3 < medium.minus(hard).mean / easy.minus(hard).mean < 0.7
 
 
 def test_trips_are_compared_within_one_game():
