@@ -13,9 +13,11 @@ from .nodes.composites import Composite, Parallel, Selector, Sequence
 from .nodes.decorators import Cooldown, Decorator, Delay, Probability, Repeat, RunLimit, Service, Subtree, TimeLimit
 from .nodes.links import OnLink
 from .nodes.moving import Face, Flee, Follow, Mover, MoveTo, Patrol
+from .nodes.policies import Axes, RunPolicy, compass
 from .nodes.queries import RunQuery
 from .nodes.sensing import Aware, LastKnown, Noticed, Sees
 from .nodes.states import StateMachine
+from .nodes.surroundings import Surroundings
 from .nodes.timing import RandomWait, Wait
 from .nodes.when import When
 from .recording.profile import Profile
@@ -32,6 +34,7 @@ from .world import Agent, World
 __all__ = [
     "Agent",
     "Aware",
+    "Axes",
     "Belief",
     "Board",
     "Composite",
@@ -67,6 +70,7 @@ __all__ = [
     "Recorder",
     "Repeat",
     "RunLimit",
+    "RunPolicy",
     "RunQuery",
     "Sampler",
     "Sees",
@@ -79,6 +83,7 @@ __all__ = [
     "StateMachine",
     "Status",
     "Subtree",
+    "Surroundings",
     "System",
     "TakeTurn",
     "Tell",
@@ -88,4 +93,5 @@ __all__ = [
     "WeightedSelector",
     "When",
     "World",
+    "compass",
 ]

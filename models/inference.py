@@ -44,7 +44,7 @@ class Model:
         self._outputs = self._find_outputs()
         self._tensors = [each.name for each in self._outputs]
         columns = tuple(name for each in self._outputs for name in each.columns)
-        if info.features and (len(info.features) != self.width or len(info.outputs) > len(columns)):
+        if self.width and (len(info.features) not in (0, self.width) or len(info.outputs) > len(columns)):
             raise OutwitError(
                 f"{path} names {len(info.features)} features and {len(info.outputs)} outputs, but has {self.width} "
                 f"and {len(columns)}. Export it again."

@@ -4,6 +4,7 @@ from .batch import Simulation, record, simulate
 from .calibration import Calibration, calibrate
 from .demo import demo
 from .drawing import plot
+from .environment import as_gym
 from .inspector.page import inspect
 from .intervals import Interval
 from .reach import Unreachable, find_unreachable
@@ -18,6 +19,7 @@ __all__ = [
     "Report",
     "Simulation",
     "Unreachable",
+    "as_gym",
     "calibrate",
     "demo",
     "draw_debug",
