@@ -35,7 +35,7 @@ def export(module: Any, path: FilePath, info: ModelInfo, examples: Any = None) -
     The file is run beside the module first. If they disagree, it is refused and an earlier file stays as it was.
 
     Args:
-        examples: Real rows of features to compare them on, as well as made-up ones.
+        examples: Real rows of features to compare them on, in place of made-up ones.
     """
     require_extra("train", "torch", "onnx")
     import onnx
@@ -63,10 +63,11 @@ def export(module: Any, path: FilePath, info: ModelInfo, examples: Any = None) -
     onnx.helper.set_model_props(model, info.to_metadata())
     onnx.checker.check_model(model)
     data = model.SerializeToString()
-    if fault := _disagreement(module, data, [np.zeros((_TRIAL_ROWS, width)), *given, *_made_up(width)]):
+    if fault := _disagreement(module, data, [np.zeros((_TRIAL_ROWS, width)), *(given or _made_up(width))]):
         raise OutwitError(
             f"{path} was not written, because the file {fault}. Export follows one run of the module: use torch.where "
-            "in place of `if`, x.shape[0] in place of len(x), float32, and nothing random."
+            "in place of `if`, x.shape[0] in place of len(x), float32, and nothing random. If it never "
+            "gets such rows, give real ones as examples=."
         )
     return write_whole(path, data)
 

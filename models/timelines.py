@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -71,14 +72,14 @@ class Log:
                 continue
             warnings.warn(
                 f"In {self.table.path}, with samples {interval:g} s apart, {problem} in the game of row "
-                f"{self.table.rows[row]}. Check that it is one game of one character, or choose the --interval.",
+                f"{self._line(row)}. Check that it is one game of one character, or choose the --interval.",
                 stacklevel=3,
             )
             return
 
     def _only_tells_events(self, rows: np.ndarray) -> np.ndarray:
         """Where events are rare, their rows may be extra ones, written between the regular rows or after them."""
-        has_event = self.events[rows].any(axis=1)
+        has_event = np.count_nonzero(self.events[rows], axis=1) > 0
         return has_event & (has_event.mean() <= 0.5)
 
     def _check_one_run(self, label: str, rows: np.ndarray) -> None:
@@ -93,26 +94,26 @@ class Log:
             again = regular[1:][np.diff(self.times[regular]) < 0]
         for row in again[:1]:
             raise self._fault(
-                f'the episode "{label}" starts at row {self.table.rows[rows[0]]} and again at row '
-                f"{self.table.rows[row]}. {_NAME_EACH} If it is one game, sort its rows by time."
+                f'the episode "{label}" starts at row {self._line(rows[0])} and again at row '
+                f"{self._line(row)}. {_NAME_EACH} If it is one game, sort its rows by time."
             )
 
     def _check_one_subject(self, label: str, rows: np.ndarray) -> None:
         is_tied = np.diff(self.times[rows]) == 0
         differs = np.diff(self.features[rows], axis=0).any(axis=1)
-        has_event = self.events[rows].any(axis=1)
+        has_event = np.count_nonzero(self.events[rows], axis=1) > 0
         tells_events = self._only_tells_events(rows)
         is_doubled = ~differs & has_event[1:] & ~np.diff(self.events[rows], axis=0).any(axis=1)
         for index in np.flatnonzero(is_tied & differs & ~tells_events[1:] & ~tells_events[:-1])[:1]:
             raise self._fault(
-                f'rows {self.table.rows[rows[index]]} and {self.table.rows[rows[index + 1]]} of the episode "{label}" '
+                f'rows {self._line(rows[index])} and {self._line(rows[index + 1])} of the episode "{label}" '
                 "have the same time and different features. If they are of two characters, add the column that tells "
                 f"them apart, as in --episode episode,enemy. If the clock is coarse, log more digits. {_NAME_EACH}"
             )
         for index in np.flatnonzero(is_tied & is_doubled)[:1]:
             warnings.warn(
-                f"In {self.table.path}, row {self.table.rows[rows[index + 1]]} repeats row "
-                f"{self.table.rows[rows[index]]}, so its event counts twice. Drop it if it happened once.",
+                f"In {self.table.path}, row {self._line(rows[index + 1])} repeats row "
+                f"{self._line(rows[index])}, so its event counts twice. Drop it if it happened once.",
                 stacklevel=4,
             )
 
@@ -122,8 +123,8 @@ class Log:
         ended = self.ended[rows]
         for index in np.flatnonzero(ended[:-1] & ~ended[1:])[:1]:
             raise self._fault(
-                f'the episode "{label}" has ended at row {self.table.rows[rows[index]]}, and goes on at row '
-                f"{self.table.rows[rows[index + 1]]}. {_NAME_EACH}"
+                f'the episode "{label}" has ended at row {self._line(rows[index])}, and goes on at row '
+                f"{self._line(rows[index + 1])}. {_NAME_EACH}"
             )
 
     def _slots(self, rows: np.ndarray, interval: float) -> np.ndarray:
@@ -133,9 +134,12 @@ class Log:
         for before in np.flatnonzero(np.diff(slots) > _LONGEST_GAP)[:1]:
             raise self._fault(
                 f"the time jumps from {times[before]:g} to {times[before + 1]:g} at row "
-                f"{self.table.rows[rows[before + 1]]}. Correct it, or make those two games."
+                f"{self._line(rows[before + 1])}. Correct it, or make those two games."
             )
         return slots.astype(np.int64)
+
+    def _line(self, row: Any) -> int:
+        return self.table.rows[int(row)]
 
     def _fault(self, problem: str) -> OutwitError:
         return OutwitError(f"In {self.table.path}, {problem}")

@@ -39,7 +39,7 @@ def as_gym(
     choices = {"agent": agent, "observe": observe, "actions": actions, "score": score, "interval": interval}
     again = functools.partial(as_gym, scene, settings, **choices)
     # Wrappers deep-copy the spec. A function is shared, where a partial would be copied with its module, and fail.
-    env.spec = EnvSpec("outwit/Scene-v0", lambda: again())
+    env.spec = EnvSpec("outwit/Scene-v0", lambda **changes: again(**changes))
     return env
 
 

@@ -81,7 +81,7 @@ class Surroundings:
                 break
             if self.seen_only and not entity.can_see(thing):  # pyright: ignore[reportAttributeAccessIssue]
                 continue
-            place = getattr(thing, "position", thing)
+            place: Any = getattr(thing, "position", thing)
             own = getattr(thing, "properties", {}) if self.properties else {}
             row += [1 - distance / self.reach, (place[0] - x) / (distance or 1), (place[1] - y) / (distance or 1)]
             row += [_tamed(own.get(key), key) for key in self.properties]

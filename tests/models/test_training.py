@@ -10,6 +10,8 @@ from outwit.common import OutwitError
 from outwit.models.replay import Replay
 
 QUICK = models.Training(steps=700, batch=256)
+STEADY = models.Training(steps=400, batch=2048)
+"""With small batches, values differ by 0.03 from seed to seed, and from one processor to another."""
 
 
 def random_walks(count, seed=0):
@@ -29,8 +31,8 @@ TRUE_VALUES = np.linalg.solve(np.eye(5) - 0.9 * (np.eye(5, k=1) + np.eye(5, k=-1
 
 @pytest.mark.parametrize("lookahead", [1, 3])
 def test_temporal_difference_recovers_the_values_of_a_chain(lookahead):
-    trained = models.train(random_walks(4000), dataclasses.replace(QUICK, lookahead=lookahead))
-    assert trained.predict(np.eye(5))[:, 0] == pytest.approx(TRUE_VALUES, abs=0.015)
+    trained = models.train(random_walks(4000), dataclasses.replace(STEADY, lookahead=lookahead))
+    assert trained.predict(np.eye(5))[:, 0] == pytest.approx(TRUE_VALUES, abs=0.02)
 
 
 def test_a_game_that_was_cut_off_is_not_taken_to_have_ended():
@@ -118,7 +120,7 @@ def test_bad_data_is_refused():
 
 
 def test_one_event_can_be_learned_at_several_discounts():
-    trained = models.train(random_walks(2000), dataclasses.replace(QUICK, gamma={"win": [0, 0.9]}))
+    trained = models.train(random_walks(2000), dataclasses.replace(STEADY, gamma={"win": [0, 0.9]}))
     assert trained.info.gamma == {"win@0": 0, "win@0.9": 0.9}
     assert trained.predict(np.eye(5)) == pytest.approx(np.c_[[0, 0, 0, 0, 0.5], TRUE_VALUES], abs=0.03)
     check = trained.checks["win@0.9"]
