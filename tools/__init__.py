@@ -4,6 +4,7 @@ from .batch import Simulation, record, simulate
 from .calibration import Calibration, calibrate
 from .demo import demo
 from .drawing import plot
+from .environment import as_gym
 from .inspector.page import inspect
 from .intervals import Interval
 from .reach import Unreachable, find_unreachable
@@ -11,6 +12,7 @@ from .reloading.reloader import Reloader
 from .replay import replay
 from .report import Report, report, report_playtest
 from .rounds import train_on
+from .tuning import Tuning, tune
 from .window.launch import draw_debug, play
 
 __all__ = [
@@ -19,7 +21,9 @@ __all__ = [
     "Reloader",
     "Report",
     "Simulation",
+    "Tuning",
     "Unreachable",
+    "as_gym",
     "calibrate",
     "demo",
     "draw_debug",
@@ -33,4 +37,5 @@ __all__ = [
     "report_playtest",
     "simulate",
     "train_on",
+    "tune",
 ]
