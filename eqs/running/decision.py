@@ -17,7 +17,7 @@ class Term:
     contribution: float | None = None
     """What it added to the option's score; None if it does not score."""
     unit: str = ""
-    """Shown after the value, such as "s"."""
+    """Shown after the value, such as "s", or "x" for a factor."""
     note: str = ""
     """What a reader needs to make sense of the value, such as what it aims for."""
 

@@ -31,5 +31,5 @@ function asText(value) {
 
 function valueText({ value, unit }) {
   if (typeof value !== "number") return value;
-  return unit === "\u00d7" ? unit + digits(value) : `${digits(value)} ${unit ?? ""}`.trimEnd();
+  return unit === "x" ? `\u00d7${digits(value)}` : `${digits(value)} ${unit ?? ""}`.trimEnd();
 }

@@ -38,7 +38,8 @@ function workingOf({ options, scoreName }, index) {
   const { terms, score, formula } = options[index];
   if (score === null) return "";
   if (formula) {
-    const filled = (text) => formula.replace(/\{([^{}]*)\}/g, (_, name) => text(terms.find((term) => term.name === name)) ?? name);
+    const signed = formula.replace(/(\{[^{}]*\})|[*/]/g, (sign, term) => term ?? (sign === "*" ? "\u00d7" : "\u00f7"));
+    const filled = (text) => signed.replace(/\{([^{}]*)\}/g, (_, name) => text(terms.find((term) => term.name === name)) ?? name);
     const numbers = filled((term) => term && valueText({ value: term.value }));
     return `${scoreName} = ${filled((term) => term?.name)} = ${numbers} = ${scoreText(score)}`;
   }

@@ -18,7 +18,7 @@ from .factors import HasFactors, factors_of
 from .situation import Situation
 from .variables import spelt
 
-_SCORE, _FORMULA = "chance", "{P(target)} × {P(skill | target)} ÷ {P(any available pair)}"
+_SCORE, _FORMULA = "chance", "{P(target)} * {P(skill | target)} / {P(any available pair)}"
 
 
 class Pair(NamedTuple):
@@ -133,9 +133,9 @@ class Belief:
                 terms = (
                     Term("P(target)", chance),
                     Term("P(skill | target)", float(self.joint[row, column]) / chance if chance else 0.0),
-                    Term("previous", float(self._weights[row]), None, "×", previous),
+                    Term("previous", float(self._weights[row]), None, "x", previous),
                     *(
-                        Term(name, pull, None, "×", note)
+                        Term(name, pull, None, "x", note)
                         for name, pull, note in zip(names, pulls[column], notes, strict=True)
                     ),
                     available,

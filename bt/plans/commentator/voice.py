@@ -78,7 +78,7 @@ class Voice:
         uses = min(self.uses.get(template, 0) for template in unsaid)
         freshness = 1 / (1 + uses)
         terms = left, Term("uses of its freshest line", uses, freshness)
-        return Option(label, freshness, terms, formula="1 ÷ (1 + {uses of its freshest line})")
+        return Option(label, freshness, terms, formula="1 / (1 + {uses of its freshest line})")
 
     def _take(self, templates: Sequence[str], rng: np.random.Generator) -> str:
         """One of the least used, and not the latest if there is another."""

@@ -12,7 +12,7 @@ from .pickers import Greedy, bar
 from .sheet import DISTANCE, TERMS, WANTED, Sheet
 
 _BEST = eqs.Best()
-_UNITS = ("", "", "s", "s", "×")
+_UNITS = ("", "", "s", "s", "x")
 """Of the terms that are shown."""
 LeftOut = tuple[Entity, str, Point, str]
 """A target that was not ranked, its pool, its place and the reason."""

@@ -110,7 +110,7 @@ class Sheet:
         terms = self.terms[:, row]
         is_quick = terms[DISTANCE] + terms[DIFFICULTY] < self._least_effort
         effort = f"{self._least_effort:g}" if is_quick else "({distance} + {difficulty})"
-        return "({reward} - {risk})" + (" ÷ {bias} × " if terms[REWARD] < terms[RISK] else " × {bias} ÷ ") + effort
+        return "({reward} - {risk})" + (" / {bias} * " if terms[REWARD] < terms[RISK] else " * {bias} / ") + effort
 
     def _score(self, rows: Any, distances: Floats) -> Floats:
         return merit(self._gain[rows], np.maximum(distances + self.terms[DIFFICULTY, rows], self._least_effort))
