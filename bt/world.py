@@ -59,7 +59,7 @@ class Agent(Actor):
     def desired_velocity(self) -> Point:
         """Where the agent is heading, in units per second. A host with its own physics applies this."""
         flat, at = self._row.flat, self._row.at
-        return flat[at + VX], flat[at + VY]
+        return (0.0, 0.0) if self._engine.is_held else (flat[at + VX], flat[at + VY])
 
     @property
     def order(self) -> Order | None:
@@ -430,7 +430,7 @@ class World:
 
     def step(self, dt: float) -> None:
         """Let `dt` game seconds pass. Each tree is ticked at most once, however long that is."""
-        self._engine.step(finite(dt, "dt", 0))
+        (self._engine.driver or self._engine.step)(finite(dt, "dt", 0))
 
     def noise(
         self, at: Any, radius: float, source: Entity | None = None, data: Any = None, muffled: bool = False

@@ -6,6 +6,7 @@ from .demo import demo
 from .drawing import plot
 from .inspector.page import inspect
 from .intervals import Interval
+from .live.workbench import Workbench, live
 from .reach import Unreachable, find_unreachable
 from .replay import replay
 from .report import Report, report, report_playtest
@@ -18,11 +19,13 @@ __all__ = [
     "Report",
     "Simulation",
     "Unreachable",
+    "Workbench",
     "calibrate",
     "demo",
     "draw_debug",
     "find_unreachable",
     "inspect",
+    "live",
     "play",
     "plot",
     "record",

@@ -91,4 +91,6 @@ class RunQuery(Node):
         elif self._claim is not None:
             self._claim.cancel()
         margin = _MARGIN.now(self.margin, self.board)
-        return self.query, Request(self.into, self._held, margin, None if self.claim is None else self._claim)
+        revise = engine_of(self.world).revise
+        query = self.query if revise is None else revise(self.query)
+        return query, Request(self.into, self._held, margin, None if self.claim is None else self._claim)

@@ -42,7 +42,7 @@ def _fork(original: Engine, twin: Engine) -> None:
     state, roster = snapshot.take(original), original.roster
     twin.spare_trees, twin.movement.stand_in = original.spare_trees, StandIn(twin.roster.bodies)
     twin.roster.own_sight, twin.roster.own_navigator = roster.own_sight, roster.own_navigator
-    twin.roster.space = roster.space
+    twin.roster.space, twin.revise = roster.space, original.revise
     own = {system.name: system for system in twin.own_systems}
     twin.systems = {
         name: own.get(name) or copy.copy(system)

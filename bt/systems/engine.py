@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...common.errors import OutwitError, unknown
-from ...eqs import Level, Navigator, Sight
+from ...eqs import Level, Navigator, Query, Sight
 from ...eqs.level import Space
 from ..core.board import stop_observing
 from ..core.entity import Actor, Entity
@@ -48,6 +48,12 @@ class Engine:
         """Those that will replace their agents' trees."""
         self.checks: list[Callable[[], None]] = []
         """Each raises at the next step if the game has left something undone by then."""
+        self.driver: Callable[[float], None] | None = None
+        """Takes the game's calls of `step`, and passes them on unless it holds the game."""
+        self.is_held = False
+        """Whether the driver left out the latest step."""
+        self.revise: Callable[[Query], Query] | None = None
+        """Gives the query to ask in place of a node's own. Forks share it."""
         self._put_off: list[Callable[[], None]] = []
         self._is_in_hooks = False
 
@@ -59,7 +65,7 @@ class Engine:
         clock, world = self.roster.clock, self.world
         clock.time += dt
         clock.steps += 1
-        self.is_stepping = True
+        self.is_stepping, self.is_held = True, False
         try:
             if self.movement.stand_in:
                 self._step_fork(self.movement.stand_in, dt)

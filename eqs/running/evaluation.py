@@ -100,7 +100,7 @@ class Run:
 
         result = Result(blueprint.name, situation, candidates, alive, readings, _totals(plan, readings, alive))
         scoring = scoring_of(result)
-        scoring.free = free(items) if free else None
+        scoring.question, scoring.free = question, free(items) if free else None
         scoring.pick(plan.pick, question.luck, holder, self._margin)
         if not len(scoring.picked) and blueprint.fallback:
             result = yield from self._evaluate(blueprint.fallback, held, free)

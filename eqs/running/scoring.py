@@ -9,6 +9,7 @@ from ...common.checks import Bools, Floats
 from ..parts.contexts import Context
 from ..parts.measures.criterion import Criterion
 from ..parts.picks import Pick
+from .question import Question
 
 
 @dataclass(slots=True)
@@ -41,6 +42,8 @@ class Scoring:
     reason: str = ""
     instead_of: list["Scoring"] = field(default_factory=list)
     """If this is a fallback, the queries that found nothing."""
+    question: Question | None = None
+    """What was asked, so that a tool can ask it again."""
 
     def pick(self, pick: Pick, luck: float, holder: int | None, margin: float) -> None:
         """`holder` is the asker's earlier choice, which stays unless another beats it by more than `margin`."""
