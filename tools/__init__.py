@@ -4,22 +4,28 @@ from .batch import Simulation, record, simulate
 from .calibration import Calibration, calibrate
 from .demo import demo
 from .drawing import plot
+from .environment import as_gym
 from .inspector.page import inspect
 from .intervals import Interval
 from .live.workbench import Workbench, live
 from .reach import Unreachable, find_unreachable
+from .reloading.reloader import Reloader
 from .replay import replay
 from .report import Report, report, report_playtest
 from .rounds import train_on
+from .tuning import Tuning, tune
 from .window.launch import draw_debug, play
 
 __all__ = [
     "Calibration",
     "Interval",
+    "Reloader",
     "Report",
     "Simulation",
+    "Tuning",
     "Unreachable",
     "Workbench",
+    "as_gym",
     "calibrate",
     "demo",
     "draw_debug",
@@ -34,4 +40,5 @@ __all__ = [
     "report_playtest",
     "simulate",
     "train_on",
+    "tune",
 ]
