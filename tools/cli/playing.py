@@ -108,10 +108,11 @@ def play(
     ] = None,
     recording: Annotated[Path | None, typer.Option(help="Record the latest game, for `outwit inspect`.")] = None,
     floor: Annotated[float | None, typer.Option(help="The height of the floor to show at first.")] = None,
+    live: Annotated[bool, typer.Option("--live", help="Print the address of a page to pause and tune it on.")] = False,
 ) -> None:
     """Play or watch a scene in a window. Storyteller is played here, in the terminal."""
     files = {"playtest": playtest, "keep_play": keep_play, "recording": recording}
-    tools.play(scene, seed, pairs([*(settings or ()), *context.args]), watch=watch, floor=floor, **files)
+    tools.play(scene, seed, pairs([*(settings or ()), *context.args]), watch=watch, floor=floor, live=live, **files)
 
 
 def _comparison(result: tools.Report, score: str) -> str:

@@ -24,13 +24,13 @@ function drawAwareness(stage, agent, showsPlaces) {
     stage.stroke(colour, 1);
     pen.beginPath();
     pen.arc(...there, 7, 0, 2 * Math.PI);
-    stage.stroke("#fff", 4);
+    stage.stroke(theme.paper, 4);
     stage.stroke(colour, 2);
   }
   if (!readings.length) return;
   pen.beginPath();
   pen.arc(x, y, stage.size(agent) + 6, -Math.PI / 2, (2 * readings[0].value - 0.5) * Math.PI);
-  stage.stroke("#fff", 5);
+  stage.stroke(theme.paper, 5);
   stage.stroke(readings[0].colour, 3);
 }
 
@@ -41,7 +41,7 @@ function showAwareness(frame, agent) {
     const rows = readingsOf(frame, agent).map(({ target, value, place, colour, stage }) => {
       const bar = element("span", { className: "meter" });
       bar.style.background = `linear-gradient(to right, ${colour} ${100 * value}%, var(--line) 0)`;
-      const name = target === null ? "no source" : `${frame.cast.get(target).name} #${target}`;
+      const name = target === null ? "no source" : nameOf(frame.cast.get(target), target);
       return row("td", name, element("span", {}, bar, value.toFixed(2)), stage, asText(place));
     });
     const heading = row("th", ...(rows.length ? ["of", "value", "stage", "last seen or heard"] : ["Aware of no one."]));

@@ -1,6 +1,6 @@
 // One floor of the level: its walls, areas, obstacles, doors and links. The looks are those of tools/looks.py.
 
-const OVERLAYS = { both: { fill: "#a6611a" }, sight: { fill: "#b8b8c8" }, movement: { fill: "#9fd0ee" } };
+const OVERLAYS = { both: { fill: "#a6611a", isSolid: true }, sight: { fill: "#b8b8c8" }, movement: { fill: "#9fd0ee" } };
 const LOOKS = {
   cheap: { name: "cheap ground", fill: "#cdeadf", line: "#009e73", hatch: "M0 4h8" },
   plain: { name: "area", fill: "#e6e6e6", line: "#8a8f99" },
@@ -8,10 +8,9 @@ const LOOKS = {
   forbidden: { name: "forbidden ground", fill: "#f5cdb3", line: "#d55e00", hatch: "M0 0l8 8M8 0l-8 8" },
   cover: { name: "low cover", fill: "#e2c6a3", line: "#a6611a", hatch: "M0 8l8-8" },
   open: { name: "open door", fill: "#ffffff", line: "#0072b2" },
-  shut: { name: "shut door", fill: "#56b4e9", line: "#0072b2" },
-  locked: { name: "locked door", fill: "#332288", line: "#332288" },
+  shut: { name: "shut door", fill: "#56b4e9", line: "#0072b2", isSolid: true },
+  locked: { name: "locked door", fill: "#332288", line: "#7766cc", isSolid: true },
 };
-const LINK = "#882255";
 const MOST_THINGS_LABELLED = 40;
 
 const areaLook = (cost) => LOOKS[cost === Infinity ? "forbidden" : cost > 1 ? "costly" : cost < 1 ? "cheap" : "plain"];
@@ -21,17 +20,17 @@ function patchesOf({ areas, overlays, doors, open }) {
   return [
     ...areas.map(([name, rings, floor, middle, stored, speed]) => {
       const cost = Number(stored), price = cost === Infinity ? "forbidden" : `cost ${digits(cost)}`;
-      const label = `${name.slice(0, 24)}: ${price}${speed === 1 ? "" : `, speed ${digits(speed)}`}`;
+      const label = `${shortened(name)}: ${price}${speed === 1 ? "" : `, speed ${digits(speed)}`}`;
       return { rings, floor, middle, label, look: areaLook(cost), hides: 0 };
     }),
     ...overlays.map(([blocks, rings, floor = 0, height = Infinity, name, middle]) => {
       if (blocks === "movement") return { rings, floor, look: OVERLAYS[blocks], hides: 0 };
       if (height === Infinity) return { rings, floor, look: OVERLAYS[blocks], hides: height };
-      return { rings, floor, middle, label: `${name.slice(0, 24)}: ${digits(height)} high`, look: LOOKS.cover, hides: height };
+      return { rings, floor, middle, label: `${shortened(name)}: ${digits(height)} high`, look: LOOKS.cover, hides: height };
     }),
     ...doors.map(([name, rings, floor, middle, key], i) => {
       const state = open.includes(i) ? "open" : key === null ? "shut" : "locked";
-      const label = `${name.slice(0, 24)}: ${state === "locked" ? `key ${key.slice(0, 24)}` : state}`;
+      const label = `${shortened(name)}: ${state === "locked" ? `key ${shortened(key)}` : state}`;
       return { rings, floor, middle, label, look: LOOKS[state], hides: state === "open" ? 0 : Infinity };
     }),
   ];
@@ -46,7 +45,10 @@ function looksIn(frame) {
 
 function paint(pen, outline, look) {
   pen.fillStyle = look.fill;
+  // On a dark floor, the pale fills would glare.
+  pen.globalAlpha = look.isSolid ? 1 : theme.fills;
   pen.fill(outline, "evenodd");
+  pen.globalAlpha = 1;
   if (look.hatch) {
     pen.fillStyle = pen.createPattern((look.tile ??= hatchTile(look)), "repeat");
     pen.fill(outline, "evenodd");
@@ -73,7 +75,7 @@ class Ground {
   drawBelow(frame, floor) {
     const { pen, canvas, matrix } = this.stage, terrain = frame.level?.floors?.[floor] ?? frame.level;
     Object.assign(this, { frame, terrain, patches: patchesOf(frame).filter((each) => each.floor === floor) });
-    pen.fillStyle = "#f7f5f0";
+    pen.fillStyle = theme.floor;
     if (!terrain) return pen.fillRect(0, 0, canvas.clientWidth, canvas.clientHeight);
     const [x0, y0, x1, y1] = terrain.bounds;
     this.extent = new Path2D();
@@ -84,9 +86,9 @@ class Ground {
   }
 
   drawAbove() {
-    if (this.terrain) this.fill(this.terrain.walls, { fill: "#4a4f5a" });
+    if (this.terrain) this.fill(this.terrain.walls, { fill: theme.wall, isSolid: true });
     for (const { rings, look, hides } of this.patches) if (hides) this.fill(rings, look);
-    this.labels = this.patches.filter(({ label }) => label).map(({ label, middle }) => [label, middle, 4, INK]);
+    this.labels = this.patches.filter(({ label }) => label).map(({ label, middle }) => [label, middle, 4, theme.ink]);
     for (const link of this.frame.links) this.drawLink(link);
   }
 
@@ -105,7 +107,7 @@ class Ground {
   }
 
   drawLink([name, kind, start, end, bothWays]) {
-    const { stage } = this, { pen } = stage, title = name.slice(0, 24) + (kind === "link" || kind === name ? "" : ` (${kind.slice(0, 24)})`);
+    const { stage } = this, { pen } = stage, title = shortened(name) + (kind === "link" || kind === name ? "" : ` (${shortened(kind)})`);
     const [here, there] = stage.isShown(start) ? [start, end] : [end, start], [x, y] = stage.toScreen(...here);
     if (!stage.isShown(here)) return;
     if (stage.isShown(there)) {
@@ -113,14 +115,14 @@ class Ground {
       pen.beginPath();
       pen.moveTo(x, y);
       pen.lineTo(toX, toY);
-      stage.stroke(LINK, 2);
-      this.drawHead(toX, toY, angle, LINK);
-      if (bothWays) this.drawHead(x, y, angle + Math.PI, LINK);
-      return this.labels.push([title, here, 21, LINK]);
+      stage.stroke(theme.link, 2);
+      this.drawHead(toX, toY, angle, theme.link);
+      if (bothWays) this.drawHead(x, y, angle + Math.PI, theme.link);
+      return this.labels.push([title, here, 21, theme.link]);
     }
     const leaves = bothWays || here === start, rises = leaves ? there[2] > here[2] : here[2] > there[2];
-    this.drawHead(x, y, rises ? -Math.PI / 2 : Math.PI / 2, leaves ? LINK : "#fff");
-    this.labels.push([`${title} ${bothWays ? "to and from" : leaves ? "to" : "from"} floor ${digits(there[2], 6)}`, here, 21, LINK]);
+    this.drawHead(x, y, rises ? -Math.PI / 2 : Math.PI / 2, leaves ? theme.link : theme.paper);
+    this.labels.push([`${title} ${bothWays ? "to and from" : leaves ? "to" : "from"} floor ${digits(there[2], 6)}`, here, 21, theme.link]);
   }
 
   drawHead(x, y, angle, colour) {
@@ -130,7 +132,7 @@ class Ground {
     pen.closePath();
     pen.fillStyle = colour;
     pen.fill();
-    this.stage.stroke(LINK, 1.5);
+    this.stage.stroke(theme.link, 1.5);
   }
 
   fill(rings, look) {

@@ -26,15 +26,15 @@ function drawHeat({ pen, matrix }, { is_belief, corner, cell, shape: [, rows, co
 /** The list to choose from, and a scale for each map that is shown. */
 function showMaps(names, maps) {
   whenChanged("maps", [names], (list) => {
-    const choices = [["all", "All heat maps"], ["none", "No heat maps"], ...names.map((name, i) => [i, name.slice(0, 24)])];
+    const choices = [["all", "All heat maps"], ["none", "No heat maps"], ...names.map((name, i) => [i, shortened(name)])];
     list.replaceChildren(...choices.map(([value, text]) => element("option", { value }, text)));
     list.hidden = byId("maps-key").hidden = byId("scales").hidden = !names.length;
   });
   byId("scales").replaceChildren(...maps.map(({ name, is_belief, peak, shades }) => {
     const tint = (kind) => `rgb(${TINTS[kind].join(" ")} / ${STRONGEST / 255})`, isSigned = shades.some((shade) => shade < 0);
     const ramp = element("span", { className: "ramp" });
-    ramp.style.background = `linear-gradient(to right, ${isSigned ? `${tint("negative")}, ` : ""}#f7f5f0, ${tint(is_belief ? "belief" : "positive")})`;
+    ramp.style.background = `linear-gradient(to right, ${isSigned ? `${tint("negative")}, ` : ""}${theme.floor}, ${tint(is_belief ? "belief" : "positive")})`;
     const top = is_belief ? `${digits(100 * peak, 2)}% in a cell` : digits(peak, 3);
-    return element("span", {}, `${name.slice(0, 24)}: ${isSigned ? `-${top}` : 0}`, ramp, top);
+    return element("span", {}, `${shortened(name)}: ${isSigned ? `-${top}` : 0}`, ramp, top);
   }));
 }

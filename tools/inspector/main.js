@@ -1,12 +1,10 @@
-// What is being looked at, and the controls that change it.
+// What is being looked at.
 
 class Inspector {
   constructor(recording) {
     this.recording = recording;
-    this.stage = new Stage(byId("stage"), recording.index);
-    this.agents = Object.keys(recording.index.cast).map(Number).filter((id) => recording.index.cast[id].agent);
-    const decided = (id) => [...recording.decisionFrames(id).values()].flat().length;
-    this.agent = this.agents.reduce((best, id) => (decided(id) > decided(best) ? id : best), this.agents[0]);
+    this.stage = new Stage(byId("stage"));
+    this.address = new Address();
     /** The kind of decision that was asked for. Without one, the latest that has a map is shown, or else the latest. */
     this.key = null;
     this.option = null;
@@ -14,7 +12,40 @@ class Inspector {
     this.floor = null;
     this.isPlaying = false;
     this.renders = 0;
+  }
+
+  /** At the first decision of whoever decides most, unless the address says otherwise. */
+  begin() {
+    this.recast();
     this.goTo(this.decisionFrames()[0] ?? 0);
+    this.obey(this.address.read());
+  }
+
+  /** Take in who there is. */
+  recast() {
+    const { recording } = this, { cast } = recording.index;
+    this.stage.recast(recording.index);
+    this.agents = Object.keys(cast).map(Number).filter((id) => cast[id].agent);
+    if (this.agents.includes(this.agent)) return;
+    const decided = (id) => [...recording.decisionFrames(id).values()].flat().length;
+    this.agent = this.agents.reduce((best, id) => (decided(id) > decided(best) ? id : best), this.agents[0]);
+  }
+
+  /** Go to what an address holds, as far as it fits this recording. */
+  obey({ time, agent, tab, option, floor }) {
+    if (this.agents.includes(agent)) this.choose(agent);
+    if (time !== undefined) this.step(lastAtMost(this.recording.times, time + 1e-4) - this.frame);
+    Object.assign(this, { key: tab ?? null, option: option ?? null, floor: Number.isInteger(floor) ? floor : null, shownAs: null });
+  }
+
+  get isMoving() {
+    return this.isPlaying;
+  }
+
+  /** What the address is to hold. */
+  get place() {
+    const tab = this.option === null ? this.key : this.shownKey;
+    return { time: Number(this.recording.times[this.frame].toFixed(4)), agent: this.agent, tab, option: this.option, floor: this.floor };
   }
 
   decisionFrames() {
@@ -41,7 +72,7 @@ class Inspector {
   }
 
   choose(agent) {
-    Object.assign(this, { agent, key: null, option: null });
+    if (agent !== this.agent) Object.assign(this, { agent, key: null, option: null });
     const first = this.recording.index.cast[agent]?.first;
     if (this.frame < first) this.goTo(first);
   }
@@ -49,7 +80,7 @@ class Inspector {
   toOption(direction) {
     if (!this.decision) return;
     const order = ranking(this.decision);
-    this.option = cycled(order, this.option ?? order[0], direction) ?? null;
+    this.look(cycled(order, this.option ?? order[0], direction) ?? null);
   }
 
   toFloor(direction) {
@@ -96,12 +127,14 @@ class Inspector {
     const newest = (mapped.length ? mapped : latest).reduce((best, each) => (each[1] >= best[1] ? each : best), [null, -1]);
     const [key, madeIn] = latest.find(([key]) => key === this.key) ?? newest;
     const frame = await recording.frame(number), next = time > frame.time ? await recording.frame(number + 1) : null;
-    const decision = madeIn < 0 ? null : await recording.decision(agent, key, madeIn);
+    const made = madeIn < 0 || !frame.ids.includes(agent) ? null : await recording.decision(agent, key, madeIn);
     const maps = await Promise.all([...frame.maps].filter(([name, map]) => map && this.showsMap(name)).map(unpackedMap));
     if (turn !== this.renders) return;
 
-    if (this.shownAs !== `${agent} ${madeIn} ${key}`) this.option = null;
-    Object.assign(this, { decision, shownKey: key, shownAs: `${agent} ${madeIn} ${key}` });
+    const decision = this.inPlaceOf(made, key), shownAs = `${agent} ${made?.time} ${key}`;
+    if ((this.shownAs ?? shownAs) !== shownAs || !decision?.options[this.option]) this.option = null;
+    Object.assign(this, { decision, shownKey: key, shownAs });
+    showAgents(recording.index.cast, this.agents, frame, number, agent);
     showTabs(latest.map(([key]) => key), key);
     showDecision(decision, this.option, latest.length > 0);
     showAwareness(frame, agent);
@@ -116,10 +149,50 @@ class Inspector {
     showMaps(recording.index.maps, maps);
     this.stage.draw({ frame, floor, entities, maps, decision, option: this.option, chosen: agent, ...layers });
     byId("clock").textContent = `${time.toFixed(2)} / ${times.at(-1).toFixed(1)} s`;
-    Object.assign(byId("scrub"), { value: number, ariaValueText: `${time.toFixed(1)} seconds` });
-    byId("play").textContent = this.isPlaying ? "Pause" : "Play";
-    byId("agent").value = agent;
+    Object.assign(byId("scrub"), { max: times.length - 1, value: number, ariaValueText: `${time.toFixed(1)} seconds` });
+    // Replacing the text between a press and its release would lose the click.
+    whenChanged("play", [this.isMoving], (button) => (button.textContent = this.isMoving ? "Pause" : "Play"));
+    this.address.write(this.place, this.isPlaying);
+    this.finish();
+  }
+
+  /** The decision to show. The live page may try another in place of the one that was made. */
+  inPlaceOf(decision) {
+    return decision;
+  }
+
+  finish() {
     document.body.ariaBusy = false;
+  }
+
+  /** What a drag that starts at a place on the map does, with each further place. Null if it pans. */
+  grab() {
+    return null;
+  }
+
+  click(x, y) {
+    const hit = this.stage.at(x, y);
+    if (hit?.agent !== undefined) this.choose(hit.agent);
+    else if (hit) this.look(hit.option);
+  }
+
+  /** Stay at this moment, so that the option lasts. */
+  look(option) {
+    this.isPlaying = false;
+    this.option = option;
+  }
+
+  /** What each key does. It gets -1 with Shift, and otherwise 1. */
+  get keys() {
+    const { stage } = this, tabs = () => [...this.recording.decisionFrames(this.agent).keys()];
+    return {
+      " ": () => this.togglePlay(), ArrowLeft: () => this.step(-1), ArrowRight: () => this.step(1),
+      Home: () => this.step(-Infinity), End: () => this.step(Infinity),
+      "[": () => this.toDecision(-1), "]": () => this.toDecision(1), j: () => this.toOption(1), k: () => this.toOption(-1),
+      a: (way) => this.choose(cycled(this.agents, this.agent, way)), d: (way) => (this.key = cycled(tabs(), this.shownKey, way)),
+      f: (way) => this.toFloor(way), h: (way) => this.toMap(way),
+      "+": () => stage.zoomBy(1.4), "=": () => stage.zoomBy(1.4), "-": () => stage.zoomBy(1 / 1.4), 0: () => stage.fit(),
+    };
   }
 }
 
@@ -127,74 +200,16 @@ function cycled(values, current, direction) {
   return values[(values.indexOf(current) + direction + values.length) % values.length];
 }
 
-function bindControls(app, on) {
-  const { stage, recording } = app;
-  const nextKey = (direction) => (app.key = cycled([...recording.decisionFrames(app.agent).keys()], app.shownKey, direction));
-  const keys = {
-    " ": () => app.togglePlay(), ArrowLeft: () => app.step(-1), ArrowRight: () => app.step(1),
-    Home: () => app.step(-Infinity), End: () => app.step(Infinity),
-    "[": () => app.toDecision(-1), "]": () => app.toDecision(1), j: () => app.toOption(1), k: () => app.toOption(-1),
-    a: (way) => app.choose(cycled(app.agents, app.agent, way)), d: nextKey, f: (way) => app.toFloor(way),
-    h: (way) => app.toMap(way),
-    "+": () => stage.zoomBy(1.4), "=": () => stage.zoomBy(1.4), "-": () => stage.zoomBy(1 / 1.4), 0: () => stage.fit(),
-  };
-  const buttons = { play: " ", back: "ArrowLeft", forward: "ArrowRight", "previous-decision": "[", "next-decision": "]", fit: "0" };
-  for (const [id, key] of Object.entries(buttons)) on(byId(id), "click", keys[key]);
-  on(document, "keydown", (event) => {
-    const action = keys[event.key.length > 1 ? event.key : event.key.toLowerCase()];
-    const isOwn = event.key === " " && event.target.matches("button, select, [type=checkbox]");
-    // AltGr, which many keyboards need for a bracket, arrives as Ctrl and Alt together.
-    if (!action || isOwn || event.metaKey || (event.ctrlKey !== event.altKey && !"[]".includes(event.key))) return;
-    event.preventDefault();
-    action(event.shiftKey ? -1 : 1);
-  });
-  on(byId("scrub"), "input", ({ target }) => app.step(target.value - app.frame));
-  on(byId("agent"), "change", ({ target }) => app.choose(Number(target.value)));
-  on(byId("floor"), "change", ({ target }) => (app.floor = target.value === "" ? null : Number(target.value)));
-  on(byId("tabs"), "click", ({ target }) => (app.key = target.value ?? app.key));
-  on(byId("options"), "click", ({ target }) => {
-    const line = target.closest("[data-option]");
-    if (line) app.option = Number(line.dataset.option);
-  });
-  for (const id of ["all-cones", "all-paths", "maps"]) on(byId(id), "change", () => {});
-  on(window, "resize", () => {});
-}
-
-function bindPointer(app, on) {
-  const { stage } = app, { canvas } = stage;
-  let dragged = null;
-  const drag = (event) => {
-    dragged += Math.hypot(event.movementX, event.movementY);
-    stage.pan = [stage.pan[0] + event.movementX, stage.pan[1] + event.movementY];
-    app.render();
-  };
-  canvas.addEventListener("pointerdown", (event) => {
-    dragged = 0;
-    canvas.setPointerCapture(event.pointerId);
-  });
-  canvas.addEventListener("pointermove", (event) => dragged !== null && event.buttons && drag(event));
-  on(canvas, "pointerup", (event) => {
-    const hit = dragged < 4 && stage.at(event.offsetX, event.offsetY);
-    dragged = null;
-    if (hit?.agent !== undefined) app.choose(hit.agent);
-    else if (hit) Object.assign(app, { option: hit.option, isPlaying: false });
-  });
-  on(canvas, "wheel", (event) => {
-    event.preventDefault();
-    stage.zoomBy(Math.exp(-Math.sign(event.deltaY) / 6), event.offsetX, event.offsetY);
-  });
-}
-
 async function start() {
   const recording = await Recording.open(), app = (window.inspector = new Inspector(recording));
-  const { cast, damaged } = recording.index;
-  for (const id of app.agents) byId("agent").append(element("option", { value: id }, `${cast[id].name} #${id}`));
-  byId("scrub").max = recording.times.length - 1;
-  if (damaged) byId("notice").textContent = "The file was cut short. This is all that was whole.";
-  const on = (target, kind, action) => target.addEventListener(kind, (event) => (action(event), app.render()), { passive: false });
-  bindControls(app, on);
-  bindPointer(app, on);
+  if (recording.index.damaged) byId("notice").textContent = "The file was cut short. This is all that was whole.";
+  app.begin();
+  bindControls(app);
   await app.render();
 }
 
-start().catch((error) => (byId("notice").textContent = `This page could not open its recording: ${error}`));
+// The live page has no recording of its own, and starts itself.
+addEventListener("DOMContentLoaded", () => {
+  if (!document.querySelector("script.index")) return;
+  start().catch((error) => (byId("notice").textContent = `This page could not open its recording: ${error}`));
+});

@@ -19,6 +19,7 @@ from ...common.files import FilePath, write_whole
 _HERE = Path(__file__).parent
 _SCRIPTS = (
     *("decisions.js", "frames.js", "recording.js", "stream.js", "panels.js"),
+    *("theme.js", "names.js", "address.js", "legend.js", "controls.js"),
     *("ground.js", "stage.js", "heat.js", "awareness.js", "main.js"),
 )
 _STYLES = ("style.css", "decisions.css")

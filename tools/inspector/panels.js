@@ -108,56 +108,13 @@ function showDetail(decision, index) {
   byId("terms").replaceChildren(...(rows.length ? [heading, ...rows] : []));
 }
 
-/** `asked` is null while the map follows the agent, or the option that is looked at. */
-function showFloors(heights, entities, agent, asked, current) {
-  const own = entities.find((each) => each.id === agent)?.floor;
-  const texts = heights.map((height, floor) => {
-    const count = entities.filter((each) => each.floor === floor && each.tree).length;
-    return `Floor ${digits(height, 6)}: ${count} agent${count === 1 ? "" : "s"}`;
-  });
-  byId("floor").hidden = byId("floor-key").hidden = !heights.length;
-  whenChanged("floor", [heights.length], (list) => {
-    list.replaceChildren(element("option", { value: "" }), ...heights.map((_, floor) => element("option", { value: floor })));
-  });
-  if (!heights.length) return;
-  [`Follow: floor ${digits(heights[current], 6)}`, ...texts].forEach((text, i) => {
-    const words = i === 0 && asked !== null ? "Follow the agent" : text, option = byId("floor").options[i];
-    if (option.text !== words) option.text = words;
-  });
-  whenChanged("floor-key", [asked], () => (byId("floor").value = asked ?? ""));
-  byId("elsewhere").textContent = own === undefined || own === current ? "" : `The chosen agent is on floor ${digits(heights[own], 6)}.`;
-}
-
-function showLegend(groups, decision, looks) {
-  whenChanged("legend", [decision, looks.map(({ name }) => name).join()], (legend) => {
-    const keys = [...groups].slice(0, 12).map(([name, { colour, agent }]) => {
-      const sign = element("b", {}, agent ? "\u25cf" : "\u25c6");
-      sign.style.color = colour;
-      return element("span", {}, sign, name);
-    });
-    for (const look of looks) {
-      const swatch = element("canvas", { width: 18, height: 12 }), box = new Path2D("M1 1h16v10h-16z");
-      paint(swatch.getContext("2d"), box, look);
-      keys.push(element("span", {}, swatch, look.name));
-    }
-    const range = decision?.options.some((option) => option.position) && scoreRange(decision);
-    if (range) {
-      const ramp = element("span", { className: "ramp" });
-      ramp.style.background = `linear-gradient(to right, ${[0, 0.25, 0.5, 0.75, 1].map(shade)})`;
-      keys.push(element("span", {}, `score ${range[0].toFixed(2)}`, ramp, range[1].toFixed(2)));
-      keys.push(element("span", {}, "\u2606 chosen"), element("span", {}, "\u00d7 ruled out"));
-    }
-    legend.replaceChildren(...keys);
-  });
-}
-
 function showMarks(recording, agent, current) {
   const canvas = byId("marks");
   whenChanged("marks", [agent, current, canvas.clientWidth], () => {
     const pen = prepared(canvas), step = (canvas.clientWidth - 2) / Math.max(recording.times.length - 1, 1);
     for (const [key, frames] of recording.decisionFrames(agent)) {
       const isCurrent = key === current;
-      pen.fillStyle = isCurrent ? PALETTE[1] : "#7d838d";
+      pen.fillStyle = isCurrent ? theme.groups[1] : "#7d838d";
       for (const frame of frames) pen.fillRect(frame * step, isCurrent ? 0 : 7, 2, 12);
     }
   });

@@ -1,15 +1,12 @@
 // The map: the score map, cones, paths and bodies, and what is under the pointer.
 
-const INK = "#1b1d22";
-const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288", "#882255", "#999933", "#44aa99", "#5d636e", "#56b4e9"];
-const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 const MOST_LABELS = 14;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 function shade(share) {
-  const place = clamp(share || 0, 0, 0.9999) * (VIRIDIS.length - 1), low = Math.floor(place);
-  return `rgb(${VIRIDIS[low].map((value, k) => value + (place - low) * (VIRIDIS[low + 1][k] - value))})`;
+  const place = clamp(share || 0, 0, 0.9999) * (theme.scores.length - 1), low = Math.floor(place);
+  return `rgb(${theme.scores[low].map((value, k) => value + (place - low) * (theme.scores[low + 1][k] - value))})`;
 }
 
 /** The lowest and highest score of a decision. */
@@ -49,18 +46,23 @@ function distanceAlong(dx, dy, [x0, y0, x1, y1]) {
 }
 
 class Stage {
-  constructor(canvas, index) {
+  constructor(canvas) {
     this.canvas = canvas;
-    this.extent = index.extent;
     this.ground = new Ground(this);
-    const cast = Object.values(index.cast).sort((a, b) => b.agent - a.agent);
-    this.groups = new Map();
-    this.looks = new Map();
-    for (const { group, agent } of cast) {
-      if (!this.groups.has(group)) this.groups.set(group, { colour: PALETTE[this.groups.size % PALETTE.length], agent });
-    }
-    for (const [id, { group }] of Object.entries(index.cast)) this.looks.set(Number(id), this.groups.get(group).colour);
+    /** Each group's place in the palette, which it keeps while others come and go. */
+    this.slots = new Map();
     this.fit();
+  }
+
+  /** Take in who there is, or the colours of another theme. */
+  recast({ cast, extent }) {
+    const groups = groupsIn(cast), { slots } = this;
+    for (const name of slots.keys()) if (!groups.has(name)) slots.delete(name);
+    for (const name of groups.keys()) slots.set(name, slots.get(name) ?? theme.groups.findIndex((_, i) => ![...slots.values()].includes(i)));
+    const colourOf = (name) => theme.groups[slots.get(name)];
+    this.extent = extent;
+    this.groups = Array.from(groups, ([name, members]) => ({ name, colour: colourOf(name), agent: members[0].agent, count: members.length }));
+    this.looks = new Map([...groups].flatMap(([name, members]) => members.map(({ id }) => [id, colourOf(name)])));
   }
 
   fit() {
@@ -79,16 +81,20 @@ class Stage {
     return [this.matrix.a * x + this.matrix.e, this.matrix.d * y + this.matrix.f];
   }
 
-  /** The entity, or else the option, that is nearest to a place on the screen, if one is close. */
+  /** A place on the screen as a point of the floor that is shown. */
+  toWorld(x, y) {
+    const { a, d, e, f } = this.matrix, { heights } = this.view.frame;
+    return [(x - e) / a, (y - f) / d, ...(heights.length ? [heights[this.view.floor]] : [])];
+  }
+
+  /** The agent whose body is at a place on the screen, or else the nearest option or agent, if one is close. */
   at(x, y) {
     const gap = (point) => Math.hypot(...this.toScreen(...point).map((value, axis) => value - [x, y][axis]));
-    const nearest = (hits) => hits.filter((hit) => hit.gap < hit.reach).sort((a, b) => a.gap - b.gap)[0];
-    const { entities, decision, chosen } = this.view;
-    const agents = entities.filter((each) => each.id !== chosen && each.tree);
-    return nearest([
-      ...(decision?.options ?? []).flatMap((o, option) => (this.isShown(o.position) ? [{ option, gap: gap(o.position), reach: 14 }] : [])),
-      ...agents.map((each) => ({ agent: each.id, gap: gap([each.x, each.y]) + 0.01, reach: this.size(each) + 6 })),
-    ]);
+    const nearest = (hits, slack) => hits.filter((hit) => hit.gap < hit.size + slack).sort((a, b) => a.gap - b.gap)[0];
+    const { entities, decision } = this.view;
+    const agents = entities.filter((each) => each.tree).map((each) => ({ agent: each.id, gap: gap([each.x, each.y]), size: this.size(each) }));
+    const options = (decision?.options ?? []).flatMap((o, option) => (this.isShown(o.position) ? [{ option, gap: gap(o.position), size: 8 }] : []));
+    return nearest(agents, 1.5) ?? nearest([...options, ...agents], 6);
   }
 
   /** Whether there is a position, and it is on the floor that is shown. */
@@ -116,9 +122,9 @@ class Stage {
     for (const each of agents) drawAwareness(this, each, each.id === chosen || agents.length <= MOST_LABELS);
     for (const each of [...entities.filter((each) => !each.tree), ...agents]) this.drawBody(each, each.id === chosen);
     if (view.decision) this.drawChoice(view.decision, view.option);
-    const named = entities.filter((each) => each.name !== "entity");
+    const named = entities.filter((each) => each.name !== "entity"), things = named.filter((each) => !each.tree);
     pen.font = "12px system-ui, sans-serif";
-    for (const each of named) if (named.length <= MOST_LABELS || each.id === chosen) this.drawLabel(each);
+    for (const each of named) if ((each.tree ? named : things).length <= MOST_LABELS || each.id === chosen) this.drawLabel(each);
   }
 
   aim(level) {
@@ -198,7 +204,7 @@ class Stage {
           pen.moveTo(x - size / 2, y - rise);
           pen.lineTo(x + size / 2, y + rise);
         }
-        this.stroke("#9aa0aa", 1);
+        this.stroke(theme.faint, 1);
       } else {
         pen.arc(x, y, size, 0, 2 * Math.PI);
         pen.fillStyle = shade(high > low ? (option.score - low) / (high - low) : 1);
@@ -214,8 +220,8 @@ class Stage {
       const [x, y] = this.toScreen(...options[looked].position), half = this.dot + 5;
       pen.beginPath();
       pen.rect(x - half, y - half, 2 * half, 2 * half);
-      this.stroke("#fff", 5);
-      this.stroke(INK, 2);
+      this.stroke(theme.paper, 5);
+      this.stroke(theme.ink, 2);
     }
     if (!this.isShown(options[chosen]?.position)) return;
     const [x, y] = this.toScreen(...options[chosen].position);
@@ -227,7 +233,7 @@ class Stage {
     pen.closePath();
     pen.fillStyle = "#fff";
     pen.fill();
-    this.stroke(INK, 1.5);
+    this.stroke("#1b1d22", 1.5);
   }
 
   drawBody(entity, isChosen) {
@@ -236,40 +242,40 @@ class Stage {
     if (entity.tree) pen.arc(x, y, size, 0, 2 * Math.PI);
     else for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + 1.3 * size * dx, y + 1.3 * size * dy);
     pen.closePath();
-    if (isChosen) this.stroke(INK, 7);
+    if (isChosen) this.stroke(theme.ink, 7);
     pen.fillStyle = this.looks.get(entity.id);
     pen.fill();
-    this.stroke("#fff", 1.5);
+    this.stroke(theme.paper, 1.5);
     if (entity.tree) {
       pen.beginPath();
       pen.moveTo(x, y);
       pen.lineTo(x + size * Math.cos(entity.heading), y + size * Math.sin(entity.heading) * Math.sign(this.matrix.d));
-      this.stroke("#fff", 2);
+      this.stroke(theme.paper, 2);
     }
     if (entity.stance) {
       pen.beginPath();
       pen.arc(x, y, size + 6, 0, 2 * Math.PI);
       pen.setLineDash([2, 3]);
-      this.stroke(INK, 1.5);
+      this.stroke(theme.ink, 1.5);
       pen.setLineDash([]);
     }
     if (entity.health >= 0 && entity.health < 1) {
-      pen.fillStyle = "#c9ccd2";
+      pen.fillStyle = theme.faint;
       pen.fillRect(x - 11, y + size + 5, 22, 3);
-      pen.fillStyle = INK;
+      pen.fillStyle = theme.ink;
       pen.fillRect(x - 11, y + size + 5, 22 * entity.health, 3);
     }
   }
 
   drawLabel({ name, stance, ...entity }) {
     const [x, y] = this.toScreen(entity.x, entity.y), above = this.size(entity) + (stance || entity.stages ? 11 : 7);
-    this.write(name.slice(0, 24) + (stance ? ` (stance ${digits(stance)})` : ""), x, y - above);
+    this.write(shortened(name) + (stance ? ` (stance ${digits(stance)})` : ""), x, y - above);
   }
 
-  write(words, x, y, colour = INK) {
+  write(words, x, y, colour = theme.ink) {
     const pen = this.pen, half = pen.measureText(words).width / 2 + 2, { clientWidth: width } = this.canvas;
     const text = [words, x > 0 && x < width ? clamp(x, half, width - half) : x, y];
-    Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 3.5, strokeStyle: "#fff", fillStyle: colour });
+    Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 3.5, strokeStyle: theme.paper, fillStyle: colour });
     pen.strokeText(...text);
     pen.fillText(...text);
   }

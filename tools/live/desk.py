@@ -71,8 +71,10 @@ class Desk:
         agent = self._living_agent()
         self._shelf.values.set(agent, readers_in(agent), owner, key, value)
 
-    def do_tune(self, test: int, setting: str, value: Any) -> None:
-        self._shelf.tuning.change(self._needed_trial().written, test, setting, value)
+    def do_tune(self, name: str, test: int, setting: str, value: Any) -> None:
+        if (written := self._needed_trial().written).name != name:
+            raise OutwitError(f'"{name:.40}" has just given way to "{written.name}". Go back to its decision.')
+        self._shelf.tuning.change(written, test, setting, value)
 
     def do_untune(self) -> None:
         self._shelf.tuning.reset(self._needed_trial().written)
@@ -192,7 +194,9 @@ def _test(test: eqs.Measure, changes: dict[str, Any]) -> dict[str, Any]:
     rules = rules_of(test)
     if not rules.preference:
         return {"name": test.name}
-    settings = {key: {"param": each.name} if isinstance(each, eqs.Param) else each for key, each in settings_in(test).items()}
+    settings = {
+        key: {"param": each.name} if isinstance(each, eqs.Param) else each for key, each in settings_in(test).items()
+    }
     levels = {"levels": list(test.path.info.levels)} if isinstance(test, eqs.ModelScore) else {}
     looks = {"aim": _AIMS[rules.preference.mode], "outline": outline_of(rules.preference.curve), **levels}
     return {"name": test.name, **settings, **looks, "changed": list(changes)}

@@ -46,7 +46,7 @@ _FIELDS: dict[str, dict[str, Callable[[Any], bool]]] = {
     "choose": {"agent": _is_whole, "tunes": _is_flag},
     "study": {"key": _is_text, "name": _is_text, "time": _is_number},
     "set": {"owner": _is_text, "key": _is_text, "value": _is_value},
-    "tune": {"test": _is_whole, "setting": _is_text, "value": _is_setting},
+    "tune": {"name": _is_text, "test": _is_whole, "setting": _is_text, "value": _is_setting},
     "untune": {},
     "drag": {"context": _is_whole, "member": _is_whole, "point": _is_point},
     "undrag": {},

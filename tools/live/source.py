@@ -64,4 +64,8 @@ def _value(value: Any) -> str:
 
 def _identifier(name: str) -> str:
     word = re.sub(r"\W+", "_", str(name), flags=re.ASCII).strip("_")
-    return word if word.isidentifier() and not keyword.iskeyword(word) and word not in ("tests", "eqs", "world") else "query"
+    return (
+        word
+        if word.isidentifier() and not keyword.iskeyword(word) and word not in ("tests", "eqs", "world")
+        else "query"
+    )

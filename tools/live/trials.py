@@ -104,7 +104,11 @@ class Trial:
         """Whether it could come out otherwise than it did in the game."""
 
     def is_like(self, other: "Trial | None") -> bool:
-        return other is not None and (other.subject, other.tuned, other.params) == (self.subject, self.tuned, self.params)
+        return other is not None and (other.subject, other.tuned, other.params) == (
+            self.subject,
+            self.tuned,
+            self.params,
+        )
 
     def contexts(self) -> dict[Any, eqs.Context]:
         """After a reload, a function is known by its name, and a new context is taken as it is now."""

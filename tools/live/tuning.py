@@ -93,7 +93,9 @@ def settings_in(test: eqs.Measure) -> dict[str, Any]:
         if (given := difficulty_param(test)) or preference.low is not None or preference.mode == arithmetic.LOW:
             return settings | ({"difficulty": given} if given else {})
         aim = preference.target if preference.mode == arithmetic.NEAR else None
-        return settings | {"difficulty": next((name for name, each in test.path.info.levels.items() if each == aim), aim)}
+        return settings | {
+            "difficulty": next((name for name, each in test.path.info.levels.items() if each == aim), aim)
+        }
     return settings | ({"near": preference.target} if preference.mode == arithmetic.NEAR else {})
 
 

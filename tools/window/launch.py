@@ -55,6 +55,7 @@ def play(
     keep_play: FilePath | None = None,
     recording: FilePath | None = None,
     floor: float | None = None,
+    live: bool = False,
 ) -> None:
     """Play in a window until it is closed, or in the terminal if the scene is a text game.
 
@@ -65,11 +66,14 @@ def play(
         keep_play: Add what the person does to this file, for `outwit train --data`.
         recording: Record the latest game in this file, for `outwit inspect`.
         floor: The height of the floor to show at first. By default the window follows you, or the watched agent.
+        live: Print the address of a page that pauses and tunes each game, as `tools.live` does.
     """
     seed = secrets.randbits(31) if seed is None else seed
     given = {**({} if watch else getattr(find_scene(scene), "HUMAN", {})), **(settings or {})}
     table = Table(scene, seed, given, playtest, keep_play, recording)
     with table:
+        if live:
+            print(f"Workbench: {table.open_workbench().url}", flush=True)
         if isinstance(table.game, TextGame):
             play_in_terminal(table.game)
             return

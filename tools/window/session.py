@@ -61,6 +61,8 @@ class Session:
         self._pointer: Point = (0, 0)
         self._view_width = 0
         self._held: set[str] = set()
+        self._is_stopped = False
+        """Whether the workbench has paused the game."""
         self._begin()
 
     def _begin(self) -> None:
@@ -102,10 +104,18 @@ class Session:
         """The game keeps its own step, and is drawn between its last two."""
         self._message_left -= seconds
         table, world = self.table, self.table.world
-        if self.is_paused:
+        may_step = table.may_step()
+        if may_step and self._is_stopped and table.workbench:
+            # The page has asked for a step or has resumed, which also ends the window's own pause.
+            self.is_paused, self._clock = False, math.nextafter(world.time, math.inf)
+        self._is_stopped = bool(table.workbench and table.workbench.is_paused)
+        if self.is_paused or not may_step:
             return
         self._clock += seconds * self._speed
         while world.time < self._clock and not table.game.done:
+            if not table.may_step():
+                self._clock = world.time
+                break
             self._before = {each: each.position for each in world.entities.values()}
             self._stepped_at = world.time
             self._steer()
@@ -139,7 +149,9 @@ class Session:
 
     def _places(self) -> dict[bt.Entity, Point]:
         world = self.table.world
-        share = min((self._clock - self._stepped_at) / (world.time - self._stepped_at or 1), 1)
+        share = (
+            1 if self._is_stopped else min((self._clock - self._stepped_at) / (world.time - self._stepped_at or 1), 1)
+        )
         places = {}
         for entity in world.entities.values():
             now = entity.position
@@ -255,6 +267,8 @@ class Session:
             text = f"{str(result['outcome']).capitalize()}, with a score of {result['score']:g}. {ask}"
         elif self._armed:
             text = f"{self._armed.label.capitalize()}: click where."
+        elif self._is_stopped and not text:
+            text = "Paused in the workbench"
         elif self.is_paused and not text:
             text = "Paused" if table.world.steps else "Click, or press an arrow key, to start."
         if text:

@@ -13,6 +13,7 @@ from ...common.errors import OutwitError
 from ...common.files import FilePath
 from ...scenes import Action, Controls, Scene, Sitting, find_scene
 from ..batch import game_seeds, maker
+from ..live.workbench import Workbench
 from ..playtests import add_to_playtest, read_playtest
 from ..tracks import Tracks
 
@@ -20,6 +21,7 @@ from ..tracks import Tracks
 class Table:
     game: Any
     controls: Controls
+    workbench: Workbench | None = None
 
     def __init__(
         self,
@@ -67,6 +69,18 @@ class Table:
         self._tracks, self._is_open, self._game_seed = Tracks(self.game), True, seed
         self.needs_rating = self.is_blind
         self._recorder = None
+        if self.workbench:
+            self.workbench.watch(self.world)
+
+    def open_workbench(self) -> Workbench:
+        """It follows from game to game."""
+        if self.is_blind:
+            raise OutwitError("The workbench would show which enemy a playtest has drawn. Leave one of the two out.")
+        self.workbench = Workbench(self.world)
+        return self.workbench
+
+    def may_step(self) -> bool:
+        return self.workbench is None or self.workbench.may_step()
 
     @property
     def world(self) -> bt.World:
@@ -93,6 +107,8 @@ class Table:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self.workbench:
+            self.workbench.close()
         self._put_away()
 
     def _put_away(self) -> None:
