@@ -97,7 +97,7 @@ class Breakpoints:
 
 
 class _Sightings:
-    """A condition that is checked on every tick would stop the game on every tick, so only the first in a row counts."""
+    """A condition may succeed on every tick, so of such a run only the first tick counts."""
 
     def __init__(self, agent: bt.Agent, on_hit: Callable[[bt.Agent, Breakpoint], None]) -> None:
         self._agent, self._on_hit = agent, on_hit

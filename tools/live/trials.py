@@ -1,4 +1,4 @@
-"""Asking a query again as it was once asked, with today's tuning and perhaps moved contexts. The game notices nothing."""
+"""Asking a query again as it was once asked, with today's tuning and any moved contexts. The game notices nothing."""
 
 import bisect
 from collections import deque

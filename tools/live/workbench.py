@@ -159,20 +159,26 @@ class Workbench:
         self._camera = self._camera or Camera(self._world, self._history, self._shelf.journal)
         if self._reloader and self._pause:
             self._reloader.step(self._world, 0.0)
-        if now >= self._rest_until:
-            is_new = pages != tuple(self._desks)
-            if is_new:
-                self._desks = {page: self._desks.get(page) or Desk(self._world, self._shelf) for page in pages}
-            has_changed = any([self._obey(page, desk) for page, desk in self._desks.items() if page.inbox])
-            # A game that is paused, here or by itself, may still move things.
-            has_changed = has_changed or is_new or ((self._pause or self._is_granted) and self._camera.is_due)
-            if has_changed or any(desk.is_fitting for desk in self._desks.values()):
-                self._report(with_frame=bool(has_changed))
-                self._rest_until = now + (1 + _REST) * (time.monotonic() - now)
+        if now >= self._rest_until and self._serve(pages, self._camera):
+            self._rest_until = now + (1 + _REST) * (time.monotonic() - now)
         if self._shelf.breakpoints.all:
             self._shelf.breakpoints.arm(self._world)
 
-    def _obey(self, page: "Page", desk: Desk) -> bool:
+    def _serve(self, pages: "tuple[Page, ...]", camera: Camera) -> bool:
+        """Whether there was anything to do."""
+        if has_changed := pages != tuple(self._desks):
+            self._desks = {page: self._desks.get(page) or Desk(self._world, self._shelf) for page in pages}
+        for page, desk in self._desks.items():
+            if page.inbox:
+                self._obey(page, desk)
+                has_changed = True
+        # A game that is paused, here or by itself, may still move things.
+        has_changed |= (self.is_paused or self._is_granted) and camera.is_due
+        if has_work := has_changed or any(desk.is_fitting for desk in self._desks.values()):
+            self._report(with_frame=has_changed)
+        return has_work
+
+    def _obey(self, page: "Page", desk: Desk) -> None:
         for _ in range(min(len(page.inbox), _COMMANDS_AT_ONCE)):
             number, command, arguments = page.inbox.popleft()
             self._is_editing = True
@@ -185,7 +191,6 @@ class Workbench:
                 page.outbox["refusal"] = {"text": describe(error), "done": number}
             finally:
                 self._is_editing, desk.done = False, number
-        return True
 
     def _pace(self, command: str) -> None:
         self._steps_left = self._steps_left + 1 if command == "step" else 0
