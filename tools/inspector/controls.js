@@ -9,7 +9,7 @@ function on(app, target, kind, action) {
 
 function bindControls(app) {
   const { keys } = app;
-  const buttons = { play: " ", back: "ArrowLeft", forward: "ArrowRight", "previous-decision": "[", "next-decision": "]", fit: "0" };
+  const buttons = { play: " ", back: "ArrowLeft", forward: "ArrowRight", "previous-decision": "[", "next-decision": "]", fit: "0", "close-in": "z" };
   for (const [id, key] of Object.entries(buttons)) on(app, byId(id), "click", keys[key]);
   on(app, byId("scrub"), "input", ({ target }) => app.step(target.value - app.frame));
   on(app, byId("agent"), "change", ({ target }) => app.choose(Number(target.value)));

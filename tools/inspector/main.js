@@ -192,6 +192,7 @@ class Inspector {
       a: (way) => this.choose(cycled(this.agents, this.agent, way)), d: (way) => (this.key = cycled(tabs(), this.shownKey, way)),
       f: (way) => this.toFloor(way), h: (way) => this.toMap(way),
       "+": () => stage.zoomBy(1.4), "=": () => stage.zoomBy(1.4), "-": () => stage.zoomBy(1 / 1.4), 0: () => stage.fit(),
+      z: () => stage.closeIn(),
     };
   }
 }

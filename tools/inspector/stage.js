@@ -1,5 +1,7 @@
 // The map: the score map, cones, paths and bodies, and what is under the pointer.
 
+/** For the first colours of the palette. */
+const COLOUR_WORDS = [/\bblue/i, /\b(red|orange)s?\b/i, /\bgreen/i, /\bpink/i, /\b(yellow|gold)/i, /\bpurple/i];
 const MOST_LABELS = 14;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -58,7 +60,11 @@ class Stage {
   recast({ cast, extent }) {
     const groups = groupsIn(cast), { slots } = this;
     for (const name of slots.keys()) if (!groups.has(name)) slots.delete(name);
-    for (const name of groups.keys()) slots.set(name, slots.get(name) ?? theme.groups.findIndex((_, i) => ![...slots.values()].includes(i)));
+    // The red team must not be the blue one.
+    const own = (name) => COLOUR_WORDS.findIndex((words) => words.test(name));
+    for (const name of [...groups.keys()].sort((a, b) => own(b) - own(a))) {
+      slots.set(name, slots.get(name) ?? [own(name), ...theme.groups.keys()].find((i) => i >= 0 && ![...slots.values()].includes(i)));
+    }
     const colourOf = (name) => theme.groups[slots.get(name)];
     this.extent = extent;
     this.groups = Array.from(groups, ([name, members]) => ({ name, colour: colourOf(name), agent: members[0].agent, count: members.length }));
@@ -68,6 +74,18 @@ class Stage {
   fit() {
     this.zoom = 1;
     this.pan = [0, 0];
+  }
+
+  /** Fill the view with the chosen agent and the options of its decision. */
+  closeIn() {
+    const { entities, decision, chosen } = this.view, size = [this.canvas.clientWidth, this.canvas.clientHeight];
+    const options = (decision?.options ?? []).map(({ position }) => position).filter((position) => this.isShown(position));
+    const points = [...entities.filter(({ id }) => id === chosen).map(({ x, y }) => [x, y]), ...options].map((each) => this.toScreen(...each));
+    if (!points.length) return;
+    const [low, high] = [Math.min, Math.max].map((pick) => size.map((_, axis) => points.reduce((best, each) => pick(best, each[axis]), points[0][axis])));
+    this.pan = this.pan.map((pan, axis) => pan + (size[axis] - low[axis] - high[axis]) / 2);
+    const factor = Math.min(...size.map((length, axis) => (length - 60) / (high[axis] - low[axis])));
+    this.zoomBy(Number.isFinite(factor) ? factor : 3 / this.zoom);
   }
 
   zoomBy(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {

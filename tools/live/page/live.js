@@ -26,6 +26,7 @@ class LiveInspector extends Inspector {
     const castAs = Object.keys(index.cast).join();
     if (castAs !== this.castAs) this.recast();
     this.castAs = castAs;
+    shown.delete("marks");
     if (this.follows) this.goTo(Infinity);
     else if (this.frame - dropped < 0 || this.frame - dropped >= times.length) this.goTo(0);
     else this.frame -= dropped;

@@ -59,8 +59,8 @@ class Trying {
   show() {
     const { app, study } = this, fit = app.news.fit ?? {}, wishes = fit.wishes ?? [];
     this.isWishing &&= app.view === "tune";
-    const trial = study?.moved ? "A trial with moved contexts. The game is not touched." : "A trial: this decision with the values as they are now.";
-    byId("trial-note").textContent = this.isWishing ? "Click where it should have gone." : study?.trial ? trial : "";
+    const trial = study?.moved ? "Trial, with moved contexts" : "Trial, with the present values";
+    byId("trial-note").textContent = this.isWishing ? "Click where it should have gone" : study?.trial ? trial : "";
     byId("wish").ariaPressed = this.isWishing;
     byId("undrag").hidden = !study?.moved;
     byId("fitted").textContent = wishes.length ? (fit.error ?? fit.reason ?? "Fitting\u2026") : "";
@@ -86,7 +86,8 @@ class Trying {
       pen.setLineDash([4, 3]);
       stage.stroke(theme.ink, 2);
       pen.setLineDash([]);
-      if (!member) stage.write(shortened(name), x, y + HANDLE + 14);
+      const isNamed = stage.view.entities.some((each) => each.name === name && Math.hypot(each.x - point[0], each.y - point[1]) * stage.matrix.a < HANDLE);
+      if (!member && !isNamed) stage.write(shortened(name), x, y + HANDLE + 14);
     }
     pen.font = "bold 12px system-ui, sans-serif";
     wishes.forEach(({ point, shown: isShown }, number) => {
