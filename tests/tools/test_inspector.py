@@ -22,7 +22,7 @@ def test_scrub_select_and_click_show_the_numbers_of_explain(show, tmp_path):
             statuses = [node.status.name[0] for node in tree_of(game.enemy.root).nodes]
             moments.append((game.enemy.results.get("goal"), statuses, game.enemy.board["goal"], game.player.position))
     page, (result, statuses, goal, player_at) = show(tmp_path / "game"), moments[129]
-    page.select_option("#agent", label=f"enemy #{game.enemy.id}")
+    page.select_option("#agent", label=f"enemy#{game.enemy.id}")
     page.fill("#scrub", "130")
     assert settled(page).inner_text("#clock").startswith("13.00")
     assert page.eval_on_selector_all("#tree li", "items => items.map(i => i.className)") == statuses
@@ -213,7 +213,7 @@ def test_awareness_and_zones_show_for_those_who_have_them(show, tmp_path):
     page = show(tmp_path / "a")
     assert cells(page, "awareness") == [["Aware of no one."]]
     press(page, "End")
-    assert cells(page, "awareness")[1:] == [[f"{NASTY} #{thief.id}", "0.50", NASTY, "(11, 10)"]]
+    assert cells(page, "awareness")[1:] == [[f"{NASTY}#{thief.id}", "0.50", NASTY, "(11, 10)"]]
 
     red_at = "point => inspector.stage.pen.getImageData(...inspector.stage.toScreen(...point), 1, 1).data[0]"
     ahead, behind, aside, bare = (page.evaluate(red_at, each) for each in [[15, 10], [8, 9], [12, 15], [4, 10]])
