@@ -29,6 +29,8 @@ _SCRIPTS = ("link.js", "fields.js", "tuning.js", "trying.js", "breakpoints.js", 
 _GRACE = 2.0
 """The real seconds that a page has to come back, as when it is reloaded, before the game goes on without it."""
 _COMMANDS_AT_ONCE = 16
+_SHOWING = frozenset({"pause", "choose", "set"})
+"""The commands after which the latest frame is out of date."""
 _REST = 4
 """After working for a page, the game has this many times as long to itself."""
 
@@ -166,21 +168,18 @@ class Workbench:
 
     def _serve(self, pages: "tuple[Page, ...]", camera: Camera) -> bool:
         """Whether there was anything to do."""
-        if has_changed := pages != tuple(self._desks):
+        if is_new := pages != tuple(self._desks):
             self._desks = {page: self._desks.get(page) or Desk(self._world, self._shelf) for page in pages}
-        for page, desk in self._desks.items():
-            if page.inbox:
-                self._obey(page, desk)
-                has_changed = True
+        commands = {each for page, desk in self._desks.items() if page.inbox for each in self._obey(page, desk)}
         # A game that is paused, here or by itself, may still move things.
-        has_changed |= (self.is_paused or self._is_granted) and camera.is_due
-        if has_work := has_changed or any(desk.is_fitting for desk in self._desks.values()):
-            self._report(with_frame=has_changed)
+        needs_frame = is_new or bool(commands & _SHOWING) or ((self.is_paused or self._is_granted) and camera.is_due)
+        if has_work := needs_frame or bool(commands) or any(desk.is_fitting for desk in self._desks.values()):
+            self._report(with_frame=needs_frame)
         return has_work
 
-    def _obey(self, page: "Page", desk: Desk) -> None:
-        for _ in range(min(len(page.inbox), _COMMANDS_AT_ONCE)):
-            number, command, arguments = page.inbox.popleft()
+    def _obey(self, page: "Page", desk: Desk) -> list[str]:
+        taken = [page.inbox.popleft() for _ in range(min(len(page.inbox), _COMMANDS_AT_ONCE))]
+        for number, command, arguments in taken:
             self._is_editing = True
             try:
                 if command in ("pause", "resume", "step"):
@@ -191,6 +190,7 @@ class Workbench:
                 page.outbox["refusal"] = {"text": describe(error), "done": number}
             finally:
                 self._is_editing, desk.done = False, number
+        return [command for _, command, _ in taken]
 
     def _pace(self, command: str) -> None:
         self._steps_left = self._steps_left + 1 if command == "step" else 0
