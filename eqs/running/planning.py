@@ -44,7 +44,7 @@ class Blueprint:
     ) -> None:
         self.name, self.fallback, self.referred = name, fallback, referred
         self._generator, self._tests, self._pick = generator, tests, pick
-        self.test_names = [test.name for test in tests]
+        self.names = name, *(test.name for test in tests)
         self._plans: dict[Any, Plan] = {}
         others = [*referred.values(), *filter(None, [fallback])]
         inputs = [each for part in (generator, *tests, pick) for each in inputs_of(part)]

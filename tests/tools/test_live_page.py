@@ -1,58 +1,45 @@
 """The live page in real browsers, against a game that runs on its own thread."""
 
 import contextlib
-import shutil
 
+import firefox
 import pytest
-from browsing import CHROMIUM, NASTY, click, press, settled
+from browsing import NASTY, click, press, settled
 from live_games import LEVEL, PATIENCE, TILE, Game, Running, post_query, sentry, until
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from outwit import bt, eqs
 from outwit.scenes import hide_and_seek
 
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-BOTH = pytest.mark.parametrize("visit", ["chromium", "firefox"], indirect=True)
 expect.set_options(timeout=1000 * PATIENCE)
 
 
-@pytest.fixture(scope="module")
-def browser_named():
-    """One browser at a time."""
-    with sync_playwright() as playwright:
-        running = {}
-
-        def launch(name):
-            if not {"chromium": CHROMIUM, "firefox": FIREFOX}[name]:
-                pytest.skip(f"install {name}, and put it on the PATH, to test the page in it")
-            if name not in running:
-                while running:
-                    running.popitem()[1].close()
-                if name == "chromium":
-                    running[name] = playwright.chromium.launch(executable_path=CHROMIUM)
-                else:
-                    running[name] = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
-            return running[name]
-
-        yield launch
-
-
-@pytest.fixture
-def visit(request, browser_named):
-    """Starts a game, and opens its page on an agent."""
-    page, trouble = browser_named(getattr(request, "param", "chromium")).new_page(), []
-    page.set_viewport_size({"width": 1280, "height": 720})
-    page.on("pageerror", trouble.append)
+@contextlib.contextmanager
+def visits(page):
+    """Gives a function that starts a game, and opens its page on an agent."""
     with contextlib.ExitStack() as stack:
 
         def visit(game, agent, view="watch"):
+            stack.close()
             running = stack.enter_context(contextlib.closing(Running(game.world, game.frame)))
             page.goto(f"{running.bench.url}#agent={agent.id}&view={view}")
             return settled(page), running
 
         yield visit
-        page.close()
+
+
+@pytest.fixture
+def visit(browser):
+    page, trouble = browser.new_page(viewport={"width": 1280, "height": 720}), []
+    page.on("pageerror", trouble.append)
+    with visits(page) as visit:
+        yield visit
+    page.close()
     assert trouble == []
+
+
+def says(page, selector, words):
+    until(lambda: words in page.evaluate("selector => document.querySelector(selector)?.textContent ?? ''", selector))
 
 
 def enter(page, selector, text):
@@ -67,7 +54,8 @@ def push(page, selector):
 
 
 def on_screen(page, point):
-    box, (x, y) = page.locator("#stage").bounding_box(), page.evaluate("p => inspector.stage.toScreen(...p)", point)
+    box = page.evaluate("byId('stage').getBoundingClientRect().toJSON()")
+    x, y = page.evaluate("point => inspector.stage.toScreen(...point)", point)
     return box["x"] + x, box["y"] + y
 
 
@@ -78,6 +66,14 @@ def assert_map_is(page, result):
 
 def posts(place=(448, 192), player=(64, 192), shyness=2 * TILE, **tuning):
     return post_query(**{"near": 4, **tuning}).run(LEVEL, {"self": place, "player": player}, {"shyness": shyness})
+
+
+def test_the_main_paths_in_firefox(tmp_path):
+    """It comes first, so that it has ended when Chromium starts."""
+    with firefox.opened(tmp_path) as page, visits(page) as visit:
+        pause_step_and_break(visit)
+        tune_drag_and_wish(visit)
+        assert page.errors == []
 
 
 def test_scrubbing_stays_in_the_past_while_the_game_runs_and_a_reload_comes_back_to_it(visit):
@@ -100,14 +96,14 @@ def test_the_page_keeps_one_minute_and_shows_who_came_and_went(visit):
     game = Game([sentry])
     page, running = visit(game, game.agents[0])
     late = running.call(lambda: game.world.spawn(sentry, (500, 300), name="late", team="blue"))
-    expect(page.locator("#legend")).to_contain_text("blue")
+    says(page, "#legend", "blue")
     page.select_option("#agent", str(late.id))
     running.call(lambda: game.world.despawn(late))
-    expect(page.locator("#absent")).to_contain_text("Gone")
+    says(page, "#absent", "Gone")
     running.call(lambda: [game.world.step(1) for _ in range(70)])
     expect(page.locator("#agent option")).to_have_count(1)
     assert 59 < page.evaluate("inspector.recording.times.at(-1) - inspector.recording.times[0]") < 62
-    expect(page.locator("#reason")).to_contain_text("post")
+    says(page, "#reason", "post")
 
 
 def test_the_difficulty_changes_the_map_at_once(visit):
@@ -117,7 +113,7 @@ def test_the_difficulty_changes_the_map_at_once(visit):
     page, running = visit(game, game.enemy, "tune")
     easy = page.evaluate("inspector.decision.options.map(option => option.score)")
     page.select_option('#params [data-key="difficulty"] select', "hard")
-    expect(page.locator("#python")).to_have_text("world.board['difficulty'] = 'hard'")
+    says(page, "#python", "world.board['difficulty'] = 'hard'")
     hard = hide_and_seek.make(4, {"difficulty": "hard", "player": "idle"})
     hard.step()
     assert_map_is(settled(page), hard.enemy.results["goal"])
@@ -135,13 +131,13 @@ def test_board_values_are_edited_in_their_own_form_and_a_bad_one_is_refused(visi
     assert [agent.board[key] for key in ("mood", "rounds", "home", "alarm")] == ["so p s v angry", 7, (3, 4.5), True]
     assert page.inner_text("#pulse").endswith("Running")
     enter(page, '#tuner [data-key="home"] input', "there")
-    expect(page.locator("#refusal")).to_contain_text("must be a point of 2 numbers")
+    says(page, "#refusal", "must be a point of 2 numbers")
     expect(page.locator('#tuner [data-key="home"] input')).to_have_value("3, 4.5")
     push(page, '#tuner [data-key="rounds"] button')
     assert agent.board["rounds"] == 0
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.click("#copy")
-    expect(page.locator("#copy")).to_have_text("Copied")
+    says(page, "#copy", "Copied")
     assert page.evaluate("navigator.clipboard.readText()").splitlines() == [
         "world.entities[1].board['mood'] = 'so p s v angry'",
         "world.entities[1].board['home'] = (3.0, 4.5)",
@@ -156,15 +152,15 @@ def test_saving_a_tree_swaps_it_even_while_paused_and_an_error_is_shown(visit, t
     game = Game([names["guard"]])
     page, running = visit(game, game.agents[0])
     source.write_text(source.read_text().replace("):", ") oops:"))
-    expect(page.locator("#reload-error")).to_contain_text("guards.py, line 3")
+    says(page, "#reload-error", "guards.py, line 3")
     assert "old" in page.inner_text("#tree")
     push(page, "#hold")
     source.write_text('from outwit import bt\n\ndef guard():\n    return bt.Do(lambda node: 1 / 0, "new")\n')
-    expect(page.locator("#tree")).to_contain_text("new")
-    expect(page.locator("#reloads")).to_contain_text("Reloaded once")
+    says(page, "#tree", "new")
+    says(page, "#reloads", "Reloaded once")
     expect(page.locator("#reload-error")).to_be_hidden()
     page.click("#hold")
-    expect(page.locator("#trouble")).to_contain_text("ZeroDivisionError")
+    says(page, "#trouble", "ZeroDivisionError")
     assert running.bench.is_paused
 
 
@@ -181,7 +177,7 @@ def test_names_stay_text_and_the_page_says_when_the_game_has_ended(visit):
         assert NASTY in page.text_content(f"#{panel}")
     assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
     running.call(running.bench.close)
-    expect(page.locator("#pulse")).to_contain_text("ended")
+    says(page, "#pulse", "ended")
     expect(page.locator("#hold")).to_be_disabled()
 
 
@@ -197,19 +193,19 @@ def pause_step_and_break(visit):
 
     page.select_option("#agent", str(game.agents[0].id))
     push(page, "#views [value=break]")
-    page.check("#everyone")
+    page.click("#everyone")
     enter(page, "#break-key", "rounds")
     rounds = agent.board["rounds"]
     page.click("#hold")
-    expect(page.locator("#pulse")).to_contain_text(f"Paused: rounds changes, in {agent!r}")
+    says(page, "#pulse", f"Paused: rounds changes, in {agent!r}")
     assert (agent.board["rounds"], settled(page).input_value("#agent")) == (rounds + 1, str(agent.id))
     push(page, "#breakpoints button")
     page.click('#tree [data-node="6"]')
     page.select_option("#break-event", "succeeds")
     push(page, "#add-node")
-    expect(page.locator("#tree .stops")).to_contain_text("Move to goal")
+    says(page, "#tree .stops", "Move to goal")
     page.keyboard.press(" ")
-    expect(page.locator("#pulse")).to_contain_text("Move to goal succeeds")
+    says(page, "#pulse", "Move to goal succeeds")
     assert agent.board["rounds"] == rounds + 2
     while plain.world.steps < game.world.steps:
         plain.frame()
@@ -238,17 +234,19 @@ def tune_drag_and_wish(visit):
     assert (game.player.position, agent.board["post"]) == ((64, 192), (448, 192))
 
     push(page, "#wish"), click(page, (544, 96))
-    expect(page.locator("#fitted")).to_contain_text("not too near")
+    says(page, "#fitted", "not too near")
     push(page, "#wishes button"), push(page, "#undrag")
     push(page, "#wish"), click(page, (544, 96))
-    expect(page.locator("#fitted")).to_have_text(eqs.fit_weights([(posts(), (544, 96))]).reason)
+    says(page, "#fitted", eqs.fit_weights([(posts(), (544, 96))]).reason)
     push(page, "#apply")
     assert page.evaluate("inspector.decision.options[inspector.decision.chosen].position") == [544, 96]
     running.call(lambda: game.world.replace_tree(agent, sentry))
     until(lambda: agent.board["post"] == (544, 96))
 
 
-@BOTH
-def test_the_main_paths(visit):
+def test_pausing_stepping_and_breakpoints_leave_the_game_as_it_would_have_been(visit):
     pause_step_and_break(visit)
+
+
+def test_the_map_follows_weights_curves_params_dragged_contexts_and_a_fit(visit):
     tune_drag_and_wish(visit)

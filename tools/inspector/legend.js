@@ -51,7 +51,7 @@ function showLegend(groups, decision, looks) {
     if (range) {
       const ramp = element("span", { className: "ramp" });
       ramp.style.background = `linear-gradient(to right, ${[0, 0.25, 0.5, 0.75, 1].map(shade)})`;
-      keys.push(element("span", {}, `score ${range[0].toFixed(2)}`, ramp, range[1].toFixed(2)));
+      keys.push(element("span", {}, `${decision.scoreName} ${scoreText(range[0])}`, ramp, scoreText(range[1])));
       keys.push(element("span", {}, "\u2606 chosen"), element("span", {}, "\u00d7 ruled out"));
     }
     legend.replaceChildren(...keys);

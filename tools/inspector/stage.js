@@ -2,7 +2,7 @@
 
 /** For the first colours of the palette. */
 const COLOUR_WORDS = [/\bblue/i, /\b(red|orange)s?\b/i, /\bgreen/i, /\bpink/i, /\b(yellow|gold)/i, /\bpurple/i];
-const MOST_LABELS = 14;
+const MOST_LABELS = 14, MOST_STARS = 10;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -232,7 +232,7 @@ class Stage {
     this.dot = size;
   }
 
-  drawChoice({ options, chosen }, looked) {
+  drawChoice({ options, picked }, looked) {
     const pen = this.pen;
     if (this.isShown(options[looked]?.position)) {
       const [x, y] = this.toScreen(...options[looked].position), half = this.dot + 5;
@@ -241,11 +241,17 @@ class Stage {
       this.stroke(theme.paper, 5);
       this.stroke(theme.ink, 2);
     }
-    if (!this.isShown(options[chosen]?.position)) return;
-    const [x, y] = this.toScreen(...options[chosen].position);
+    // A query that picks everything would be nothing but stars.
+    for (const [rank, i] of [...picked.slice(0, MOST_STARS).entries()].reverse()) {
+      if (this.isShown(options[i].position)) this.drawStar(...this.toScreen(...options[i].position), rank ? 0.7 : 1);
+    }
+  }
+
+  drawStar(x, y, size) {
+    const pen = this.pen;
     pen.beginPath();
     for (let k = 0; k < 10; k++) {
-      const reach = k % 2 ? 4.5 : 11, angle = (k * Math.PI) / 5;
+      const reach = size * (k % 2 ? 4.5 : 11), angle = (k * Math.PI) / 5;
       pen.lineTo(x + reach * Math.sin(angle), y - reach * Math.cos(angle));
     }
     pen.closePath();

@@ -61,11 +61,8 @@ class Desk:
 
     def do_study(self, key: str, name: str, time: float) -> None:
         self._subject, self._studied = None, {"key": key, "name": name, "time": time}
-        # A query that found nothing has a tab of its own, which is named after the key and itself.
-        for own in (key, key.removesuffix(f": {name}")) if self.agent else ():
-            if self.agent and (asked := self._shelf.journal.find(self.agent, own, time)):
-                self._subject = Subject(self.agent, own, name, asked)
-                break
+        if self.agent and (asked := self._shelf.journal.find(self.agent, key, name, time)):
+            self._subject = Subject(self.agent, key, name, asked)
 
     def do_set(self, owner: str, key: str, value: Any) -> None:
         agent = self._living_agent()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ... import bt, eqs
+from ...bt.core.entity import overwritten_of
 from ...bt.core.scope import BoardScope
 from ...bt.world import engine_of
 from ...common.checks import Point
@@ -39,7 +40,10 @@ class Journal:
 
     def note(self, agents: list[bt.Agent], time: float) -> None:
         for agent in agents:
-            for key, result in agent.results.items():
+            failures = {f"{key}: {name}": each for (key, name), each in overwritten_of(agent).items()}
+            for key, result in (agent.results | failures | agent.decisions).items():
+                if not isinstance(result, eqs.Result):
+                    continue
                 scoring, past = scoring_of(result), self._asked.setdefault(agent, {}).setdefault(str(key), deque())
                 if scoring.question and not (past and past[-1].question is scoring.question):
                     taken = () if scoring.free is None else scoring.candidates.points[scoring.alive[~scoring.free]]
@@ -53,8 +57,10 @@ class Journal:
             if not agent.alive:
                 del self._asked[agent]
 
-    def find(self, agent: bt.Agent, key: str, time: float) -> Asked | None:
-        if not (past := self._asked.get(agent, {}).get(key)):
+    def find(self, agent: bt.Agent, key: str, name: str, time: float) -> Asked | None:
+        """A query that found nothing has a tab of its own, whether its fallback or another query then answered."""
+        keys = self._asked.get(agent, {})
+        if not (past := keys.get(key) or keys.get(key.removesuffix(f": {name}"))):
             return None
         return past[max(bisect.bisect_right(past, time, key=lambda each: each.time) - 1, 0)]
 
@@ -73,18 +79,15 @@ class Subject:
 
     def locate(self) -> tuple[bt.RunQuery, eqs.Query] | None:
         """The node that asks it, and the query as it is written now."""
-        nodes = [each for each in self.agent.root.iterate() if isinstance(each, bt.RunQuery)]
-        found = [(node, each) for node in nodes for each in chain(node.query) if each.name == self.name]
-        found = [each for each in found if str(each[0].into) == self.key]
-        asked, revise = self.asked.question.blueprint, engine_of(self.agent.world).revise
-
-        def likeness(pair: tuple[bt.RunQuery, eqs.Query]) -> tuple[bool, bool]:
-            """Nameless queries that write one key differ in their tests."""
-            query = pair[0].query
-            own = blueprint_of(revise(query) if revise else query)
-            return own is asked, own.test_names == asked.test_names
-
-        return max(found, key=likeness, default=None)
+        asked, revise, found = self.asked.question.blueprint, engine_of(self.agent.world).revise, {}
+        for node in (each for each in self.agent.root.iterate() if isinstance(each, bt.RunQuery)):
+            own = blueprint_of(revise(node.query) if revise else node.query)
+            # Since it was asked, it may have been tuned or reloaded.
+            writes_key, has_tests = self.key in (node.into, f"{node.into}: {self.name}"), own.names == asked.names
+            if writes_key or has_tests:
+                likeness = writes_key, own is asked, has_tests
+                found |= {(node, each): likeness for each in chain(node.query) if each.name == self.name}
+        return max(found, key=found.__getitem__, default=None)
 
     def dragged(self, context: int, member: int, point: Point) -> "Subject":
         return replace(self, moved=self.moved | {(context, member): point})

@@ -37,7 +37,7 @@ class Tuner {
     });
     for (const each of byId("tests").children) each.show();
     const filters = tests.filter((test) => !test.aim).map((test) => test.name);
-    byId("filters").textContent = filters.length ? `Filters: ${filters.join(", ")}` : "";
+    byId("unscored").textContent = filters.length ? `Filters: ${filters.join(", ")}` : "";
     byId("untune").disabled = !tests.some((test) => test.changed?.length);
   }
 
