@@ -71,6 +71,7 @@ def test_a_game_that_is_watched_paused_stepped_and_tried_plays_exactly_as_an_unw
 def test_a_save_or_fork_of_a_paused_game_goes_on_by_itself(serve, tmp_path):
     game, plain = Game([walker]), Game([walker])
     _, page = serve(game.world)
+    tools.Reloader(plain.world)
     play(game.frame, 4), play(plain.frame, 4)
     page.say("choose", agent=game.agents[0].id, tunes=False)
     page.say("break_at_node", node=0, name="walker", event="fails", everyone=False)

@@ -124,7 +124,8 @@ def test_the_difficulty_changes_the_map_at_once(visit):
 def test_board_values_are_edited_in_their_own_form_and_a_bad_one_is_refused(visit):
     game = Game([sentry])
     page, _ = visit(game, agent := game.agents[0], "tune")
-    enter(page, '#tuner [data-key="mood"] input', "so p s v angry")
+    page.fill('#tuner [data-key="mood"] input', "so")
+    page.keyboard.type(" p s v angry\n")
     enter(page, '#tuner [data-key="rounds"] input', "7")
     enter(page, '#tuner [data-key="home"] input', "3, 4.5")
     push(page, '#tuner [data-key="alarm"] input')
@@ -168,10 +169,12 @@ def test_names_stay_text_and_the_page_says_when_the_game_has_ended(visit):
     query = eqs.Query(eqs.Ring(around=NASTY, radius=40), eqs.Distance("player").prefer_low().named(NASTY), name=NASTY)
     game = Game([])
     board = {NASTY: (99.0, 99.0), "note": NASTY}
-    agent = game.world.spawn(lambda: bt.RunQuery(query, NASTY + "!"), (50, 50), name=NASTY, team=NASTY, board=board)
+    agent = game.world.spawn(
+        lambda: bt.Cooldown(1e6, bt.RunQuery(query, NASTY + "!"), NASTY), (50, 50), name=NASTY, team=NASTY, board=board
+    )
     page, running = visit(game, agent, "tune")
     enter(page, '[data-test="0"] [aria-label="weight"]', "2")
-    push(page, "#hold"), push(page, "#wish"), click(page, (139, 99))
+    push(page, "#wish"), click(page, (139, 99))
     push(page, "#views [value=break]"), push(page, "#add-node")
     for panel in ("agent", "tests", "values", "python", "wishes", "break-node", "breakpoints"):
         assert NASTY in page.text_content(f"#{panel}")

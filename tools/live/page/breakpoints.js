@@ -13,7 +13,7 @@ class Breaker {
       if (key) app.link.send("break_at_key", { key, everyone: everyone() });
       else byId("break-key").focus();
     };
-    byId("break-key").onkeydown = ({ key }) => key === "Enter" && byId("add-key").click();
+    byId("break-key").addEventListener("keydown", ({ key }) => key === "Enter" && byId("add-key").click());
     // The rows may be replaced between a press and its release.
     byId("tree").addEventListener("pointerdown", ({ target }) => {
       const node = target.closest("[data-node]")?.dataset.node;
