@@ -2,6 +2,7 @@
 
 from py_trees.common import Status
 
+from ..eqs.parts.contexts import LastKnown
 from .core.board import Board
 from .core.entity import Entity
 from .core.system import System
@@ -14,7 +15,7 @@ from .nodes.decorators import Cooldown, Decorator, Delay, Probability, Repeat, R
 from .nodes.links import OnLink
 from .nodes.moving import Face, Flee, Follow, Mover, MoveTo, Patrol
 from .nodes.queries import RunQuery
-from .nodes.sensing import Aware, LastKnown, Noticed, Sees
+from .nodes.sensing import Aware, Noticed, Sees
 from .nodes.states import StateMachine
 from .nodes.timing import RandomWait, Wait
 from .nodes.when import When

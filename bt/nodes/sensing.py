@@ -1,16 +1,15 @@
 """Conditions on what the agent senses."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ...common.checks import Point, number
+from ...common.checks import number
 from ...common.errors import OutwitError, unknown
 from ...common.text import label_of
 from ...eqs.parts.contexts import as_group
 from ..core.entity import Entity
 from ..core.settings import Number, Setting
-from ..world import Agent, engine_of
+from ..world import engine_of
 from .base import Condition
 
 _FORGET_AFTER = Setting(number, "forget_after", 0)
@@ -136,18 +135,3 @@ class Noticed(Condition):
         if events and self.into:
             self.board[self.into] = events[-1]
         return bool(events)
-
-
-@dataclass(frozen=True)
-class LastKnown:
-    """A target or a query's context: where the agent last sensed the entity under a key, while it remembers."""
-
-    key: str
-
-    @property
-    def __name__(self) -> str:
-        return f"last known {self.key}"
-
-    def __call__(self, agent: Agent) -> Point | None:
-        memory = agent.last_known(agent.board[self.key])
-        return memory and memory.position

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from ...common.checks import Floats, as_points, as_position, finite, number
+from ...common.checks import Floats, Point, as_points, as_position, finite, number
 from ...common.errors import OutwitError, listing
 
 NO_DEFAULT: Any = ...
@@ -71,6 +71,21 @@ class Tagged:
     """A context: every entity with this tag, other than the one that asks."""
 
     tag: str
+
+
+@dataclass(frozen=True)
+class LastKnown:
+    """A target or a query's context: where the agent last sensed the entity under a key, while it remembers."""
+
+    key: str
+
+    @property
+    def __name__(self) -> str:
+        return f"last known {self.key}"
+
+    def __call__(self, agent: Any) -> Point | None:
+        memory = agent.last_known(agent.board[self.key])
+        return memory and memory.position
 
 
 class Facts(NamedTuple):

@@ -22,7 +22,7 @@ class Plan:
         self.generator, self.pick = generator, pick
         self.tests = list(map(Criterion, tests))
         # The name settles ties, so that the order of writing never shows.
-        self.order = sorted(enumerate(self.tests), key=lambda t: (not t[1].can_drop, t[1].work, t[1].name))
+        self.order = sorted(enumerate(self.tests), key=lambda t: (not t[1].runs_early, t[1].work, t[1].name))
         self.weight = math.fsum(test.preference.weight for test in self.tests if test.preference)
 
 

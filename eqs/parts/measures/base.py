@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 from ....common.checks import finite, number, one_of, positive
 from ....common.errors import OutwitError
 from .. import arithmetic
-from ..contexts import Context
+from ..contexts import Context, Param
 from ..curves import Curve, as_function
 from ..part import ContextSpec, Number, Part, as_spec, has_params, spec_label
 from ..situation import Situation
@@ -19,6 +19,9 @@ Bounds: TypeAlias = tuple[Number, Number]
 
 # Filters are this much wider than written, or rounding would drop half of a ring from within its own radius.
 _ROUNDING = 1e-11
+
+NO_VALUE = "a feature's context is empty"
+"""Why a model drops candidates if none of its features can be infinite. That is rare, so it runs after filters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,7 @@ class Rules(NamedTuple):
     length_fields: tuple[str, ...]
     identity: Any
     """Equal for measures that always give the same raw values."""
+    otherwise: Number
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +100,7 @@ class Measure(Part):
     _combine: Combine | None = field(default=None, kw_only=True, repr=False)
     _at: ContextSpec = field(default=None, kw_only=True, repr=False)
     _name: str = field(default="", kw_only=True, repr=False)
+    _otherwise: Number = field(default=None, kw_only=True, repr=False)
 
     work: ClassVar[int] = 1
     """What each value takes out of the world's budget. Cheaper filters run first."""
@@ -144,6 +149,10 @@ class Measure(Part):
         """Measure at this context instead of at the candidate: a model's feature about the player, say."""
         return replace(self, _at=as_spec(context))
 
+    def otherwise(self, value: Number) -> Self:
+        """Its value while one of its contexts is empty: a tag that nothing has, or a target that has not been seen."""
+        return replace(self, _otherwise=value if isinstance(value, Param) else finite(value, "otherwise()"))
+
     def named(self, name: str) -> Self:
         """The name to show in explanations."""
         return replace(self, _name=name)
@@ -173,7 +182,7 @@ class Measure(Part):
     def _rules(self) -> Rules:
         combine = self._combine or self._default_combine
         written = self._filter, self._preference, combine, self._at, self._name
-        return Rules(*written, self._infinite_means, self._length_fields, self._identity)
+        return Rules(*written, self._infinite_means, self._length_fields, self._identity, self._otherwise)
 
 
 def rules_of(measure: Measure) -> Rules:

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ....common.checks import Floats
+from ....common.checks import Floats, finite
 from ....common.errors import OutwitError
 from .. import arithmetic
 from ..contexts import Context
 from ..curves import as_function
 from ..situation import Situation, memo_of
-from .base import Measure, Preference, rules_of
+from .base import NO_VALUE, Measure, Preference, rules_of
 
 
 class Criterion:
@@ -23,11 +23,15 @@ class Criterion:
         self.measure, self.name, self.work = measure, measure.name, measure.work
         self.filter, self.preference, self.infinite_means = rules.filter, rules.preference, rules.infinite_means
         self.can_drop = rules.filter is not None or bool(rules.infinite_means)
+        self.runs_early = rules.filter is not None or rules.infinite_means not in ("", NO_VALUE)
+        self._otherwise, self._places = rules.otherwise, _places_of(measure)
         self._combine, self._at, self._identity = rules.combine, rules.at, rules.identity
         self._curve = rules.preference and as_function(rules.preference.curve)
 
     def raw(self, candidates: Context, situation: Situation) -> Floats:
         """(members of the context, candidates) values."""
+        if self._otherwise is not None and self.lacks_a_place(situation):
+            return np.full((1, len(candidates.points)), finite(self._otherwise, f"The otherwise() of {self.name}"))
         if self._at is not None:
             place = situation.contexts[self._at]
             if len(place.points) != 1:
@@ -38,6 +42,13 @@ class Criterion:
         if known is None or known[0] is not candidates:
             known = memo[self._identity] = candidates, self._measured(candidates, situation)
         return known[1]
+
+    def has_value(self, situation: Situation) -> bool:
+        """As a feature. A test on an empty context has none either, and lets all tie."""
+        return self._otherwise is not None or not self.lacks_a_place(situation)
+
+    def lacks_a_place(self, situation: Situation) -> bool:
+        return not all(len(situation.contexts[spec].points) for spec in self._places)
 
     def combined(self, raw: Floats) -> Floats:
         if len(raw) == 1:
@@ -79,3 +90,9 @@ class Criterion:
         if shape[1:] != (count,):
             raise OutwitError(f"{self.name} must return one number for each of {count} points, not {shape}.")
         return raw
+
+
+def _places_of(measure: Measure) -> list[Any]:
+    """Its contexts that stand for places, unlike a map or a number that is frozen along with them."""
+    specs = [*(getattr(measure, name) for name in measure.context_fields), rules_of(measure).at]
+    return [spec for spec in specs if spec is not None]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....common.checks import Floats
 from ....common.errors import OutwitError
-from ..contexts import NO_DEFAULT, Context, Tagged
+from ..contexts import NO_DEFAULT, Context, LastKnown, Tagged
 from ..part import settings_of
 from ..situation import Situation
 from . import facts, lines, maps, places, ways
@@ -38,13 +38,14 @@ def as_feature(feature: Any) -> Measure:
     return feature
 
 
-def feature_rows(features: Sequence[Criterion], candidates: Context, situation: Situation, unit: float) -> Floats:
-    """(candidates, features), with lengths divided by `unit`."""
+def feature_rows(
+    features: Sequence[Criterion], candidates: Context, situation: Situation, unit: float
+) -> Floats | None:
+    """(candidates, features), with lengths divided by `unit`. None if a feature has no value."""
     rows = np.empty((len(candidates.points), len(features)))
     for column, feature in enumerate(features):
-        raw = feature.raw(candidates, situation)
-        if not len(raw):
-            raise OutwitError(f"The feature {feature.name} has no value, because its context is empty.")
+        if not feature.has_value(situation) or not len(raw := feature.raw(candidates, situation)):
+            return None
         values = feature.combined(raw)
         rows[:, column] = values / unit if unit != 1 and feature.measure.is_length else values
     return rows
@@ -59,12 +60,14 @@ def to_json(measure: Measure, unit: float) -> dict[str, Any] | None:
     for name, value in settings.items():
         if name in ("_filter", "_preference", "_name") or value is None or value is NO_DEFAULT:
             continue
-        if not isinstance(value, Tagged | str | int | float):
+        if not isinstance(value, Tagged | LastKnown | str | int | float):
             return None
         if isinstance(value, Tagged):
             stored[name.lstrip("_")] = {"tag": value.tag}
+        elif isinstance(value, LastKnown):
+            stored[name.lstrip("_")] = {"last_known": value.key}
         elif value != math.inf:
-            stored[name.lstrip("_")] = float(value) / unit if name in rules_of(measure).length_fields else value
+            stored[name.lstrip("_")] = float(value) / unit if name in _lengths_of(measure) else value
     return stored
 
 
@@ -72,11 +75,21 @@ def from_json(stored: dict[str, Any], unit: float) -> Measure:
     """The measure that `to_json` stored, with its lengths multiplied by `unit`."""
     try:
         settings: dict[str, Any] = {
-            f"_{name}" if name in ("at", "combine") else name: Tagged(**value) if isinstance(value, dict) else value
+            f"_{name}" if name in ("at", "combine", "otherwise") else name: _setting(value)
             for name, value in stored.items()
         }
         measure = _STORABLE[settings.pop("measure")](**settings)
-        lengths = [name for name in rules_of(measure).length_fields if name in settings]
+        lengths = [name for name in _lengths_of(measure) if name in settings]
         return replace(measure, **{name: settings[name] * unit for name in lengths})
     except (KeyError, TypeError, AttributeError):
         raise OutwitError(f"The model's feature {stored} is unknown to this Outwit. Upgrade Outwit.") from None
+
+
+def _setting(stored: Any) -> Any:
+    if not isinstance(stored, dict):
+        return stored
+    return LastKnown(stored["last_known"]) if "last_known" in stored else Tagged(**stored)
+
+
+def _lengths_of(measure: Measure) -> tuple[str, ...]:
+    return (*rules_of(measure).length_fields, *(["_otherwise"] if measure.is_length else []))

@@ -14,11 +14,14 @@ from ....models import Model
 from .. import arithmetic
 from ..contexts import Context, Param
 from ..curves import Curve
+from ..heat import Mapped
 from ..part import Number, inputs_of
 from ..situation import Situation
-from .base import Measure, Preference, rules_of
+from .base import NO_VALUE, Measure, Preference, rules_of
 from .criterion import Criterion
 from .features import as_feature, feature_rows, from_json
+
+_WORK = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,6 @@ class ModelScore(Measure):
     _difficulty: Any = field(default=None, kw_only=True, repr=False)
 
     _checks: ClassVar = {"unit": positive}
-    work = 30
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -76,7 +78,14 @@ class ModelScore(Measure):
 
     @functools.cached_property
     def _infinite_means(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return "a feature is infinite" if any(each.infinite_means for each in self._criteria) else ""
+        is_unbounded = any(each.infinite_means for each in self._criteria)
+        return "a feature is infinite, or its context is empty" if is_unbounded else NO_VALUE
+
+    @functools.cached_property
+    def work(self) -> int:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """A feature of a map costs far more than the model does."""
+        of_maps = (each for each in self._all_features if any(isinstance(spec, Mapped) for spec in inputs_of(each)))
+        return _WORK + sum(each.work for each in of_maps)
 
     @property
     def reads_facts(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -93,7 +102,10 @@ class ModelScore(Measure):
     def measure(self, candidates: Context, situation: Situation) -> Floats:
         rows = feature_rows(self._criteria, candidates, situation, self.unit)
         column = self._column
-        if not self._infinite_means:
+        if rows is None:
+            missing = math.inf if self._otherwise is None else self._otherwise
+            return np.full(len(candidates.points), missing)
+        if self._infinite_means == NO_VALUE:
             return self._predict(rows)[:, column].copy()
         raw, usable = np.full((1, len(rows)), math.inf), ~np.isinf(rows).any(axis=1)
         raw[0, usable] = self._predict(rows[usable])[:, column]
