@@ -1,12 +1,14 @@
 """Learned predictions: datasets, value-function training, ONNX export and inference.
 
-Only `train` and `export` need torch, and they import it when called.
+Only `train`, `train_habits` and `export` need torch, and they import it when called.
 """
 
 from .dataset import Dataset, Episode
 from .director import Director
 from .export import export
 from .fit import Fit
+from .habits.learner import Habits
+from .habits.training import TrainedHabits, train_habits
 from .inference import Model
 from .info import ModelInfo
 from .logs import read_log
@@ -17,11 +19,14 @@ __all__ = [
     "Director",
     "Episode",
     "Fit",
+    "Habits",
     "Model",
     "ModelInfo",
     "Trained",
+    "TrainedHabits",
     "Training",
     "export",
     "read_log",
     "train",
+    "train_habits",
 ]

@@ -32,6 +32,8 @@ class Scene(Protocol):
 
     For a person to play it, it has `controls(game)` and the settings that seat them, `HUMAN`.
     If it ships a model, `default_model(settings)` gives the file that the setting `model` stands in for.
+    To have habits trained, `habits(settings)` gives a `models.Habits`, and each result lists its `visits`.
+    If a game depends on those before it, `plays_in_order(settings)` is true.
     """
 
     def make(self, seed: int, settings: Mapping[str, Any]) -> Game:

@@ -4,6 +4,7 @@ from .batch import Simulation, record, simulate
 from .calibration import Calibration, calibrate
 from .demo import demo
 from .drawing import plot
+from .habits import train_habits_on
 from .inspector.page import inspect
 from .intervals import Interval
 from .reach import Unreachable, find_unreachable
@@ -30,5 +31,6 @@ __all__ = [
     "report",
     "report_playtest",
     "simulate",
+    "train_habits_on",
     "train_on",
 ]

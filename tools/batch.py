@@ -5,7 +5,7 @@ import json
 import numbers
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -134,6 +134,9 @@ def play_games(
     """`simulate` on a runner. The watcher plays a game to its end and sums it up."""
     settings, seeds = dict(settings or {}), game_seeds(seed, games)
     about = watcher.__name__, scene, settings
+    if (in_order := getattr(find_scene(scene), "plays_in_order", None)) and in_order(settings):
+        # What a game leaves for the next is in the scene's own files, so no kept result could stand in for it.
+        runner = replace(runner.in_order(), keep=None)
     if not Sitting.is_asked_for(settings):
         return Simulation(runner.run(Work(about, functools.partial(_play, maker(scene, settings), watcher)), seeds))
     sitting = Sitting(scene, settings)

@@ -9,12 +9,14 @@ import numpy as np
 from ...common.checks import Floats, Point, finite, number, positive, whole
 from ...common.errors import OutwitError
 from ...eqs import HeatMap
+from ...models import Habits
+from ...models.habits.learner import outlook
 from ..core.clock import TOLERANCE
 from ..core.entity import Entity
 from ..systems.senses import Memory
 from ..world import Agent, World, engine_of
 from .base import Map, made_by_loads
-from .course import Clue, Manner
+from .course import Clue, Manner, Targets
 from .goals import Goals
 from .picturing import compile_kernels, likeliest, picture
 from .surveying import Ground
@@ -25,6 +27,8 @@ MAX_GUESSES = 100_000
 
 # The senses that give the target's very place. A report is a squad member's sighting.
 _SIGHTS = ("sighting", "glimpse", "report")
+# An unlikely goal must not be rounded to one that is ruled out.
+_LEAST_LOG = -600.0
 
 
 @final
@@ -51,6 +55,7 @@ class Belief(Map):
         foresight: How many seconds ahead queries may ask about.
         guesses: How many of the target's possible ways are followed.
         rate: Updates per second.
+        shy: It runs, for about `trip` seconds, from a watcher that it has in sight ahead within this distance.
     """
 
     def __init__(
@@ -74,13 +79,14 @@ class Belief(Map):
         foresight: float = 10.0,
         guesses: int = 2000,
         rate: float = 10.0,
+        shy: float = 0.0,
     ) -> None:
         super().__init__(world, name)
         self._lay_out(cell, bounds, rate, costs, keys)
         if not (target is None or (isinstance(target, Entity) and target.world is world)):
             raise OutwitError(f"The target of a belief is an entity of its world, or None, not {target!r:.80}.")
         self._target, self.watchers = target, watchers
-        self._configure(speed, stay, trip, notice, height, trust, doubt, foresight)
+        self._configure(speed, stay, trip, notice, height, trust, doubt, foresight, shy)
         self._count = whole(number(guesses, "guesses", 1, MAX_GUESSES), "guesses", 1)
         self._goals, self._looked_at, self._news_at = Goals(), world.time, -math.inf
         compile_kernels()
@@ -98,7 +104,9 @@ class Belief(Map):
         trust: float,
         doubt: float,
         foresight: float,
+        shy: float = 0.0,
     ) -> None:
+        self._shy = finite(shy, "shy", 0)
         trip = math.inf if number(trip, "trip") == math.inf else positive(trip, "trip")
         self._manner = Manner(positive(speed, "speed"), number(stay, "stay", 0), trip)
         self.notice, self._height = notice, None if height is None else positive(height, "height")
@@ -197,6 +205,27 @@ class Belief(Map):
         self._changing().set_goals(goals)
         self._goals = goals
 
+    def expect(self, habits: Habits, weights: Any = None, *, wander: float = 0.03, pause: float = 0.0) -> None:
+        """Set the goals from a player's habits as they are now. The other arguments are those of `set_goals`."""
+        if not isinstance(habits, Habits):
+            raise OutwitError(f"A belief expects a models.Habits, not {habits!r:.80}. See models.Habits.load.")
+        odds, pull, start = outlook(habits)
+        places = list(map(self._position, habits.places))
+        walks = Targets(self._ground(), tuple(places)).costs_from([*places, start and self._position(start)])
+        # The guesses take the pull of their walk off again. So from a goal they choose just as the habits say, and
+        # from anywhere else they lean to the goals that have come nearer.
+        odds += pull * np.where(np.isfinite(walks), walks, 0.0)
+        after = np.exp((odds - odds.max(axis=1, keepdims=True)).clip(_LEAST_LOG))
+        near = math.log(2) / (pull * self.speed) if pull > 1e-100 else math.inf
+        self.set_goals(places, weights, after=after, near=near, wander=wander, once=habits.once, pause=pause)
+
+    def checked(self, goal: Any, visited: bool) -> None:
+        """A watcher can tell whether the target has been to this goal, as by an item that is gone or still there."""
+        if (place := self._position(goal)) not in self._goals.places:
+            raise OutwitError(f"{self!r} has no goal at {place}. Give it one of the places of set_goals.")
+        if self._tracking().checked(place, bool(visited)):
+            self._snapshot = None
+
     def goal_chances(self) -> Floats:
         """For each goal, the chance that the target is on its way there."""
         return self._tracking().goal_chances()
@@ -208,7 +237,7 @@ class Belief(Map):
             "goals": self._goals._asdict(),
         }
         settings = self._manner._asdict() | {"notice": self._notice, "height": self._height, "trust": self._trust}
-        settings |= {"doubt": self._doubt, "foresight": self._foresight}
+        settings |= {"doubt": self._doubt, "foresight": self._foresight, "shy": self._shy}
         return state | {
             "settings": settings,
             "looked_at": self._looked_at,
@@ -265,6 +294,8 @@ class Belief(Map):
             engine_of(self._world).queue.charge(2 * ground.graph.grid.size)
         views = [view_of(ground.graph, each, self._height, self._notice) for each in watchers]
         tracker.update(now, views, seconds, min(self._doubt * seconds, 1.0))
+        for each in watchers if self._shy else ():
+            tracker.shy_from(each.position, self._shy, engine_of(self._world).roster.space.sight, seconds)
 
     def _take_news(self, watchers: list[Agent]) -> None:
         """All that is known of the target comes through the watchers' senses."""

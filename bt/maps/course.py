@@ -53,6 +53,11 @@ class Targets:
             if cell is not None:
                 field[:] = graph.field(cell)
 
+    def costs_from(self, places: list[Point | None]) -> Floats:
+        """From each place to each goal. From no place, all are infinite."""
+        cells = [place and self.graph.locate(place) for place in places]
+        return np.array([np.full(len(self.places), math.inf) if at is None else self.fields[:, at] for at in cells])
+
     def __deepcopy__(self, memo: Any) -> Self:
         return self
 

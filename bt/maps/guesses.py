@@ -9,16 +9,35 @@ from typing import Any
 
 import numpy as np
 
-from ...common.checks import Floats
+from ...common.checks import Floats, Point
 from . import walking
 from .course import Course
-from .walking import AIM, CELL, CHOICE, CHOSE_AT, DICE, DUE, HEADING, IS_FIRST, LAST, NEXT, PACE, RESTING, UNDECIDED
+from .walking import (
+    AIM,
+    CELL,
+    CHOICE,
+    CHOSE_AT,
+    DICE,
+    DUE,
+    HEADING,
+    IS_FIRST,
+    LAST,
+    NEXT,
+    PACE,
+    RESTING,
+    ROAM,
+    UNDECIDED,
+)
 
 # Past this share, most of the stray chance is turned into guesses.
 _MOST_STRAY, _KEPT_STRAY = 0.3, 0.25
 # A longer time than this moves the guesses no further, so that a huge step is quick.
 _LONGEST = 120.0
 _PACES = 0.9, 1.1
+# A guess that is wrong about whether a goal has been visited keeps this share of its weight.
+_FORGIVEN = 0.03
+# The standard deviation, in radians, of a flight from straight away.
+_SWERVE = 0.6
 
 
 class Guesses:
@@ -87,6 +106,36 @@ class Guesses:
         """All that have just been gathered are at this goal."""
         gathered = (self.wholes[:, IS_FIRST] == 1) & (self.wholes[:, AIM] == UNDECIDED)
         self.wholes[gathered, LAST], self.visited[gathered, goal] = goal, True
+
+    def learn_of(self, goal: int, is_visited: bool, once: bool) -> bool:
+        """Weigh down those that have it otherwise, and put them right. If there were any, `settle` must follow."""
+        wrong = self.visited[:, goal] != is_visited
+        if not wrong.any():
+            return False
+        before = self.weights.sum()
+        self.weights[wrong] *= _FORGIVEN
+        # The stray chance has no past, so this is no evidence for or against it.
+        self.weights *= before / max(self.weights.sum(), 1e-300)
+        self.visited[:, goal] = is_visited
+        if is_visited and once:
+            rows = self.wholes[:, AIM] == goal
+            self.wholes[rows, AIM], self.wholes[rows, LAST] = UNDECIDED, goal
+        return True
+
+    def facing(self, points: Floats, place: Point, reach: float) -> Any:
+        """The rows of those who are within reach of a place, on its floor, and are not walking away from it."""
+        here = points.take(self.cells, 0)
+        gaps, steps = np.subtract(place[:2], here[:, :2]), (points.take(self.wholes[:, NEXT], 0) - here)[:, :2]
+        is_facing = np.einsum("ij,ij->i", gaps, steps) >= -1e-9 * reach**2
+        is_facing &= np.einsum("ij,ij->i", gaps, gaps) <= (reach * (1 + 1e-9)) ** 2
+        return np.flatnonzero(is_facing & (here[:, 2:] == place[2:]).all(axis=1))
+
+    def scare(self, points: Floats, rows: Any, place: Point) -> None:
+        """These give up their aims, and run from a place."""
+        away = points[self.cells[rows], :2] - place[:2]
+        self.numbers[rows, HEADING] = np.arctan2(away[:, 1], away[:, 0]) + self.rng.normal(0, _SWERVE, len(rows))
+        self.numbers[rows[self.wholes[rows, AIM] == RESTING], DUE] = 0.0
+        self.wholes[rows, AIM], self.wholes[rows, IS_FIRST] = ROAM, 0
 
     def rule_out(self, kept: Floats) -> None:
         """Keep only this share of the chance in each cell. `settle` must follow."""

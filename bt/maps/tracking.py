@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Floats, Point
+from ...eqs import Sight
 from ..core.clock import TOLERANCE
 from .course import Clue, Course, Manner, Targets
 from .goals import Goals
@@ -20,6 +21,8 @@ _COURSE_SECONDS = 1.5
 _AT_GOAL = 1.5
 # A way leads past a place if it would be at most so many cells longer through it.
 _PAST = 1.0
+# The mean seconds until a shy target reacts to a watcher.
+_STARTLE = 0.3
 
 
 class Tracker:
@@ -85,6 +88,23 @@ class Tracker:
             clue = Clue(self.clue.place, time, radius + float(costs[root]))
         self._take(clue, cells, odds, trust, now)
         self._catch_up(now)
+
+    def checked(self, place: Point, is_visited: bool) -> bool:
+        """Whether it was news to any guess."""
+        is_news = self.guesses.learn_of(self._goals.places.index(place), is_visited, self._goals.once)
+        if is_news:
+            self.guesses.settle(self.course, self.time, self.unseen)
+        return is_news
+
+    def shy_from(self, watcher: Point, reach: float, sight: Sight | None, seconds: float) -> None:
+        """The guesses that have had a watcher ahead and in sight for `seconds` may run from it."""
+        guesses, points = self.guesses, self.ground.graph.points
+        rows = guesses.facing(points, watcher, reach)
+        rows = rows[guesses.rng.random(len(rows)) > math.exp(-seconds / _STARTLE)]
+        if len(rows) and sight is not None:
+            rows = rows[sight.clear_from(watcher, points.take(guesses.cells[rows], 0))]
+        if len(rows):
+            guesses.scare(points, rows, watcher)
 
     def update(self, now: float, views: list[View], seconds: float, doubt: float) -> None:
         """Each watcher is taken to have had its view for `seconds`."""

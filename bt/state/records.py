@@ -6,7 +6,7 @@ Those names and the names of their fields are part of the format, so a change ne
 import dataclasses
 from typing import Any
 
-from ... import eqs
+from ... import eqs, models
 from ...eqs.parts.contexts import Facts, Given
 from ...eqs.parts.measures.base import Filter, Preference
 from ..core.tickets import Ticket
@@ -44,7 +44,7 @@ _INTERNAL: dict[str, Any] = {
     "WaitingQuery": WaitingQuery,
     "WaitingTurn": WaitingTurn,
 }
-_PUBLIC = [Crossing, Event, Memory, Order, Senses, eqs.Context]
+_PUBLIC = [Crossing, Event, Memory, Order, Senses, eqs.Context, models.Habits]
 _PUBLIC += [kind for name in eqs.__all__ if dataclasses.is_dataclass(kind := getattr(eqs, name))]
 
 RECORDS = {f"outwit.{name}": kind for name, kind in (_INTERNAL | {each.__name__: each for each in _PUBLIC}).items()}

@@ -1,6 +1,7 @@
-"""The ground that a game is played on: the pillar field, or a level from a file."""
+"""The ground that a game is played on: the pillar field, rooms, or a level from a file."""
 
 import functools
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ PILLARS, PILLAR_RADIUS = 29, 1.2
 ITEMS = 16
 BODY_RADIUS = 0.4
 SPAWN_DISTANCE = 15.0
+
+ROOM, DOOR, WALL = 10, 3, 1
 
 _SPOTS = 4000
 
@@ -45,6 +48,21 @@ def pillar_field(layout: int) -> Arena:
     centres = _spread(rng.uniform(3, SIZE - 3, (_SPOTS, 2)), PILLARS, gap=5.2)
     pillars = [shapely.Point(centre).buffer(PILLAR_RADIUS, quad_segs=4) for centre in centres]
     return _furnish(eqs.Level((0, 0, SIZE, SIZE), pillars), 1.0, rng)
+
+
+@functools.lru_cache(maxsize=8)
+def rooms(layout: int) -> Arena:
+    """Four by four. Each long wall has a door for every room along it, or for all but one, so there are loops."""
+    rng, walls = np.random.default_rng([layout, 1]), []
+    starts = range(0, int(SIZE), ROOM)
+    for across, is_upright in itertools.product(starts[1:], (True, False)):
+        doors = [start + int(rng.integers(1, ROOM - DOOR)) for start in starts]
+        if rng.random() < 2 / 3:
+            del doors[rng.integers(len(doors))]
+        for low, high in zip([0, *(door + DOOR for door in doors)], [*doors, SIZE], strict=True):
+            box = (across, low, across + WALL, high) if is_upright else (low, across, high, across + WALL)
+            walls.append(shapely.box(*box))
+    return _furnish(eqs.Level((0, 0, SIZE, SIZE), walls), 1.0, rng)
 
 
 @functools.lru_cache(maxsize=8)

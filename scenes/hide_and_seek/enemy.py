@@ -16,8 +16,8 @@ LEASH = 28.0
 """Farther than this from the player the model has seen little play, and its predictions are flat noise."""
 
 
-def senses(metre: float) -> bt.Senses:
-    return bt.Senses(sight=SIGHT * metre, fov=math.pi, scans=False)
+def senses(metre: float, light: float = SIGHT) -> bt.Senses:
+    return bt.Senses(sight=light * metre, fov=math.pi, scans=False)
 
 
 def grid(metre: float) -> eqs.Grid:

@@ -1,113 +1,69 @@
-"""The rules, and the settings."""
+"""The rules."""
 
 import functools
 import itertools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from ... import bt, models
-from ...common import OutwitError
-from .. import Range, read_settings
-from . import arena, belief, enemy, fair, player
+from .. import read_settings
+from . import arena, belief, enemy, fair, hunt, player, tastes
+from .settings import MODELS, Settings
 
 STEP = 0.1
 TIME_LIMIT = 180.0
 CATCH_RANGE = PICKUP_RANGE = 1.0
-MODELS = {"full": Path(__file__).with_name("threat.onnx"), "fair": Path(__file__).with_name("fair.onnx")}
 
 # A patrol move that turns back by more than 120 degrees from the one before is a reversal.
 _REVERSAL_COSINE = -0.5
 
 
-@dataclass(frozen=True)
-class Settings:
-    patrol: Literal["random", "sight", "model", "defend"] = "model"
-    difficulty: float | str | None = None
-    """By default, the middle one of the model's levels."""
-    knowledge: Literal["full", "fair"] = "full"
-    player: Literal["novice", "regular", "expert", "idle", "human"] = "regular"
-    model: str | None = None
-    layout: Annotated[int, Range(0)] = 0
-    """The seed of the pillars and items."""
-    level: str | None = None
-    walls: str | None = None
-    """The level's wall layer, if it is not obvious."""
-    metre: Annotated[float, Range(above_zero=True)] | None = None
-    """The length of a metre in the level's units. By default, one cell."""
-
-    def __post_init__(self) -> None:
-        if (self.patrol, self.knowledge) == ("defend", "fair"):
-            raise OutwitError("patrol=defend has to know where the player is. Leave out knowledge=fair.")
-
-    def load_model(self) -> models.Model | None:
-        if not (self.model or self.patrol in ("model", "defend")):
-            return None
-        model = models.Model.load(self.model or MODELS[self.knowledge])
-        if ("trip" in model.info.features) != (self.knowledge == "fair"):
-            other = "full" if self.knowledge == "fair" else "fair"
-            raise OutwitError(f"{model.path} was trained with knowledge={other}. Set that, or train another.")
-        return model
-
-    def ground(self) -> arena.Arena:
-        if self.level is None:
-            return arena.pillar_field(self.layout)
-        file = Path(self.level)
-        return arena.from_file(
-            self.level, file.exists() and file.stat().st_mtime_ns, self.walls, self.metre, self.layout
-        )
-
-
 class HideAndSeek:
-    def __init__(self, seed: int, settings: Settings) -> None:
-        ground = settings.ground()
+    def __init__(self, seed: int, settings: Settings, tactics: hunt.Tactics | None = None) -> None:
+        ground, tactics = settings.load_arena(), tactics or hunt.Tactics()
         metre = self.metre = ground.metre
         model = settings.load_model()
-        info = model.info if model else models.ModelInfo()
-        difficulty = list(info.levels)[len(info.levels) // 2] if settings.difficulty is None else settings.difficulty
+        info = settings.load_dial() if settings.is_hunt else model.info if model else models.ModelInfo()
+        usual = list(info.levels)[-1 if settings.is_hunt else len(info.levels) // 2]
+        difficulty = usual if settings.difficulty is None else settings.difficulty
         info.reference(difficulty, "capture")
-        self.levels = list(model.info.levels) if model else []
+        self.levels = list(info.levels) if model or settings.learns else []
         self.is_human = settings.player == "human"
 
-        world = self.world = bt.World(ground.level, seed)
+        # A step here is several frames of a real game, and the budget is meant for one.
+        world = self.world = bt.World(ground.level, seed, **{"query_budget": math.inf} if settings.is_hunt else {})
         world.board["difficulty"] = difficulty
         self._items = {at: world.add(at=at, tags=["item"]) for at in ground.items}
         player_at, enemy_at = ground.spawns(world.rng)
         player_heading, enemy_heading = world.rng.uniform(-math.pi, math.pi, 2)
-        radius = arena.BODY_RADIUS * metre
-        if settings.player == "idle":
-            self.player = world.add("player", player_at, heading=player_heading, radius=radius)
-        elif settings.player == "human":
-            body = {"heading": player_heading, "speed": player.SPEED * metre, "radius": radius}
-            self.player = world.spawn(player.await_orders, player_at, name="player", **body)
+        self.player = _add_player(world, settings, player_at, player_heading, seed)
+        if settings.is_hunt:
+            query = hunt.patrol_query(settings.patrol, tactics, metre)
+            tree = functools.partial(hunt.tree, query, settings.knowledge, info, tactics, metre)
         else:
-            skill = player.SKILLS[settings.player]
-            self.player = world.spawn(
-                functools.partial(player.tree, skill, metre),
-                player_at,
-                name="player",
-                heading=player_heading,
-                speed=player.SPEED * metre,
-                radius=radius,
-                senses=player.senses(skill, metre),
-            )
-        is_fair = settings.knowledge == "fair"
+            plain = fair.tree if settings.knowledge == "fair" else enemy.tree
+            tree = functools.partial(plain, settings.patrol, model, metre)
         self.enemy = world.spawn(
-            functools.partial(fair.tree if is_fair else enemy.tree, settings.patrol, model, metre),
+            tree,
             enemy_at,
             name="enemy",
             heading=enemy_heading,
             speed=enemy.PATROL_SPEED * metre,
-            radius=radius,
-            senses=enemy.senses(metre),
+            radius=arena.BODY_RADIUS * metre,
+            senses=enemy.senses(metre, settings.light),
             board={"visited": [], "defends": True},
         )
-        if is_fair:
+        self._habits = settings.load_habits(tactics) if settings.is_hunt else None
+        if self._habits:
+            hunt.begin(self.enemy, self._habits, tactics, metre)
+        elif settings.knowledge == "fair":
             belief.begin(self.enemy, metre)
         self.enemy.board.observe("visited", lambda key, old, new: self._stops.append(new[-1]))
         self._stops: list[arena.Point] = []
+        self._start, self._memory = player_at, settings.memory
+        self._pickups: list[arena.Point] = []
         self._still_steps = 0
         self._outcome = ""
         self.sampler: bt.Sampler | None = None
@@ -137,6 +93,8 @@ class HideAndSeek:
         reach = PICKUP_RANGE * self.metre
         for at in [at for at in self._items if math.dist(at, player_at) <= reach]:
             self.world.despawn(self._items.pop(at))
+            self._pickups.append(at)
+            self.player.board["last pickup"] = at
             self._count("pickup")
         if not self._items:
             self._outcome = "cleared"
@@ -145,6 +103,10 @@ class HideAndSeek:
             self._count("capture")
         elif self.world.steps >= round(TIME_LIMIT / STEP):
             self._outcome = "timeout"
+        if self._outcome and self._habits and self._memory:
+            self._habits.learn(self._pickups, self._start)
+            self._habits.save(self._memory)
+            self._memory = None
 
     def result(self) -> dict[str, Any]:
         moves = [complex(*b) - complex(*a) for a, b in itertools.pairwise(self._stops) if a != b]
@@ -156,15 +118,48 @@ class HideAndSeek:
             "enemy_still": self._still_steps / max(self.world.steps, 1),
             "enemy_moves": len(moves),
             "enemy_reversals": sum(cosine < _REVERSAL_COSINE for cosine in turns),
-        }
+        } | self._log()
+
+    def _log(self) -> dict[str, Any]:
+        """All that habits are learned from, and only once the game is over."""
+        if not self._habits:
+            return {}
+        return {"start": list(self._start), "visits": list(map(self._habits.places.index, self._pickups))}
 
     def _count(self, event: str) -> None:
         if self.sampler:
             self.sampler.count(event)
 
 
-def default_model(settings: Mapping[str, Any]) -> Path:
-    return MODELS[read_settings(Settings, {"knowledge": settings.get("knowledge", "full")}).knowledge]
+def _add_player(world: bt.World, settings: Settings, at: arena.Point, heading: float, seed: int) -> bt.Entity:
+    ground = settings.load_arena()
+    metre, radius = ground.metre, arena.BODY_RADIUS * ground.metre
+    if settings.player == "idle":
+        return world.add("player", at, heading=heading, radius=radius)
+    body = {"name": "player", "heading": heading, "speed": player.SPEED * metre, "radius": radius}
+    if settings.player == "human":
+        return world.spawn(player.await_orders, at, **body)
+    skill = player.SKILLS[settings.player]
+    taste = tastes.of(settings.player, ground, settings.habit, settings.loyalty, seed)
+    return world.spawn(
+        functools.partial(player.tree, skill, metre, taste), at, senses=player.senses(skill, metre), **body
+    )
+
+
+def default_model(settings: Mapping[str, Any]) -> Path | None:
+    """None with knowledge=blind, since habits are of one player."""
+    return MODELS.get(read_settings(Settings, {"knowledge": settings.get("knowledge", "full")}).knowledge)
+
+
+def habits(settings: Mapping[str, Any]) -> models.Habits | None:
+    """What the enemy knows of the player to begin with, if these settings are ones in which it learns habits."""
+    given = read_settings(Settings, settings)
+    return given.load_habits(hunt.Tactics()) if given.knowledge == "blind" else None
+
+
+def plays_in_order(settings: Mapping[str, Any]) -> bool:
+    """With a memory, each game depends on those before it."""
+    return bool(settings.get("memory"))
 
 
 def make(seed: int, settings: Mapping[str, Any] | None = None) -> HideAndSeek:

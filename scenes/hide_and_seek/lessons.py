@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from ... import bt, models
+from ...common import OutwitError
 from .. import read_settings
 from .features import FAIR_FEATURES, FEATURES
-from .game import HideAndSeek, Settings, make
+from .game import HideAndSeek, make
+from .settings import Settings
 
 _TRIALS = 5
 _DECISIONS = 5
@@ -21,6 +23,8 @@ _GAMMA, _INTERVAL = 0.9, 0.3
 def record(seed: int, settings: Mapping[str, Any] | None = None) -> models.Dataset:
     """Unless told otherwise the enemy plays its hardest by the setting `model`, or without one, by a written query."""
     given = read_settings(Settings, settings)
+    if given.knowledge == "blind":
+        raise OutwitError("With knowledge=blind the enemy learns habits, and takes no samples. Use `outwit train`.")
     is_fair = given.knowledge == "fair"
     defaults = {"difficulty": "hard"} if given.model else {"patrol": "sight" if is_fair else "random"}
     return (_compare_trips if is_fair else _sample_game)(seed, {**defaults, **(settings or {})})

@@ -12,6 +12,7 @@ from ...common.errors import OutwitError
 from ...common.extras import require_extra
 from ...common.text import printable, table
 from ...scenes import find_scene
+from ..habits import habits_of
 from .options import (
     SCENE_HELP,
     Cluster,
@@ -23,6 +24,7 @@ from .options import (
     batch,
     file_to_write,
     names,
+    pairs,
     progress_bar,
 )
 
@@ -49,7 +51,7 @@ def record(
 
 def train(
     context: typer.Context,
-    out: Annotated[Path, typer.Option(help="The ONNX file to write. A picture of its fit goes beside it.")],
+    out: Annotated[Path, typer.Option(help="The ONNX file to write. A value function's fit is drawn beside it.")],
     scene: Annotated[str | None, typer.Argument(help=f"{SCENE_HELP} With --data, it is not played.")] = None,
     games: Games = 400,
     seed: Seed = 0,
@@ -77,7 +79,7 @@ def train(
     episode: Annotated[str, typer.Option(help="The column that names the game.", rich_help_panel=_LOGS)] = "episode",
     time: Annotated[str, typer.Option(help="The column of seconds.", rich_help_panel=_LOGS)] = "time",
 ) -> None:
-    """Learn to predict events, from a scene's games or from logs, and write the model as ONNX."""
+    """Learn to predict events or a player's habits, from a scene's games or from logs, and write the model as ONNX."""
     if not (scene or data):
         raise OutwitError("Give a scene to play, or --data FILE to read.")
     if data:
@@ -92,6 +94,11 @@ def train(
     if data and scene and (train_from := getattr(find_scene(scene), "train_from", None)):
         train_from(data, file_to_write(out))
         print(printable(f"Wrote {out}."))
+        return
+    if scene and not data and habits_of(scene, pairs([*(settings or ()), *context.args])):
+        if gamma or weight_decay or (steps, rounds) != (models.Training.steps, 1):
+            raise OutwitError("These settings train habits. Leave out --gamma, --steps, --weight-decay and --rounds.")
+        _train_habits(context, file_to_write(out))
         return
     require_extra("train", "torch", "onnx")
     training = models.Training(gamma=_discounts(gamma or []), steps=steps, weight_decay=weight_decay, seed=seed)
@@ -115,6 +122,17 @@ def train(
         for errors in [(fit.error, fit.baseline_error, fit.calibration_error, fit.baseline_calibration_error)]
     ]
     print(table([("prediction", "R2", "error", "baseline's", "calibration error", "baseline's"), *rows]))
+
+
+def _train_habits(context: typer.Context, out: Path) -> None:
+    with batch("Playing", context) as arguments:
+        trained = tools.train_habits_on(**arguments)
+        trained.export(out)
+    print(printable(f"Wrote {out}, with the habits of {trained.habits.games} games."))
+    print(
+        f"Of {trained.choices} choices in the last games, it foresaw {trained.hits:.0%}, and the plain guess "
+        f"{trained.plain_hits:.0%}. Its trust in the habits is {trained.habits.trust:.0%}."
+    )
 
 
 def _read(files: list[Path], interval: float | None, columns: dict[str, Any]) -> models.Dataset:

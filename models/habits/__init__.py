@@ -1,0 +1,1 @@
+"""Where one player goes next, learned from its visits to goals."""
