@@ -45,9 +45,8 @@ def main(rounds: int = 60) -> None:
         tried += list(np.eye(3)[picks].reshape(3, -1) - 1 / 3)
         scores += list(three - three.mean())
     effects = np.linalg.lstsq(np.array(tried), np.array(scores))[0].reshape(-1, 3)
-    print(
-        f"Items gained or lost in {len(scores)} games. The standard error is {np.std(scores) / rounds**0.5 / 8**0.5:.2f}."
-    )
+    error = np.std(scores) / (len(scores) / 3) ** 0.5
+    print(f"Items gained or lost in {len(scores)} games. The standard error is {error:.2f}.")
     for (name, values), row in zip(VALUES.items(), effects, strict=True):
         report(name, "   ".join(f"{value}: {effect:+.2f}" for value, effect in zip(values, row, strict=True)))
 

@@ -14,9 +14,11 @@ from .nodes.composites import Composite, Parallel, Selector, Sequence
 from .nodes.decorators import Cooldown, Decorator, Delay, Probability, Repeat, RunLimit, Service, Subtree, TimeLimit
 from .nodes.links import OnLink
 from .nodes.moving import Face, Flee, Follow, Mover, MoveTo, Patrol
+from .nodes.policies import Axes, RunPolicy, compass
 from .nodes.queries import RunQuery
 from .nodes.sensing import Aware, Noticed, Sees
 from .nodes.states import StateMachine
+from .nodes.surroundings import Surroundings
 from .nodes.timing import RandomWait, Wait
 from .nodes.when import When
 from .recording.profile import Profile
@@ -33,6 +35,7 @@ from .world import Agent, World
 __all__ = [
     "Agent",
     "Aware",
+    "Axes",
     "Belief",
     "Board",
     "Composite",
@@ -68,6 +71,7 @@ __all__ = [
     "Recorder",
     "Repeat",
     "RunLimit",
+    "RunPolicy",
     "RunQuery",
     "Sampler",
     "Sees",
@@ -80,6 +84,7 @@ __all__ = [
     "StateMachine",
     "Status",
     "Subtree",
+    "Surroundings",
     "System",
     "TakeTurn",
     "Tell",
@@ -89,4 +94,5 @@ __all__ = [
     "WeightedSelector",
     "When",
     "World",
+    "compass",
 ]

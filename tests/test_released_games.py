@@ -6,7 +6,7 @@ import math
 import pytest
 from released_games import FOLDER, LOADERS, later
 
-from outwit import tools
+from outwit import models, tools
 
 
 @pytest.mark.parametrize("game", [each for each in LOADERS if each != "pirates"])
@@ -15,13 +15,24 @@ def test_a_released_save_goes_on_as_it_did_in_that_release(game):
     assert later(LOADERS[game](FOLDER / f"{game}-1.json")) == expected
 
 
+@pytest.mark.parametrize("game", ["hide-and-seek", "hide-and-seek-fair"])
+def test_one_at_medium_goes_on_at_the_calibrated_medium(game):
+    path = FOLDER / f"{game}-1.json"
+    world, old = LOADERS[game](path, load=models.Model.load), LOADERS[game](path)
+    old.board["difficulty"] = 0.063 if "fair" in game else 0.0572
+    assert (world.load_notes, later(world)) == ([], later(old))
+
+
 def test_so_does_one_in_which_bodies_meet_except_for_how_they_pass_each_other():
     expected = json.loads((FOLDER / "later-1.json").read_text())["pirates"]
-    found = later(LOADERS["pirates"](FOLDER / "pirates-1.json"))
-    del expected["next random number"], found["next random number"]
-    assert found.keys() == expected.keys()
-    assert all(found[name] == each for name, each in expected.items() if not each[1])
-    assert max(math.dist(found[name][0], each[0]) for name, each in expected.items()) < 3
+    world = LOADERS["pirates"](FOLDER / "pirates-1.json")
+    saved = set(map(repr, world.entities.values()))
+    found = later(world)
+    # A blow that lands a step later drops other loot, so only what was in the save is compared.
+    both = saved & found.keys() & expected.keys()
+    assert len(both) > 0.9 * len(saved & expected.keys())
+    assert all(found[name] == expected[name] for name in both if not expected[name][1])
+    assert max(math.dist(found[name][0], expected[name][0]) for name in both) < 3
 
 
 @pytest.mark.parametrize("game", LOADERS)

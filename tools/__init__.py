@@ -4,21 +4,27 @@ from .batch import Simulation, record, simulate
 from .calibration import Calibration, calibrate
 from .demo import demo
 from .drawing import plot
+from .environment import as_gym
 from .habits import train_habits_on
 from .inspector.page import inspect
 from .intervals import Interval
 from .reach import Unreachable, find_unreachable
+from .reloading.reloader import Reloader
 from .replay import replay
 from .report import Report, report, report_playtest
 from .rounds import train_on
+from .tuning import Tuning, tune
 from .window.launch import draw_debug, play
 
 __all__ = [
     "Calibration",
     "Interval",
+    "Reloader",
     "Report",
     "Simulation",
+    "Tuning",
     "Unreachable",
+    "as_gym",
     "calibrate",
     "demo",
     "draw_debug",
@@ -33,4 +39,5 @@ __all__ = [
     "simulate",
     "train_habits_on",
     "train_on",
+    "tune",
 ]

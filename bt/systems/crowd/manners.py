@@ -10,7 +10,7 @@ from typing import Any
 from ....common.jit import as_index, inlined, merged, step
 from ....eqs.level.kernels.contact import look_at_walls
 from ....eqs.level.kernels.predicates import norm
-from .columns import NOBODY, UNPUSHABLE, Crowd, Ground, Row, Work
+from .columns import LOOK_EVERY, NOBODY, UNPUSHABLE, Crowd, Ground, Row, Work
 from .following import pace_of
 from .neighbours import gap_between
 
@@ -130,14 +130,19 @@ def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         j = as_index(work[i].near[k])
         ahead = (rows[j].x - me.x) * own.wish_x + (rows[j].y - me.y) * own.wish_y
         is_opposed |= work[j].walks and agreement(work[i], work[j]) < 0 and ahead > 0
-    is_narrow, dx, dy = look_at_walls(ground[0], ground[1], me.x, me.y, me.radius)
+    if own.is_carefree and not is_opposed and me.look_in != LOOK_EVERY:
+        return
+    # Where lanes have failed, a corridor that is two bodies wide is as good as narrow.
+    abreast = 3 if is_opposed and winner < 0 and me.stalled > _WEDGED else 2
+    is_narrow, dx, dy = look_at_walls(ground[0], ground[1], me.x, me.y, me.radius, abreast)
     rightward = own.wish_y * dx - own.wish_x * dy
     is_by_wall = abs(rightward) > 0.7
-    me.let_out -= norm(me.x - own.from_x, me.y - own.from_y) / me.radius
+    me.let_out -= norm(me.vx, me.vy) * dt / me.radius
     if is_narrow or (is_by_wall and not me.in_narrow):
         me.let_out = _LET_OUT
     keeps = is_opposed and winner < 0 and me.let_out > 0
-    me.in_narrow = me.in_narrow + dt if is_narrow or (keeps and me.in_narrow) else 0.0
+    has_a_lane = me.in_narrow > 1 and rightward > 0.7 and me.stalled < 0.1
+    me.in_narrow = me.in_narrow + dt if is_narrow or (keeps and me.in_narrow and not has_a_lane) else 0.0
     me.wall_side = math.copysign(1.0, rightward) if is_by_wall else max(me.wall_side, 0.0) if keeps else 0.0
     _wait_for_turn(me, own, rows[max(winner, 0)], work[max(winner, 0)], dt)
 
@@ -145,7 +150,7 @@ def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
 @step
 def _wait_for_turn(me: Row, own: Work, winner: Row, theirs: Work, dt: float) -> None:
     """One who has stood aside for long outbids the other's claim."""
-    is_deadlock = winner.stalled > _AT_ODDS
+    is_deadlock = winner.stalled > (_AT_ODDS if theirs.rank else _DEADLOCK)
     if own.yields_to < 0 or not (theirs.rank or is_deadlock) or norm(own.now_vx, own.now_vy) > pace_of(me) / 2:
         me.waited = max(me.waited - dt / 4, 0.0)
         return

@@ -13,10 +13,26 @@ from ....common.jit import inlined, kernel, merged
 from ....eqs.level.kernels.contact import Layers
 from ....eqs.level.kernels.predicates import norm
 from .avoiding import HEADWAY, keep_off, steer
-from .columns import ARRIVED, GOING, HOST, LOOK_EVERY, LOST, NOBODY, STUCK, TOUCHED, Crowd, Ground, Routes, Row, Work
+from .columns import (
+    ARRIVED,
+    CROWDED_OUT,
+    GOING,
+    HOST,
+    JAMMED_AFTER,
+    LOOK_EVERY,
+    LOST,
+    NOBODY,
+    STUCK,
+    TOUCHED,
+    Crowd,
+    Ground,
+    Routes,
+    Row,
+    Work,
+)
 from .contacts import separate
 from .following import capped, face, has_route, length_left, pace_of, point_ahead, shift, unit, walk
-from .hosts import hand_to_host
+from .hosts import hand_to_host, keep_to_line
 from .idling import idle_velocity
 from .inertia import braking_of, has_inertia, safe_speed, within_reach
 from .manners import form_platoons, keep_claim
@@ -103,7 +119,7 @@ def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         own.from_next = body.next
         _wish(body, own, routes, dt)
     if body.adrift and ground[1] and not regains_route(body, routes, ground):
-        _stop(body, own, LOST)
+        _stop(body, own, CROWDED_OUT if own.count and body.stalled < JAMMED_AFTER else LOST)
     elif own.is_hosted:
         slack = (body.radius or pace_of(body) * dt) / 4
         if touches_goal(crowd, i, slack):
@@ -136,6 +152,9 @@ def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float)
     for _ in range(_SEPARATION_PASSES if has_company else 0):
         if not separate(crowd, ground):
             break
+    for i in range(len(rows) if dt < whole else 0):
+        if work[i].is_hosted and work[i].count:
+            keep_to_line(crowd, ground, i, part == 0)
 
 
 @inlined
@@ -207,6 +226,13 @@ def _drift(crowd: Crowd, ground: Ground, i: int, vx: float, vy: float, dt: float
     body.vx, body.vy = capped((body.x - x) / dt, (body.y - y) / dt, norm(vx, vy))
 
 
+@inlined
+def _goes_straight_on(body: Row, own: Work) -> bool:
+    """If so it already faces its way, which saves an arc tangent. A new route always begins with a look."""
+    is_settled = body.radius > 0 and body.look_in != LOOK_EVERY and not (own.is_hosted or body.turn_rate)
+    return is_settled and abs(body.vx - body.seen_vx) + abs(body.vy - body.seen_vy) < 1e-9 * own.wish
+
+
 @merged
 def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     rows, work, routes = crowd
@@ -218,7 +244,7 @@ def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     if own.is_held:
         # In a queue it faces where it wants to go, and not each little shuffle.
         face(body, body.vx + own.wish_x * own.wish / 2, body.vy + own.wish_y * own.wish / 2, dt)
-    else:
+    elif not _goes_straight_on(body, own):
         face(body, body.vx, body.vy, dt)
     if not _is_there(own):
         verdict = watch_progress(body, own, routes, dt)
