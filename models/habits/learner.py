@@ -1,6 +1,7 @@
 """One player's habits."""
 
 import functools
+import itertools
 import json
 import math
 import numbers
@@ -14,7 +15,7 @@ import numpy as np
 from ...common.checks import Floats, Point, as_position, finite, number, positive, whole
 from ...common.errors import OutwitError
 from ...common.files import FilePath, check_version, existing, parse_json, read_versioned, write_whole
-from ..inference import Model
+from ..session import open_session
 from . import predictors
 from .predictors import Choice
 
@@ -73,11 +74,7 @@ class Habits:
 
     def learn(self, visits: Iterable[Any], start: Any = None) -> None:
         """From a whole game: the goals in the order of their visits, and where the player began, if that is known."""
-        if isinstance(visits, str) or not isinstance(visits, Iterable):
-            raise OutwitError(f"The visits of a game are a list of goals, not {visits!r:.80}.")
-        goals = list(map(self._index, visits))
-        if self.once and len(set(goals)) < len(goals):
-            raise OutwitError(f"The visits {goals!r:.80} return to a goal. Make the habits with once=False.")
+        goals = self._checked_game(visits)
         self.begin(start)
         for goal in goals:
             self.visit(goal)
@@ -130,7 +127,7 @@ class Habits:
             is_onnx = file.read(1) == _ONNX_START
         if not is_onnx:
             return cls._from(read_versioned(path, KEY, FORMAT, "habits file"), path)
-        metadata = Model.load(path)._session.get_modelmeta().custom_metadata_map
+        metadata = open_session(Path(path)).get_modelmeta().custom_metadata_map
         stored = parse_json(metadata.get(KEY, "0"), path)
         if not isinstance(stored, dict):
             raise OutwitError(f"{path} is a model, but not of habits. Train one with models.train_habits.")
@@ -210,6 +207,14 @@ class Habits:
         if start is None:
             return None
         return as_position(getattr(start, "position", start), "The start", len(self.places[0]))
+
+    def _checked_game(self, visits: Any) -> list[int]:
+        if isinstance(visits, str) or not isinstance(visits, Iterable):
+            raise OutwitError(f"The visits of a game are a list of goals, not {visits!r:.80}.")
+        goals = [goal for goal, _ in itertools.groupby(map(self._index, visits))]
+        if self.once and len(set(goals)) < len(goals):
+            raise OutwitError(f"The visits {goals!r:.80} return to a goal. Make the habits with once=False.")
+        return goals
 
     def _checked_choice(self, goal: Any, closed: Iterable[Any]) -> tuple[int, tuple[int, ...]]:
         goal, closed = self._index(goal), tuple(sorted(set(map(self._index, closed))))

@@ -62,7 +62,7 @@ def train_habits(habits: Habits, games: Iterable[Iterable[Any]], starts: Sequenc
         starts: Where the player began each.
     """
     require_extra("train", "torch")
-    visits, habits = [list(each) for each in games], copy.deepcopy(habits)
+    visits, habits = list(map(habits._checked_game, games)), copy.deepcopy(habits)
     if starts is not None and len(starts) != len(visits):
         raise OutwitError(f"There are {len(visits)} games and {len(starts)} starts. Give a start for each game.")
     if not any(visits):
@@ -79,16 +79,15 @@ def train_habits(habits: Habits, games: Iterable[Iterable[Any]], starts: Sequenc
     return TrainedHabits(habits, len(hits), ours, plain)
 
 
-def _learn_and_test(habits: Habits, game: list[Any], start: Any) -> list[tuple[float, float]]:
+def _learn_and_test(habits: Habits, game: list[int], start: Any) -> list[tuple[float, float]]:
     """For each choice, whether the habits and the plain guess had it as their likeliest. A tie counts as a share."""
     plain, hits = Habits(habits.places, habits.near, habits.once), []
     habits.begin(start)
-    for goal in map(habits._index, game):
-        if goal != habits._row:
-            plain._start, plain._visits = habits._start, habits._visits
-            tops = [np.isclose(chances, chances.max()) for chances in (habits.chances(), plain.chances())]
-            habits.visit(goal)
-            hits.append(tuple(top[goal] / top.sum() for top in tops))
+    for goal in game:
+        plain._start, plain._visits = habits._start, habits._visits
+        ours, theirs = (np.isclose(chances, chances.max()) for chances in (habits.chances(), plain.chances()))
+        hits.append((ours[goal] / ours.sum(), theirs[goal] / theirs.sum()))
+        habits.visit(goal)
     habits.begin()
     return hits
 
