@@ -5,6 +5,7 @@ from .calibration import Calibration, calibrate
 from .demo import demo
 from .drawing import plot
 from .environment import as_gym
+from .habits import train_habits_on
 from .inspector.page import inspect
 from .intervals import Interval
 from .live.workbench import Workbench, live
@@ -39,6 +40,7 @@ __all__ = [
     "report",
     "report_playtest",
     "simulate",
+    "train_habits_on",
     "train_on",
     "tune",
 ]
