@@ -5,8 +5,10 @@ from .calibration import Calibration, calibrate
 from .demo import demo
 from .drawing import plot
 from .environment import as_gym
+from .habits import train_habits_on
 from .inspector.page import inspect
 from .intervals import Interval
+from .live.workbench import Workbench, live
 from .reach import Unreachable, find_unreachable
 from .reloading.reloader import Reloader
 from .replay import replay
@@ -23,12 +25,14 @@ __all__ = [
     "Simulation",
     "Tuning",
     "Unreachable",
+    "Workbench",
     "as_gym",
     "calibrate",
     "demo",
     "draw_debug",
     "find_unreachable",
     "inspect",
+    "live",
     "play",
     "plot",
     "record",
@@ -36,6 +40,7 @@ __all__ = [
     "report",
     "report_playtest",
     "simulate",
+    "train_habits_on",
     "train_on",
     "tune",
 ]
