@@ -1,5 +1,7 @@
 """The guards: all the AI of the game. They know of the thief only what they have seen, heard or been told."""
 
+from collections.abc import Callable
+
 from outwit import bt, eqs
 
 TILE = 32
@@ -77,19 +79,18 @@ def check_the_gems(node: bt.Node) -> None:
     board["belief"].set_goals(board["guarded"], near=6, wander=0.4, pause=1)
 
 
-def guard() -> bt.Node:
+def guard(at_ease: bt.Node | None = None, look: Callable[[bt.Node], None] = check_the_gems) -> bt.Node:
     approach = bt.MoveTo(CLUE, within=TILE / 2, speed=JOG, partial=True)
     sweep = [bt.RunQuery(LOOKOUT, into="post", claim=4 * TILE), bt.TimeLimit(3, bt.MoveTo("post", speed=JOG))]
     states = {
-        "patrol": bt.Patrol("round", pause=1.2, speed=WALK),
+        "patrol": at_ease or bt.Patrol("round", pause=1.2, speed=WALK),
         "suspicious": steps("check", bt.Face(CLUE), bt.Wait(0.6), approach, bt.Repeat(2, glance())),
         "call": steps("call", bt.Tell("alarm", about="player"), bt.Face(CLUE), bt.Wait(DIAL.between(0.8, 0.3))),
         "hunt": hunt(),
         "search": steps("sweep", *sweep, glance()),
     }
-    unsure = ("patrol", "suspicious", "search")
     transitions = [
-        (unsure, bt.Sees("player"), "call"),
+        (unsure := ("patrol", "suspicious", "search"), bt.Sees("player"), "call"),
         (unsure, "alarm", "hunt"),
         ("patrol", bt.Aware("suspicious"), "suspicious"),
         ("suspicious", bt.Cooldown(3, bt.Noticed("noise")), "suspicious"),
@@ -101,7 +102,7 @@ def guard() -> bt.Node:
         ("hunt", bt.When(lambda node: node.board["belief"].age > 3, bt.Wait(0.5), name="Trail is cold"), "search"),
         ("search", DIAL.between(8, 20), "patrol"),
     ]
-    return bt.Service(check_the_gems, 0.5, bt.StateMachine("guard", states, transitions))
+    return bt.Service(look, 0.5, bt.StateMachine("guard", states, transitions))
 
 
 def squad(guards: tuple[bt.Agent, ...] = (), belief: bt.Belief | None = None) -> bt.Squad:
@@ -115,5 +116,4 @@ def post_guards(world: bt.World, level: eqs.Level) -> None:
         board = {"round": level.find_markers(post.properties["round"])[0]}
         world.spawn(guard, at=post, name=post.name, board=board, keys=post.properties.get("keys", ()), **body)
     belief = bt.Belief(world, world.board["player"], speed=0.7 * THIEF_SPEED, cell=TILE, notice=0.9, height=CROUCHING)
-    world.board["guarded"] = list(world.board["gems"])
     world.add_system(squad(world.agents, belief))

@@ -41,6 +41,8 @@ class Heist:
         start = LEVEL.find_markers("start")[0]
         self.thief = self.world.add("player", at=start, team="thieves", radius=9, board={"in_light": False})
         self.gems = self.world.board["gems"] = [each.position for each in LEVEL.find_markers("gem")]
+        self.world.board["guarded"] = list(self.gems)
+        self.taken: list[Point] = []
         post_guards(self.world, LEVEL)
         self.stones_left = 5
         self.stones: list[Stone] = []
@@ -68,6 +70,7 @@ class Heist:
 
         for gem in [each for each in self.gems if thief.distance_to(each) < 0.6 * TILE]:
             self.gems.remove(gem)
+            self.taken.append(gem)
             self._make_noise(gem, GEM_NOISE)
         if any(guard.distance_to(thief) < guard.radius + thief.radius + 3 for guard in world.agents):
             self.ending = CAUGHT

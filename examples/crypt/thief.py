@@ -9,7 +9,7 @@ from rules import CAUGHT, WON, Heist, Point, state_of
 
 from outwit import bt, eqs
 
-ROOM, ARRIVED = 11, 6
+ROOM, ARRIVED, PATIENCE = 11, 6, 20
 REFUGE = eqs.Query(
     eqs.ReachableGrid(radius=7 * TILE, spacing=1.5 * TILE),
     eqs.LineOfSight("guards", height=CROUCHING).prefer_low(weight=2),
@@ -27,10 +27,19 @@ DECOY = eqs.Query(
 class Thief:
     """Plays by what the screen shows. It takes the gems in an order of its own, and gives way to guards."""
 
-    def __init__(self, heist: Heist, seed: int) -> None:
+    def __init__(self, heist: Heist, seed: int, habit: int | None = None) -> None:
+        """With a `habit`, it has the same order in every game, but for one choice in ten.
+
+        It puts off a gem from which guards have kept it for long.
+        """
         self.heist, self.rng = heist, random.Random(seed)
+        self.route = [] if habit is None else random.Random(habit).sample(heist.gems, len(heist.gems))
+        for at in range(len(self.route)):
+            if self.rng.random() < 0.1:
+                self.route.insert(at, self.route.pop(self.rng.randrange(at, len(self.route))))
         self.liking = {gem: self.rng.uniform(1, 3) for gem in heist.gems}
         self.way: list[Point] = []
+        self.thwarted = 0
         self.crouches, self.next_thought, self.next_throw = False, self.rng.uniform(0, 8), 0.0
 
     def step(self, dt: float) -> None:
@@ -50,16 +59,25 @@ class Thief:
         near = [g for g in heist.world.agents if g.position[2] == body.position[2] and g.distance_to(body) < 9 * TILE]
         gap = min(map(body.distance_to, near), default=math.inf)
         is_hunted = any(state_of(guard) in ("call", "hunt") and guard.awareness(body) > 0.7 for guard in near)
-        costs = level.path_costs(body.position, heist.gems) * [self.liking[gem] for gem in heist.gems]
-        self.way = self.way_to(heist.gems[costs.argmin()])
+        self.way = self.way_to(self.next_gem())
         ahead = self.place_ahead(2.5 * TILE)
         self.crouches = gap < 5.5 * TILE and not is_hunted
         if any(self.is_in_the_way(guard, ahead, is_hunted) for guard in near):
+            self.thwarted += 1
             contexts, params = {"self": body, "guards": near}, {"laziness": 0.5 if is_hunted else 3}
             if refuge := REFUGE.run(level, contexts, params=params, radius=ROOM):
                 self.way = self.way_to(refuge.best)
             if not is_hunted and heist.world.has_reached(self.next_throw):
                 self.distract(near)
+
+    def next_gem(self) -> Point:
+        heist = self.heist
+        if not self.route:
+            costs = heist.world.level.path_costs(heist.thief.position, heist.gems)
+            return heist.gems[(costs * [self.liking[gem] for gem in heist.gems]).argmin()]
+        if self.route[0] not in heist.gems or self.thwarted > PATIENCE:
+            self.route, self.thwarted = [gem for gem in (*self.route[1:], self.route[0]) if gem in heist.gems], 0
+        return self.route[0]
 
     def distract(self, guards: list[bt.Agent]) -> None:
         if decoy := DECOY.run(self.heist.world.level, {"self": self.heist.thief, "guards": guards, "way": self.way}):
@@ -88,11 +106,15 @@ class Thief:
         return here
 
 
-def play(difficulty: str, seed: int, seconds: float = 180) -> Heist:
-    thief = Thief(Heist(difficulty, seed), seed)
-    while not thief.heist.ending and thief.heist.world.time < seconds:
+def rob(heist: Heist, seed: int, habit: int | None = None, seconds: float = 180) -> Heist:
+    thief = Thief(heist, seed, habit)
+    while not heist.ending and heist.world.time < seconds:
         thief.step(1 / 20)
-    return thief.heist
+    return heist
+
+
+def play(difficulty: str, seed: int) -> Heist:
+    return rob(Heist(difficulty, seed), seed)
 
 
 if __name__ == "__main__":
