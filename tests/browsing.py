@@ -25,6 +25,7 @@ def browser():
 @pytest.fixture
 def show(browser):
     page, trouble = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.set_default_timeout(15_000)
     page.on("pageerror", trouble.append)
     page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
 
@@ -69,10 +70,10 @@ def assert_reads(text, expected):
 
 
 def assert_shows(page, option):
-    rows = cells(page, "terms")[1:]
-    names = page.eval_on_selector_all("#terms td:first-child", "cells => cells.map(c => c.firstChild.textContent)")
-    assert names == [term.name for term in option.terms]
-    for row, term in zip(rows, option.terms, strict=True):
-        value, *share = numbers(row[1])
+    shown = "cells => cells.map(cell => [cell.firstChild.textContent, cell.nextSibling.textContent])"
+    rows = dict(page.eval_on_selector_all("#terms td:first-child", shown))
+    assert sorted(rows) == sorted(term.name for term in option.terms)
+    for term in option.terms:
+        value, *share = numbers(rows[term.name])
         assert value == pytest.approx(term.value, rel=1e-3)
         assert share == pytest.approx([] if term.contribution is None else [term.contribution], abs=6e-4)

@@ -4,32 +4,32 @@ import math
 import numbers
 from typing import Any
 
-from ...common.errors import OutwitError
-from ...common.text import printable
-from ...eqs import Decision, Option, Result, Term
+from ...eqs import Decision, Option, Pick, Result, Term
 from ...eqs.running.result import scoring_of
-from ..core.entity import Entity
+from ..core.entity import Actor, pick_behind
 from .queries import QueryPacker
 from .words import in_words
 
 
-def describe_decision(agent: Entity | None, key: Any, choice: Any, packer: QueryPacker) -> list[dict[str, Any]]:
+def describe_decision(
+    agent: Actor | None, key: Any, choice: Any, packer: QueryPacker, pick: Pick | None = None
+) -> list[dict[str, Any]]:
     """What has no `explain`, such as a string, stands as the reason of a decision without options."""
     id = -1 if agent is None else agent.id
     if isinstance(choice, Result):
-        return packer.add(choice, str(key), id)
+        return packer.add(choice, pick or (agent and pick_behind(agent, choice)), str(key), id)
     try:
         decision = choice.explain() if hasattr(choice, "explain") else choice
         if not isinstance(decision, Decision):
             decision = Decision(str(key), (), None, in_words(decision))
-        return [{"agent": id, "key": str(key), **_with_options(decision)}]
-    except Exception as error:
-        raise OutwitError(
-            printable(
-                f'The decision "{key}" of {agent!r} cannot be recorded: {type(error).__name__}: {error}. '
-                "Give agent.decisions an eqs.Decision of eqs.Options, or something whose explain() returns one."
-            )
-        ) from error
+        stored = _with_options(decision)
+    except Exception as error:  # Being watched must not stop a game, so the error takes the decision's place.
+        reason = (
+            f'"{key}" of {agent!r} cannot be shown: {type(error).__name__}: {error}. Give agent.decisions an '
+            "eqs.Decision of eqs.Options, or something whose explain() returns one."
+        )
+        stored = _with_options(Decision("Error", (), None, reason))
+    return [{"agent": id, "key": str(key), **stored}]
 
 
 def outcome_of(choice: Any, stored: dict[str, Any]) -> Any:

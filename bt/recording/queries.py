@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ...eqs import Context, RandomBest, Result, WeightedRandom
+from ...eqs import Context, Pick, RandomBest, Result, WeightedRandom
 from ...eqs.parts.measures.criterion import Criterion
 from ...eqs.running.result import scoring_of
 from ...eqs.running.scoring import Scoring
@@ -49,23 +49,20 @@ class QueryPacker:
         self._pattern[:] = 0
         return self._bytes.data[:end]
 
-    def add(self, result: Result, key: str, agent: int) -> list[dict[str, Any]]:
-        """A query that needed its fallback comes after those that found nothing."""
+    def add(self, result: Result, pick: Pick | None, key: str, agent: int) -> list[dict[str, Any]]:
+        """A query that needed its fallback comes after those that found nothing. Without `pick` no draw is shown."""
         scoring, contexts = scoring_of(result), result.contexts
         if not scoring.instead_of:
-            return [self._stored(scoring, key, agent, contexts)]
-        failed = [self._stored(each, f"{key}: {each.name}", agent, contexts) for each in scoring.instead_of]
+            return [self._stored(scoring, pick, key, agent, contexts)]
+        failed = [self._stored(each, None, f"{key}: {each.name}", agent, contexts) for each in scoring.instead_of]
         names = [each.name for each in scoring.instead_of]
-        return [*failed, self._stored(scoring, key, agent, contexts) | {"instead_of": names}]
+        return [*failed, self._stored(scoring, pick, key, agent, contexts) | {"instead_of": names}]
 
-    def _stored(self, scoring: Scoring, key: str, agent: int, contexts: dict[str, Context]) -> dict[str, Any]:
+    def _stored(
+        self, scoring: Scoring, pick: Pick | None, key: str, agent: int, contexts: dict[str, Context]
+    ) -> dict[str, Any]:
         points, _, members, _ = scoring.candidates
-        (count, axes), shape, pick, free = (
-            points.shape,
-            self._shape_of(scoring),
-            getattr(scoring, "way", None),
-            scoring.free,
-        )
+        (count, axes), shape, free = points.shape, self._shape_of(scoring), scoring.free
         stored = {
             "agent": agent,
             "key": key,

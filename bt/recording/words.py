@@ -5,6 +5,7 @@ import enum
 import inspect
 import itertools
 import math
+import re
 import unicodedata
 from collections import deque
 from collections.abc import Iterable, Mapping, Set
@@ -15,14 +16,28 @@ import numpy as np
 from ..core.entity import Entity
 
 LONGEST_TEXT = 400
-_MOST_ITEMS, _DEEPEST = 8, 3
+_MOST_ITEMS, _MOST_LINES, _LONGEST_LINE, _DEEPEST = 8, 16, 100, 3
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _JOINER = "\u200d"
 
 
 def in_words(value: Any) -> str:
     if isinstance(value, str) and not isinstance(value, enum.Enum):
-        return shortened(f'"{value}"' if _needs_quotes(value) else value)
-    return shortened(_words(value, 0))
+        return shortened(f'"{value}"' if _needs_quotes(value) else str(value))
+    try:
+        text = _words(value, 0)
+        return (len(text) > _LONGEST_LINE and _lines(value)) or shortened(text)
+    except Exception:  # A game's own __str__ or property may fail, and the game must go on.
+        return type(value).__name__
+
+
+def _lines(value: Any) -> str:
+    """A large object gets a line for each field, so that one long field hides no other."""
+    if _plain(value) or type(value).__str__ is not object.__str__ or not (names := _fields_of(value)):
+        return ""
+    lines = [shortened(f"{name}: {_words(getattr(value, name), 1)}") for name in names[:_MOST_LINES]]
+    rest = [f"and {len(names) - len(lines)} more"] if len(names) > len(lines) else []
+    return "\n".join([type(value).__name__, *lines, *rest])
 
 
 def number_in_words(value: float) -> str:
@@ -64,10 +79,7 @@ def _needs_quotes(text: str) -> bool:
 
 
 def _words(value: Any, depth: int) -> str:
-    try:
-        return _plain(value) or _compound(value, depth)
-    except Exception:  # A game's own __str__ may fail, and the game must go on.
-        return type(value).__name__
+    return _plain(value) or _compound(value, depth)
 
 
 def _plain(value: Any) -> str | None:
@@ -97,7 +109,7 @@ def _compound(value: Any, depth: int) -> str:
         pairs = (f"{_words(key, depth + 1)}: {_words(each, depth + 1)}" for key, each in value.items())
         return f"{{{_listed(pairs, len(value), depth)}}}"
     if not isinstance(value, Set | list | tuple | deque):
-        return repr(value)
+        return _ADDRESS.sub("", repr(value))
     if is_point(value):
         decimals = max(2, 2 - math.floor(math.log10(max(map(abs, value)) or 1)))
         return f"({', '.join(f'{round(each, decimals) + 0.0:.15g}' for each in value)})"

@@ -17,7 +17,6 @@ def speak_up(node: bt.Node) -> None:
     tale, mind = node.board["tale"], node.board["mind"]
     for speech in mind.take_speech():
         tale.transcript.append(f'Magpie: "{speech.text}"')
-        node.board["last said"] = speech.text
         if speech.kind in ("suggestion", "warning"):
             tale.advice = speech
             tale.lies += mind.lying

@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 from unittest import mock
 
+import crowd
 import numpy as np
 import pixel_keep as keep
 import pytest
@@ -105,7 +106,7 @@ def test_boards_are_stored_as_their_changes_whatever_they_hold(tmp_path):
         del board["gone"]
         run(world, 2)
     first, *changes = (each.facts["boards"]["0"] for each in frames(tmp_path / "a") if "0" in each.facts["boards"])
-    assert (first["far"], first["spot"], first["grid"]) == ("inf", [1, 2], "array([0., 0.])")
+    assert (first["far"], first["spot"], first["grid"]) == ("inf", [1, 2], "[0, 0]")
     assert changes[0] | changes[-1] == {"route": "[1, 0.12346]", "bag": "Bag(2)", "gone": None}
 
 
@@ -281,3 +282,60 @@ def test_awareness_is_recorded_only_for_those_who_have_it_and_while_it_lasts(tmp
     member = facts[1]["cast"][str(wary.id)]
     assert (member["near"], member["peripheral"], member["stages"]) == (1.5, 2, ["unaware", "suspicious", "alert"])
     assert not {"near", "peripheral", "stages"} & set(facts[0]["cast"][str(plain.id)])
+
+
+@pytest.mark.parametrize(
+    "option", [eqs.Option("a", "high"), eqs.Option("a", 1, position="north"), eqs.Option("a", 1, position=(1,)), "a"]
+)
+def test_a_decision_that_cannot_be_stored_gives_way_to_an_error_that_names_it(option, tmp_path):
+    world, agent = walking_world()
+    with bt.Recorder(world, tmp_path / "a"):
+        agent.decisions["plan"] = eqs.Decision("plan", (option,), 0, "")
+        run(world, 0.2)
+    [stored] = frames(tmp_path / "a")[1].facts["decisions"]
+    assert stored["reason"].startswith('"plan" of walker#0 cannot be shown')
+
+
+def test_the_changes_add_up_to_the_boards_and_statuses_whatever_comes_and_goes(tmp_path):
+    rng, world, expected = np.random.default_rng(0), bt.World(), []
+
+    def tree():
+        return bt.Sequence("waits", True, [bt.Wait(0.25) for _ in range(len(world.agents) % 3 + 1)])
+
+    with bt.Recorder(world, tmp_path / "a"):
+        for _ in range(150):
+            for _ in range(rng.integers(4)):
+                agent = rng.choice(world.agents) if world.agents else world.spawn(tree)
+                key, move = str(rng.integers(3)), rng.integers(9)
+                if move < 4:
+                    agent.board[key] = [rng.random(), "word", [], (1.0, 2.0)][move]
+                elif move == 4:
+                    agent.board.pop(key, None)
+                elif move == 5 and isinstance(agent.board.get(key), list):
+                    agent.board[key].append(1)
+                elif move > 5:
+                    [lambda _: world.spawn(tree), world.despawn, lambda a: world.replace_tree(a, tree)][move - 6](agent)
+            world.step(0.1)
+            expected.append({str(agent.id): as_stored(agent) for agent in world.agents})
+    boards, statuses = {}, {}
+    for frame, moment in zip(frames(tmp_path / "a")[1:], expected, strict=False):
+        statuses |= frame.facts["statuses"]
+        for owner, changes in frame.facts["boards"].items():
+            boards[owner] = {k: v for k, v in (boards.get(owner, {}) | changes).items() if v is not None}
+        if frame.facts["time"] % 5 < 1e-6 or frame.facts["time"] % 5 > 5 - 1e-6:
+            boards = dict(frame.facts["boards"])
+        assert {id: (boards.get(id, {}), statuses[id]) for id in moment} == moment
+
+
+def as_stored(agent):
+    board = {k: list(v) if type(v) is tuple else v if type(v) is float else str(v) for k, v in agent.board.items()}
+    return board, "".join(node.status.name[0] for node in (agent.root, *agent.root.children))
+
+
+def test_a_score_map_of_441_points_takes_a_quarter_of_the_room_that_it_did_in_version_1(tmp_path):
+    world = crowd.outwit_crowd(16)
+    with bt.Recorder(world, tmp_path / "a"):
+        run(world, 5)
+    count = sum(len(frame.facts["decisions"]) for frame in frames(tmp_path / "a"))
+    assert count > 70
+    assert (tmp_path / "a").stat().st_size < 1233 * count

@@ -109,8 +109,9 @@ def test_names_stay_text(show, tmp_path):
     page = show(file)
     for _ in agent.results | agent.decisions:
         press(page, "End", "d", "j")
-        for panel in ("agent", "tabs", "reason", "options", "why", "tree", "board", "legend"):
+        for panel in ("agent", "tabs", "reason", "options", "why", "tree", "board", "branch"):
             assert NASTY in page.text_content(f"#{panel}")
+        assert NASTY[:20] in page.text_content("#legend")
     assert (page.evaluate("window.hacked"), page.locator("img").count(), page.inner_text("h1")) == (None, 0, file.name)
 
 

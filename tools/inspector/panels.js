@@ -2,7 +2,7 @@
 
 const SIGNS = { R: "\u25b6", S: "\u2713", F: "\u2715", I: "\u00b7" };
 const STATUSES = { R: "running", S: "success", F: "failure", I: "not ticked" };
-const MOST_ROWS = 150, MOST_BRANCHES = 3;
+const MOST_ROWS = 150, MOST_BRANCHES = 3, LONGEST_INLINE_NOTE = 20;
 const ABSENT = "Not in the world at this time.";
 
 const byId = (id) => document.getElementById(id);
@@ -120,19 +120,24 @@ function showOptions(decision, looked) {
 function showDetail(decision, index) {
   byId("detail").hidden = index === null;
   if (index === null) return;
-  const { options, chosen } = decision, { terms } = options[index], other = index === chosen ? null : options[chosen];
+  const { options, chosen } = decision, { terms, formula } = options[index], other = index === chosen ? null : options[chosen];
   const cell = (term) => {
     const share = term?.contribution ?? null;
     return (term ? valueText(term) : "") + (share === null ? "" : ` (${share < 0 ? "" : "+"}${scoreText(share)})`);
   };
-  const rows = terms.map((term) => {
+  const noteOf = ({ note }) => element("small", { className: note.length > LONGEST_INLINE_NOTE ? "long" : "" }, note);
+  const rowOf = (term) => {
     const rival = other?.terms.find(({ name }) => name === term.name);
     const line = row("td", term.name, cell(term), ...(other ? [cell(rival)] : []));
     // A note may be about the test, or about this option's value.
-    if (term.note) line.cells[0].append(element("small", {}, term.note));
+    if (term.note) line.cells[0].append(noteOf(term));
     if (rival?.note && rival.note !== term.note) line.cells[2].append(element("small", {}, rival.note));
     return line;
-  });
+  };
+  const isUsed = (term) => !formula || formula.includes(`{${term.name}}`), rest = terms.filter((term) => !isUsed(term));
+  const about = rest.some(({ unit }) => unit === "x") ? "behind these: a factor above 1 speaks for it" : "other facts";
+  const divider = element("tr", {}, element("th", { colSpan: 3 }, about));
+  const rows = [...terms.filter(isUsed).map(rowOf), ...(rest.length ? [divider] : []), ...rest.map(rowOf)];
   byId("why").textContent = whyItLost(decision, index);
   byId("working").textContent = workingOf(decision, index);
   const adds = [...terms, ...(other?.terms ?? [])].some((term) => term.contribution !== null);
