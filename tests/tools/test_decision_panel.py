@@ -122,7 +122,9 @@ def test_every_number_of_a_packed_query_is_right_to_the_digits_shown(after):
             if option.score is not None and isinstance(pick, eqs.WeightedRandom) and best:
                 assert own["chance"] == pytest.approx(option.score**2 / (result.scores**2).sum(), abs=1e-5)
             for term, stored in zip(option.terms, own["terms"], strict=True):
-                assert (stored["name"], f"{float(stored['value']):.4g}") == (term.name, f"{term.value:.4g}")
+                value = float(stored["value"])
+                assert stored["name"] == term.name
+                assert value == float(f"{term.value:.4g}") or math.isclose(value, term.value, rel_tol=2e-6)
                 assert abs((stored["contribution"] or 0) - (term.contribution or 0)) < 1e-6
 
 
