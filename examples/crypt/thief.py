@@ -30,7 +30,7 @@ class Thief:
     def __init__(self, heist: Heist, seed: int, habit: int | None = None) -> None:
         """With a `habit`, it has the same order in every game, but for one choice in ten.
 
-        It puts off a gem from which guards have kept it for long.
+        It makes a dash for a gem from which guards have kept it for long.
         """
         self.heist, self.rng = heist, random.Random(seed)
         self.route = [] if habit is None else random.Random(habit).sample(heist.gems, len(heist.gems))
@@ -62,7 +62,9 @@ class Thief:
         self.way = self.way_to(self.next_gem())
         ahead = self.place_ahead(2.5 * TILE)
         self.crouches = gap < 5.5 * TILE and not is_hunted
-        if any(self.is_in_the_way(guard, ahead, is_hunted) for guard in near):
+        if self.route and self.thwarted > PATIENCE:
+            self.crouches = False
+        elif any(self.is_in_the_way(guard, ahead, is_hunted) for guard in near):
             self.thwarted += 1
             contexts, params = {"self": body, "guards": near}, {"laziness": 0.5 if is_hunted else 3}
             if refuge := REFUGE.run(level, contexts, params=params, radius=ROOM):
@@ -75,8 +77,8 @@ class Thief:
         if not self.route:
             costs = heist.world.level.path_costs(heist.thief.position, heist.gems)
             return heist.gems[(costs * [self.liking[gem] for gem in heist.gems]).argmin()]
-        if self.route[0] not in heist.gems or self.thwarted > PATIENCE:
-            self.route, self.thwarted = [gem for gem in (*self.route[1:], self.route[0]) if gem in heist.gems], 0
+        if self.route[0] not in heist.gems:
+            self.route, self.thwarted = [gem for gem in self.route if gem in heist.gems], 0
         return self.route[0]
 
     def distract(self, guards: list[bt.Agent]) -> None:
