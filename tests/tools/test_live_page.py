@@ -123,14 +123,14 @@ def test_the_difficulty_changes_the_map_at_once(visit):
 
 def test_board_values_are_edited_in_their_own_form_and_a_bad_one_is_refused(visit):
     game = Game([sentry])
-    page, _ = visit(game, agent := game.agents[0], "tune")
+    page, running = visit(game, agent := game.agents[0], "tune")
     page.fill('#tuner [data-key="mood"] input', "so")
     page.keyboard.type(" p s v angry\n")
     enter(page, '#tuner [data-key="rounds"] input', "7")
     enter(page, '#tuner [data-key="home"] input', "3, 4.5")
     push(page, '#tuner [data-key="alarm"] input')
     assert [agent.board[key] for key in ("mood", "rounds", "home", "alarm")] == ["so p s v angry", 7, (3, 4.5), True]
-    assert page.inner_text("#pulse").endswith("Running")
+    assert not running.bench.is_paused
     enter(page, '#tuner [data-key="home"] input', "there")
     says(page, "#refusal", "must be a point of 2 numbers")
     expect(page.locator('#tuner [data-key="home"] input')).to_have_value("3, 4.5")

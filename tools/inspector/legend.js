@@ -2,7 +2,7 @@
 
 /** The list of agents. Those who are not in the frame say so. */
 function showAgents(cast, agents, frame, number, chosen) {
-  whenChanged("agent", [agents], (list) => list.replaceChildren(...agents.map((id) => element("option", { value: id }))));
+  whenChanged("agent", [agents.join()], (list) => list.replaceChildren(...agents.map((id) => element("option", { value: id }))));
   const list = byId("agent"), present = new Set(frame.ids);
   agents.forEach((id, i) => {
     const text = nameOf(cast[id], id) + (present.has(id) || number < cast[id].first ? "" : " (gone)");
@@ -40,7 +40,7 @@ function showLegend(groups, decision, looks) {
     const keys = groups.map(({ name, colour, agent, count }) => {
       const sign = element("b", {}, agent ? "\u25cf" : "\u25c6");
       sign.style.color = colour;
-      return element("span", { className: "group" }, sign, shortened(name), count > 1 ? ` \u00d7${count}` : "");
+      return element("span", { className: "group" }, sign, name, count > 1 ? ` \u00d7${count}` : "");
     });
     for (const look of looks) {
       const swatch = element("canvas", { width: 18, height: 12 }), box = new Path2D("M1 1h16v10h-16z");

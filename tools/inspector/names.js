@@ -11,8 +11,7 @@ function nameOf({ name, tags }, id) {
 /** Cut between letters as a reader counts them, so never inside an emoji. */
 function shortened(text) {
   if (text.length <= LONGEST_LABEL) return text;
-  const letters = Array.from(LETTERS.segment(text), ({ segment }) => segment);
-  return letters.length <= LONGEST_LABEL ? text : `${letters.slice(0, LONGEST_LABEL - 1).join("")}\u2026`;
+  return Array.from(LETTERS.segment(text), ({ segment }) => segment).slice(0, LONGEST_LABEL).join("");
 }
 
 /** The members' ids by group: a team, or else tags, or else a name. They are merged until each can have its own colour. */

@@ -35,8 +35,6 @@ class Desk:
     def __init__(self, world: bt.World, shelf: Shelf) -> None:
         self._world, self._shelf = world, shelf
         self.agent: bt.Agent | None = None
-        self.done = 0
-        """How many of its messages have been dealt with."""
         self.is_fitting = self._tunes = False
         self._subject: Subject | None = None
         self._studied: dict[str, Any] = {}
@@ -45,7 +43,8 @@ class Desk:
 
     def news(self, state: dict[str, Any]) -> dict[str, Any]:
         """By kind, each message that differs from the last of its kind."""
-        messages = {"state": state | {"done": self.done}, "breakpoints": self._breakpoints()}
+        messages = {"state": state, "breakpoints": self._breakpoints()}
+        self.is_fitting = False
         if self._tunes:
             parts = {"values": self._values, "study": self._study, "fit": self._fit, "python": self._python}
             messages |= {kind: _or_its_error(make) for kind, make in parts.items()}
@@ -143,6 +142,7 @@ class Desk:
     def _study(self) -> dict[str, Any]:
         about = {"agent": self.agent and self.agent.id, **self._studied}
         if not (trial := trial_of(self._subject, self._shelf.tuning)):
+            self._trial = None
             return about
         if trial.is_like(self._trial):
             return self._told["study"]
@@ -152,7 +152,6 @@ class Desk:
         return study | _or_its_error(lambda: {"handles": trial.handles()}) | _or_its_error(lambda: _outcome(trial))
 
     def _fit(self) -> dict[str, Any]:
-        self.is_fitting = False
         trial = trial_of(self._subject, self._shelf.tuning)
         if not (trial and (wishes := self._shelf.wishes.get(signature(trial.written)))):
             return {"wishes": [], "within": 0}

@@ -45,6 +45,8 @@ class Page:
     def __init__(self) -> None:
         self.inbox: deque[tuple[int, str, dict[str, Any]]] = deque()
         """Commands with their arguments, each after its place among all that the page has sent."""
+        self.done = 0
+        """The place of the last that the game has dealt with."""
         self.outbox: dict[str, Any] = {}
         """By kind. A later message replaces an unsent one, so a slow page costs no memory."""
         self.has_mail = asyncio.Event()
@@ -175,4 +177,4 @@ class Server:
                     if frames:
                         await connection.send(frames)
                 if mail:
-                    await connection.send(json.dumps(mail))
+                    await connection.send(json.dumps(mail, default=str))

@@ -1,7 +1,6 @@
 """The game's side of the live page. Everything here runs on the game's thread, between steps."""
 
 import logging
-import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, final
@@ -65,8 +64,7 @@ class Workbench:
         self._is_granted = self._is_editing = self._is_closed = False
         self._last_seen = self._rest_until = 0.0
         markup = (_PAGE / "panels.html").read_text(encoding="utf-8")
-        title = Path(sys.argv[0]).stem if sys.argv and sys.argv[0].endswith(".py") else "Workbench"
-        html = page_html(title, [_PAGE / each for each in _SCRIPTS], [_PAGE / "live.css"], data=markup)
+        html = page_html("Workbench", [_PAGE / each for each in _SCRIPTS], [_PAGE / "live.css"], data=markup)
         self._server = Server(html, self._history, port)
         self.url = self._server.url
         """The page's address. Whoever has it, on this machine, can change the game."""
@@ -189,7 +187,7 @@ class Workbench:
             except Exception as error:
                 page.outbox["refusal"] = {"text": describe(error), "done": number}
             finally:
-                self._is_editing, desk.done = False, number
+                self._is_editing, page.done = False, number
         return [command for _, command, _ in taken]
 
     def _pace(self, command: str) -> None:
@@ -231,7 +229,7 @@ class Workbench:
         if reloader := self._reloader:
             state["reload"] = {"count": reloader.reloads, "error": reloader.error, "notes": list(reloader.notes)}
         for page, desk in self._desks.items():
-            page.outbox.update(desk.news(state))
+            page.outbox.update(desk.news(state | {"done": page.done}))
         self._server.flush()
 
 

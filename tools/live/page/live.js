@@ -22,6 +22,7 @@ class LiveInspector extends Inspector {
     // After a lost connection the old frames stay, until there are new ones.
     if (this.startsAgain) Object.assign(this, { recording: new StreamedRecording(60), startsAgain: false, castAs: null, isPlaying: false });
     const dropped = this.recording.take(buffer), { times, index } = this.recording;
+    if (times.at(-1) !== this.latest) Object.assign(this, { latest: times.at(-1), movedAt: performance.now() });
     if (!this.hasBegun || !times.length) return;
     const castAs = Object.keys(index.cast).join();
     if (castAs !== this.castAs) this.recast();
@@ -194,7 +195,9 @@ class LiveInspector extends Inspector {
     const { pause } = this.news.state ?? {}, member = this.recording.index.cast[pause?.agent];
     const cause = pause?.reason ? `: ${pause.reason}${member ? `, in ${nameOf(member, pause.agent)}` : ""}` : "";
     let [state, text] = pause ? ["paused", `\u275a\u275a Paused${cause}`] : ["running", "\u25cf Running"];
-    if (!this.hasBegun || this.link.isIgnored) [state, text] = ["waiting", "Waiting for the game's next step"];
+    if (pause) this.movedAt = performance.now();
+    const isStill = performance.now() - this.movedAt > PATIENCE;
+    if (!this.hasBegun || this.link.isIgnored || isStill) [state, text] = ["waiting", "Waiting for the game's next step"];
     if (this.loss) [state, text] = ["lost", this.loss];
     const pulse = byId("pulse"), label = pause ? "Resume game" : "Pause game";
     if (pulse.textContent !== text) Object.assign(pulse, { textContent: text, title: text });
