@@ -239,6 +239,31 @@ def test_the_copied_python_rebuilds_all_that_was_tuned(serve):
     assert "dial" in page.say("set", owner="world", key="mix", value=2)
 
 
+def test_tuning_outlasts_a_reload_until_it_is_pasted_into_the_source(serve, tmp_path):
+    query = 'post = eqs.Query(eqs.Ring(radius=40), eqs.Distance("player").prefer_low(), name="post")\n'
+    source, tree = tmp_path / "guards.py", 'def guard():\n    return bt.RunQuery(post, "post", name="old")\n'
+    source.write_text(f"from outwit import bt, eqs\n{query}{tree}")
+    exec(compile(source.read_text(), source, "exec"), names := {"__name__": "guards", "__file__": str(source)})
+    game = Game([names["guard"]])
+    bench, page = serve(game.world)
+    game.frame()
+    page.study(agent := game.agents[0], "post", "post")
+    page.say("tune", name="post", test=0, setting="curve", value="square")
+    copied = page.news["python"]["text"]
+    game.frame()
+    tuned = agent.results["post"].explain()
+    for count, code in enumerate([query + tree.replace("old", "newer"), f"{query}{copied}\n{tree}"], 1):
+        source.write_text(f"from outwit import bt, eqs\n{code}")
+        assert game.world.systems["reload"].check()
+        play(game.frame, 4)
+        page.wait_for(lambda count=count: page.news["state"]["reload"]["count"] == count)
+        assert agent.results["post"].explain() == tuned
+        assert page.news["python"]["text"] == (copied if count == 1 else "")
+    bench.close()
+    game.frame()
+    assert agent.results["post"].explain() == tuned
+
+
 def test_a_fallback_and_the_query_before_it_are_tuned_apart(serve):
     nowhere = eqs.Distance("player").within(1e6).prefer_low()
     query = eqs.Query(STROLL.generator, nowhere, fallback=post_query(near=4), name="first")

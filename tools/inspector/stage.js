@@ -140,6 +140,7 @@ class Stage {
     for (const each of agents) drawAwareness(this, each, each.id === chosen || agents.length <= MOST_LABELS);
     for (const each of [...entities.filter((each) => !each.tree), ...agents]) this.drawBody(each, each.id === chosen);
     if (view.decision) this.drawChoice(view.decision, view.option);
+    this.drawMore?.();
     const named = entities.filter((each) => each.name !== "entity"), things = named.filter((each) => !each.tree);
     pen.font = "12px system-ui, sans-serif";
     for (const each of named) if ((each.tree ? named : things).length <= MOST_LABELS || each.id === chosen) this.drawLabel(each);

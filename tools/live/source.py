@@ -21,14 +21,11 @@ def as_python(values: Values, tuning: Tuning) -> str:
 
 def _query(written: eqs.Query, changes: Changes) -> list[str]:
     name, tests = _identifier(written.name), with_changes(written, changes, None).tests
-    return [
-        f"tests = list({name}.tests)",
-        *(
-            f"tests[{i}] = tests[{i}].{_preference(tests[i], changes[i])}  # {printable(tests[i].name)}"
-            for i in changes
-        ),
-        f"{name} = eqs.Query({name}.generator, *tests, pick={name}.pick, fallback={name}.fallback, name={name}.name)",
-    ]
+    lines = [f"{name} = eqs.Query(", f"    {name}.generator,"]
+    for place, test in enumerate(tests):
+        call = f".{_preference(test, changes[place])}" if place in changes else ""
+        lines.append(f"    {name}.tests[{place}]{call},  # {printable(test.name)}")
+    return [*lines, f"    pick={name}.pick, fallback={name}.fallback, name={name}.name,", ")"]
 
 
 def _preference(test: eqs.Measure, settings: dict[str, Any]) -> str:
@@ -64,8 +61,4 @@ def _value(value: Any) -> str:
 
 def _identifier(name: str) -> str:
     word = re.sub(r"\W+", "_", str(name), flags=re.ASCII).strip("_")
-    return (
-        word
-        if word.isidentifier() and not keyword.iskeyword(word) and word not in ("tests", "eqs", "world")
-        else "query"
-    )
+    return word if word.isidentifier() and not keyword.iskeyword(word) and word not in ("eqs", "world") else "query"

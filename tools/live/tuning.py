@@ -1,6 +1,6 @@
 """The weights, curves and aims that a designer has changed. Nodes keep their own queries, so saves hold none of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -57,6 +57,13 @@ class Tuning:
 
     def reset(self, query: eqs.Query) -> None:
         self._set(query, {})
+
+    def drop_rewritten(self, queries: Iterable[eqs.Query]) -> None:
+        """Given all that are in use, forget the changes of those that are now written otherwise."""
+        in_use = {signature(each) for query in set(queries) for each in chain(query)}
+        for key, (query, _) in list(self.changed.items()):
+            if key not in in_use and any(name == query.name for name, *_ in in_use):
+                self.reset(query)
 
     def _set(self, query: eqs.Query, changes: Changes) -> None:
         key = signature(query)

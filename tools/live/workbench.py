@@ -57,7 +57,7 @@ class Workbench:
         _check_free(world)
         if whole(port, "port") > 65535:
             raise OutwitError(f"A port is at most 65535, not {port}. Give none to get a free one.")
-        self._history, self._shelf, self._reloads = History(), Shelf(Breakpoints(self._hit)), reload
+        self._history, self._shelf, self._may_reload = History(), Shelf(Breakpoints(self._hit)), reload
         self._pause: dict[str, Any] | None = None
         self._pauses = self._steps_left = 0
         self._trouble = ""
@@ -115,9 +115,9 @@ class Workbench:
 
     def _attach(self, world: bt.World) -> None:
         given = world.systems.get(Reloader.name)
-        self._own_reloader = Reloader(world) if self._reloads and given is None else None
+        self._own_reloader = Reloader(world) if self._may_reload and given is None else None
         self._reloader = given if isinstance(given, Reloader) else self._own_reloader
-        self._world, self._engine = world, engine_of(world)
+        self._world, self._engine, self._reloads_seen = world, engine_of(world), 0
         # The first feed compiles its kernels, which must not happen when a page opens in mid-game.
         Feed(world)
         self._engine.driver, self._engine.revise = self._step, self._shelf.tuning.revise
@@ -227,6 +227,10 @@ class Workbench:
                 self._trouble = f"The game cannot be shown: {describe(error)}"
         state: dict[str, Any] = {"pause": self._pause, "stepping": self._steps_left > 0, "trouble": self._trouble}
         if reloader := self._reloader:
+            if reloader.reloads != self._reloads_seen and self._shelf.tuning.changed:
+                nodes = (node for agent in self._world.agents for node in agent.root.iterate())
+                self._shelf.tuning.drop_rewritten(node.query for node in nodes if isinstance(node, bt.RunQuery))
+            self._reloads_seen = reloader.reloads
             state["reload"] = {"count": reloader.reloads, "error": reloader.error, "notes": list(reloader.notes)}
         for page, desk in self._desks.items():
             page.outbox.update(desk.news(state | {"done": page.done}))

@@ -6,6 +6,7 @@ class Trying {
   constructor(app) {
     this.app = app;
     this.isWishing = false;
+    app.stage.drawMore = () => this.draw();
     on(app, byId("wish"), "click", () => this.toggleWish());
     byId("undrag").onclick = () => app.link.send("undrag");
     byId("apply").onclick = () => app.link.send("apply");
@@ -72,11 +73,10 @@ class Trying {
         return element("li", {}, text, removeButton("Remove this example", () => app.link.send("unwish", { number })));
       }));
     });
-    if (study) this.draw(wishes);
   }
 
-  draw(wishes) {
-    const { stage } = this.app, { pen } = stage;
+  draw() {
+    const { stage } = this.app, { pen } = stage, wishes = (this.study && this.app.news.fit?.wishes) ?? [];
     pen.font = "italic 12px system-ui, sans-serif";
     for (const { name, member, point } of this.handles) {
       const [x, y] = stage.toScreen(...point);

@@ -104,7 +104,7 @@ class Tuner {
     else if (kind === "number") fields.push(numberField(key, read, write));
     else if (kind === "point") fields.push(text(() => read().map((each) => (each === null ? "" : digits(each, 6))).join(", "), numbersIn));
     else if (kind === "text") fields.push(text(read, String));
-    else if (kind === "either") fields.push(Object.assign(text(() => (names.includes(read()) ? "" : read()), numberOrText), { placeholder: "or a number" }));
+    else if (kind === "either") fields.push(Object.assign(text(() => (names.includes(read()) ? "" : read()), numberOrText), { placeholder: "or type" }));
     const undo = element("button", { onclick: () => write(entry.written) }, "Undo"), title = element("span", {}, key);
     const made = row("td", element("span", {}, title, " ", element("small", {}, owner)), line(...fields, undo));
     made.show = (latest) => {
