@@ -148,7 +148,7 @@ class Inspector {
     showLegend(this.stage.groups, decision, looksIn(frame));
     showMaps(recording.index.maps, maps);
     this.stage.draw({ frame, floor, entities, maps, decision, option: this.option, chosen: agent, ...layers });
-    byId("clock").textContent = `${time.toFixed(2)} / ${times.at(-1).toFixed(1)} s`;
+    byId("clock").textContent = `${time.toFixed(2)} / ${times.at(-1).toFixed(2)} s`;
     Object.assign(byId("scrub"), { max: times.length - 1, value: number, ariaValueText: `${time.toFixed(1)} seconds` });
     // Replacing the text between a press and its release would lose the click.
     whenChanged("play", [this.isMoving], (button) => (button.textContent = this.isMoving ? "Pause" : "Play"));

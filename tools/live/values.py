@@ -161,16 +161,16 @@ def _read(holder: Holder, key: str, readers: Readers) -> Any:
 
 
 def _range_of(key: str, readers: Readers) -> dict[str, Any]:
-    """The names that a key's `Param`s know, and whether it may be a number too."""
+    """The names that a key's `Param`s know, whether it may be a number too, and their places if it is a dial."""
     params = [each for each in readers.params if each.name == key]
     tests = (test for query in readers.queries for each in chain(query) for test in each.tests)
     models: Any = [test for test in tests if (given := difficulty_param(test)) and given.name == key]
     names = [name for each in params for name, _ in each.named]
-    is_dial = any(each.ends for each in params)
-    if not (names or is_dial):
+    dials = [list(each.named) for each in params if each.ends]
+    if not (names or dials):
         names = [name for test in models for name in test.path.info.levels]
     kind = {"kind": "name" if any(each.named and not each.ends for each in params) else "either"} if names else {}
-    return {"param": True, "names": list(dict.fromkeys(names)), "dial": is_dial, **kind}
+    return {"param": True, "names": list(dict.fromkeys(names)), "dial": dials[0] if dials else None, **kind}
 
 
 def _kind_of(value: Any) -> str | None:

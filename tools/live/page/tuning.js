@@ -97,7 +97,7 @@ class Tuner {
     const text = (shown, parse) => field("input", { type: "text", ariaLabel: key }, shown, (typed) => write(parse(typed)));
     const fields = names.length ? [choiceField(`${key} by name`, names, "\u2026", read, write)] : [];
     if (dial) {
-      const number = () => (typeof read() === "number" ? read() : null);
+      const number = () => (typeof read() === "number" ? read() : new Map(dial).get(read()));
       fields.push(field("input", { type: "range", min: 0, max: 1, step: 0.01, ariaLabel: `${key} slider` }, number, (typed) => write(Number(typed))));
       fields.push(numberField(key, number, write, { min: 0, max: 1 }));
     } else if (kind === "flag") fields.push(field("input", { type: "checkbox", ariaLabel: key }, read, write));
