@@ -97,14 +97,14 @@ class Tuner {
     const text = (shown, parse) => field("input", { type: "text", ariaLabel: key }, shown, (typed) => write(parse(typed)));
     const fields = names.length ? [choiceField(`${key} by name`, names, "\u2026", read, write)] : [];
     if (dial) {
-      const number = () => (typeof read() === "number" ? read() : null);
+      const number = () => (typeof read() === "number" ? read() : new Map(dial).get(read()));
       fields.push(field("input", { type: "range", min: 0, max: 1, step: 0.01, ariaLabel: `${key} slider` }, number, (typed) => write(Number(typed))));
       fields.push(numberField(key, number, write, { min: 0, max: 1 }));
     } else if (kind === "flag") fields.push(field("input", { type: "checkbox", ariaLabel: key }, read, write));
     else if (kind === "number") fields.push(numberField(key, read, write));
     else if (kind === "point") fields.push(text(() => read().map((each) => (each === null ? "" : digits(each, 6))).join(", "), numbersIn));
     else if (kind === "text") fields.push(text(read, String));
-    else if (kind === "either") fields.push(Object.assign(text(() => (names.includes(read()) ? "" : read()), numberOrText), { placeholder: "or a number" }));
+    else if (kind === "either") fields.push(Object.assign(text(() => (names.includes(read()) ? "" : read()), numberOrText), { placeholder: "or type" }));
     const undo = element("button", { onclick: () => write(entry.written) }, "Undo"), title = element("span", {}, key);
     const made = row("td", element("span", {}, title, " ", element("small", {}, owner)), line(...fields, undo));
     made.show = (latest) => {
