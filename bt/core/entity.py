@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from py_trees.behaviour import Behaviour
 
 from ...common.checks import Point, as_point, as_position, finite
-from ...eqs import Explainable, Pick, Result
+from ...eqs import Explainable, Result
 from .board import Board
 from .bodies import COLUMNS, HEADING, PLACED, RADIUS, STANCE, TURNED, Body, Y, Z, lone_body
 from .tags import TagIndex, as_tags
@@ -126,25 +126,14 @@ class Actor(Entity):
         """The latest answer of each `RunQuery`, by the key that it writes. Forks and saves leave it out."""
         self.decisions: dict[str, Explainable] = {}
         """The latest choice of each plan, by its name. Forks and saves leave it out."""
-        self._answers, self._picks, self._overwritten = 0, {}, {}
+        self._answers, self._overwritten = 0, {}
         self.enabled = self.alive
         """Whether the tree is ticked."""
 
 
 _OWN_ATTRIBUTES = frozenset(
     {"world", "id", "name", "board", "alive", "_team", "_tags", "_row", "_tag_index"}
-    | {
-        "root",
-        "visitors",
-        "results",
-        "decisions",
-        "_answers",
-        "_picks",
-        "_overwritten",
-        "enabled",
-        "_engine",
-        "_perception",
-    }
+    | {"root", "visitors", "results", "decisions", "_answers", "_overwritten", "enabled", "_engine", "_perception"}
 )
 
 
@@ -158,19 +147,11 @@ answers_of = operator.attrgetter("_answers")
 """How many of an agent's queries have been answered."""
 
 
-def note_result(agent: Actor, key: str, result: Result, pick: Pick) -> None:
+def note_result(agent: Actor, key: str, result: Result) -> None:
     before, agent.results[key] = agent.results.get(key), result
-    agent._answers, agent._picks[key] = agent._answers + 1, pick
+    agent._answers += 1
     if before is not None and not before:
         agent._overwritten[key, before.name] = before
-
-
-def pick_behind(agent: Actor, result: Result) -> Pick | None:
-    """How it was picked, if it is among the agent's results."""
-    for key, each in agent.results.items():
-        if each is result:
-            return agent._picks.get(key)
-    return None
 
 
 def overwritten_of(agent: Actor) -> dict[tuple[str, str], Result]:

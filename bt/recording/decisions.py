@@ -4,20 +4,18 @@ import math
 import numbers
 from typing import Any
 
-from ...eqs import Decision, Option, Pick, Result, Term
+from ...eqs import Decision, Option, Result, Term
 from ...eqs.running.result import scoring_of
-from ..core.entity import Actor, pick_behind
+from ..core.entity import Actor
 from .queries import QueryPacker
 from .words import in_words
 
 
-def describe_decision(
-    agent: Actor | None, key: Any, choice: Any, packer: QueryPacker, pick: Pick | None = None
-) -> list[dict[str, Any]]:
+def describe_decision(agent: Actor | None, key: Any, choice: Any, packer: QueryPacker) -> list[dict[str, Any]]:
     """What has no `explain`, such as a string, stands as the reason of a decision without options."""
     id = -1 if agent is None else agent.id
     if isinstance(choice, Result):
-        return packer.add(choice, pick or (agent and pick_behind(agent, choice)), str(key), id)
+        return packer.add(choice, str(key), id)
     try:
         decision = choice.explain() if hasattr(choice, "explain") else choice
         if not isinstance(decision, Decision):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...eqs import Explainable, Pick
+from ...eqs import Explainable
 from ..core.entity import Entity
 from ..world import World
 from .decisions import describe_decision
@@ -32,11 +32,8 @@ class Feed:
         return b"".join(frame.parts())
 
 
-def decision_message(choice: Explainable, pick: Pick | None = None) -> bytes:
-    """A decision that is no part of the game, such as that of a query which is only tried.
-
-    Given the `pick` of a query, the page can show who was in its draw.
-    """
+def decision_message(choice: Explainable) -> bytes:
+    """A decision that is no part of the game, such as that of a query which is only tried."""
     packer = QueryPacker()
-    decisions = describe_decision(None, "tried", choice, packer, pick)
+    decisions = describe_decision(None, "tried", choice, packer)
     return b"".join(Frame({"decisions": decisions}, packer.take()).parts())

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ...eqs import Context, Pick, RandomBest, Result, WeightedRandom
+from ...eqs import Pick, RandomBest, Result, WeightedRandom
 from ...eqs.parts.measures.criterion import Criterion
+from ...eqs.parts.measures.lines import FromContext
 from ...eqs.running.result import scoring_of
 from ...eqs.running.scoring import Scoring
 from .file import as_json
 from .packing import PER_TEST, WITHIN, pack
+from .words import name_of
 
 _MOST_SHAPES = 256
 
@@ -19,7 +21,7 @@ _MOST_SHAPES = 256
 class _Shape:
     """What is the same in every run of a query, worked out once."""
 
-    __slots__ = ("contexts", "facts", "plan")
+    __slots__ = ("contexts", "facts", "pick", "plan")
 
     def __init__(self, scoring: Scoring) -> None:
         tests = [reading.test for reading in scoring.readings]
@@ -29,6 +31,16 @@ class _Shape:
         rules = [(test.filter and str(test.filter), test.infinite_means) for test in tests]
         facts = zip([test.name for test in tests], shares, rules, map(_aim, tests), strict=True)
         self.facts = orjson.Fragment(as_json(list(facts)))
+        self.pick: Pick | None = None
+
+    def pick_of(self, scoring: Scoring) -> Pick | None:
+        """All queries without tests have one shape."""
+        if (self.pick is None or not scoring.readings) and scoring.question:
+            blueprint: Any = scoring.question.blueprint
+            for _ in scoring.instead_of:
+                blueprint = blueprint.fallback
+            self.pick = blueprint.plan(scoring.question.params).pick
+        return self.pick
 
 
 class QueryPacker:
@@ -49,20 +61,20 @@ class QueryPacker:
         self._pattern[:] = 0
         return self._bytes.data[:end]
 
-    def add(self, result: Result, pick: Pick | None, key: str, agent: int) -> list[dict[str, Any]]:
-        """A query that needed its fallback comes after those that found nothing. Without `pick` no draw is shown."""
-        scoring, contexts = scoring_of(result), result.contexts
+    def add(self, result: Result, key: str, agent: int) -> list[dict[str, Any]]:
+        """A query that needed its fallback comes after those that found nothing."""
+        scoring = scoring_of(result)
         if not scoring.instead_of:
-            return [self._stored(scoring, pick, key, agent, contexts)]
-        failed = [self._stored(each, None, f"{key}: {each.name}", agent, contexts) for each in scoring.instead_of]
-        names = [each.name for each in scoring.instead_of]
-        return [*failed, self._stored(scoring, pick, key, agent, contexts) | {"instead_of": names}]
+            return [self._stored(scoring, key, agent)]
+        failed = [self._stored(each, f"{key}: {each.name}", agent) for each in scoring.instead_of]
+        return [*failed, self._stored(scoring, key, agent) | {"instead_of": [each.name for each in scoring.instead_of]}]
 
-    def _stored(
-        self, scoring: Scoring, pick: Pick | None, key: str, agent: int, contexts: dict[str, Context]
-    ) -> dict[str, Any]:
+    def _stored(self, scoring: Scoring, key: str, agent: int) -> dict[str, Any]:
         points, _, members, _ = scoring.candidates
         (count, axes), shape, free = points.shape, self._shape_of(scoring), scoring.free
+        # Only one that found something has to say how it picked, and only then is it known how deep a fallback it is.
+        pick = shape.pick_of(scoring) if len(scoring.picked) else None
+        contexts = scoring.question.contexts if scoring.question else {}
         stored = {
             "agent": agent,
             "key": key,
@@ -91,7 +103,7 @@ class QueryPacker:
             stored["draw"] = pick.power
         stored["size"] = self._pack(shape.plan, arrays + columns, count)
         if members:
-            stored["labels"] = [str(getattr(each, "name", "")) for each in members]
+            stored["labels"] = [name_of(each) for each in members]
         if free is not None:
             stored["claimed"] = scoring.alive[~free].tolist()
         return stored
@@ -120,8 +132,7 @@ class QueryPacker:
 
 def _start_of(test: Criterion) -> Any:
     """The context from which it measures a length, if it does."""
-    context = getattr(test.measure, "context", None)
-    return context if test.measure.is_length and isinstance(context, str) else None
+    return test.measure.context if isinstance(test.measure, FromContext) and test.measure.is_length else None
 
 
 def _curve_of(test: Criterion) -> str | None:

@@ -40,6 +40,12 @@ def _lines(value: Any) -> str:
     return "\n".join([type(value).__name__, *lines, *rest])
 
 
+def name_of(thing: Any) -> str:
+    """An entity without a name goes by its tag."""
+    name = str(getattr(thing, "name", ""))
+    return min(map(str, thing.tags)) if name == "entity" and isinstance(thing, Entity) and thing.tags else name
+
+
 def number_in_words(value: float) -> str:
     """Five digits, and more if it takes them to reach the second decimal."""
     if 1e3 <= abs(value) < 1e15:
@@ -84,7 +90,7 @@ def _words(value: Any, depth: int) -> str:
 
 def _plain(value: Any) -> str | None:
     if isinstance(value, Entity):
-        return f"{min(value.tags) if value.name == 'entity' and value.tags else value.name}#{value.id}"
+        return f"{name_of(value)}#{value.id}"
     if isinstance(value, enum.Enum):
         return str(value.name)
     if isinstance(value, str):

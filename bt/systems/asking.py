@@ -3,11 +3,10 @@
 import functools
 from typing import Any, NamedTuple
 
-from ...eqs import Context, Level, Pick, Query, Result, Walker
+from ...eqs import Context, Level, Query, Walker
 from ...eqs.running.evaluation import Run
 from ...eqs.running.query import blueprint_of
 from ...eqs.running.question import Question
-from ...eqs.running.result import scoring_of
 from ..core.entity import Actor, note_result
 from ..core.roster import Roster
 from ..core.tickets import Ticket
@@ -57,17 +56,11 @@ class QueryJob(Job):
             return 0
         self._slices += 1
         if (result := self._run.result) is not None:
-            note_result(self.agent, self._request.into, result, self._pick_of(result))
+            note_result(self.agent, self._request.into, result)
             self.ticket.status, self.ticket.answer = "served", result.picks
             if self._request.claim:
                 self._claims.stake(self._request.claim, result.best)
         return work
-
-    def _pick_of(self, result: Result) -> Pick:
-        blueprint: Any = self._question.blueprint
-        for _ in scoring_of(result).instead_of:
-            blueprint = blueprint.fallback
-        return blueprint.plan(self._question.params).pick
 
     def get_state(self) -> WaitingQuery:
         asked = self._question

@@ -1,6 +1,7 @@
 """A choice with its reasons, in one shape for every kind of mind."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Protocol, Self
 
 from ...common.checks import Point
@@ -83,4 +84,5 @@ class Explainable(Protocol):
 
 
 def _cell(term: Term) -> str:
-    return f"{term.value:.4g}" + ("" if term.contribution is None else f" ({term.contribution:+.3f})")
+    value = f"{term.value:.4g}" if isinstance(term.value, Real) else str(term.value)
+    return value + ("" if term.contribution is None else f" ({term.contribution:+.3f})")

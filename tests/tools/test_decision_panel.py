@@ -156,7 +156,8 @@ def test_a_test_says_what_it_aims_for_and_the_shares_add_up(after):
 
 def test_options_in_a_draw_are_unlucky_and_further_picks_are_picked(after):
     low = eqs.Distance("self").prefer_low()
-    world = asking(eqs.Query(ROW, low, pick=eqs.RandomBest(0.35)), eqs.Query(ROW, low, pick=eqs.Top(3)))
+    drawn = eqs.Query(eqs.Points([]), fallback=eqs.Query(ROW, low, pick=eqs.RandomBest(0.35)))
+    world = asking(drawn, eqs.Query(ROW, low, pick=eqs.Top(3)))
     page = after(world)
     fates = [fate for *_, fate in cells(page, "options")[1:6]]
     assert fates == ["drawn: 25% chance", *["unlucky: 25% chance"] * 3, ""]
