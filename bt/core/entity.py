@@ -151,7 +151,7 @@ def note_result(agent: Actor, key: str, result: Result) -> None:
     before, agent.results[key] = agent.results.get(key), result
     agent._answers += 1
     if before is not None and not before:
-        agent._overwritten[key, before.name] = before
+        overwritten_of(agent)[key, before.name] = before
 
 
 def overwritten_of(agent: Actor) -> dict[tuple[str, str], Result]:

@@ -86,11 +86,11 @@ class QueryPacker:
         sizes, columns = [count, axes, len(scoring.alive), math.nan], []
         arrays = [sizes, points]
         for reading, name in zip(scoring.readings, shape.contexts, strict=True):
-            kept, has_start = reading.kept, name in contexts and len(start := contexts[name].points) == 1
-            sizes += len(reading.values), -1 if kept is None else len(kept), has_start
+            kept, start = reading.kept, contexts[name].points if name in contexts else ()
+            sizes += len(reading.values), -1 if kept is None else len(kept), len(start) == 1
             if kept is not None:
                 arrays.append(kept)
-            if has_start:
+            if len(start) == 1:
                 columns.append(start)
             columns.append(reading.values)
             if reading.scores is not None:

@@ -1,6 +1,6 @@
 """A choice with its reasons, in one shape for every kind of mind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Protocol, Self
 
@@ -17,9 +17,9 @@ class Term:
     """In the consideration's own units."""
     contribution: float | None = None
     """What it added to the option's score; None if it does not score."""
-    unit: str = ""
+    unit: str = field(default="", compare=False)
     """Shown after the value, such as "s", or "x" for a factor."""
-    note: str = ""
+    note: str = field(default="", compare=False)
     """What a reader needs to make sense of the value, such as what it aims for."""
 
 
@@ -32,9 +32,12 @@ class Option:
     position: Point | None = None
     ruled_out: str = ""
     """Why, if it was."""
-    formula: str = ""
-    """How the score follows, unless it is the sum of the contributions: "{reward} / {time}", with terms in braces."""
-    chance: float | None = None
+    formula: str = field(default="", compare=False)
+    """How the score follows, unless it is the sum of the contributions: "{reward} / {time} - {toll=2}".
+
+    Braces hold the name of a term, or a name and its value.
+    """
+    chance: float | None = field(default=None, compare=False)
     """If the choice was drawn at random, this option's share of the draw."""
 
 
@@ -47,7 +50,7 @@ class Decision:
     chosen: int | None
     """The position of the choice in `options`."""
     reason: str
-    score_name: str = "score"
+    score_name: str = field(default="score", compare=False)
     """What the scores are, such as "reward per second"."""
 
     @property

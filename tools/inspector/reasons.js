@@ -39,9 +39,12 @@ function workingOf({ options, scoreName }, index) {
   if (score === null) return "";
   if (formula) {
     const signed = formula.replace(/(\{[^{}]*\})|[*/]/g, (sign, term) => term ?? (sign === "*" ? "\u00d7" : "\u00f7"));
-    const filled = (text) => signed.replace(/\{([^{}]*)\}/g, (_, name) => text(terms.find((term) => term.name === name)) ?? name);
-    const numbers = filled((term) => term && valueText({ value: term.value }));
-    return `${scoreName} = ${filled((term) => term?.name)} = ${numbers} = ${scoreText(score)}`;
+    const termOf = (text) => {
+      const [, name = text, value] = text.match(/^(.*)=([^=]*)$/) ?? [];
+      return terms.find((term) => term.name === text) ?? { name, value: value ? Number(value) : text };
+    };
+    const filled = (write) => signed.replace(/\{([^{}]*)\}/g, (_, text) => write(termOf(text)));
+    return `${scoreName} = ${filled(({ name }) => name)} = ${filled(({ value }) => valueText({ value }))} = ${scoreText(score)}`;
   }
   const shares = terms.map((term) => term.contribution).filter((share) => share !== null);
   const gap = shares.reduce((rest, share) => rest - share, score);

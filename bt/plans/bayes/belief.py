@@ -18,7 +18,7 @@ from .factors import HasFactors, factors_of
 from .situation import Situation
 from .variables import spelt
 
-_SCORE, _FORMULA = "chance", "{P(target)} * {P(skill | target)} / {P(any available pair)}"
+_SCORE = "chance"
 
 
 class Pair(NamedTuple):
@@ -123,7 +123,8 @@ class Belief:
     def _options(self, sampled: bool) -> list[Option]:
         factors, chances, options = self._factors, self.chances.tolist(), []
         names = list(factors.layout.variables)
-        available = Term("P(any available pair)", float(np.exp(self._open_scores()).sum()))
+        available = float(np.exp(self._open_scores()).sum())
+        formula = f"{{P(target)}} * {{P(skill | target)}} / {{P(any available pair)={available:.6g}}}"
         for row, (character, chance) in enumerate(self.targets.items()):
             unavailable, pulls = self._situation.unavailable.get(character, {}), self._pulls(row).tolist()
             seen = self._situation.characters[character]
@@ -138,7 +139,6 @@ class Belief:
                         Term(name, pull, None, "x", note)
                         for name, pull, note in zip(names, pulls[column], notes, strict=True)
                     ),
-                    available,
                 )
                 ruled_out = "the tables give it no chance" if np.isneginf(self._log_joint[row, column]) else ""
                 if skill in unavailable:
@@ -146,7 +146,7 @@ class Belief:
                 score = None if ruled_out else chances[row][column]
                 position = getattr(character, "position", None)
                 label, drawn = f"{skill} on {character}", score if sampled else None
-                options.append(Option(label, score, terms, position, ruled_out, _FORMULA, drawn))
+                options.append(Option(label, score, terms, position, ruled_out, formula, drawn))
         return options
 
     def _pulls(self, row: int) -> Floats:

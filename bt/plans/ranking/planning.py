@@ -14,7 +14,8 @@ from .intent import Planner
 from .news import heard_at, knows, tags_of
 from .personality import checked_stat, roll
 from .ranker import Ranker, work_of
-from .result import LeftOut, Ranking, keep, note_left_out
+from .result import Ranking, sheet_of
+from .sheet import LeftOut
 from .steps import Approach, Collect
 from .targets import pool_of
 
@@ -129,7 +130,7 @@ class Plans(Planner):
         elif ranking.top_score > score * self._handicap * (1 + self.margin) and ranking.best is not target:
             self._take_up(ranking)
         else:
-            keep(ranking, target, "was kept, since nothing is clearly better")
+            sheet_of(ranking).keep(target, "was kept, since nothing is clearly better")
 
     def _may_rank(self) -> bool:
         return self.has_turn(work_of(self.ranker, self.agent), may_succeed=False)
@@ -140,7 +141,7 @@ class Plans(Planner):
         is_choosy = bool(self._failed or self._off_limits)
         ranking = self.ranker.rank(self.agent, self._is_allowed if is_choosy else None)
         if is_choosy:
-            note_left_out(ranking, list(self._left_out()))
+            sheet_of(ranking).leave_out(list(self._left_out()))
         self.agent.decisions[self.ranker.name] = ranking
         return ranking
 

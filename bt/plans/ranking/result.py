@@ -6,7 +6,6 @@ import math
 import numpy as np
 
 from .... import eqs
-from ....common.checks import Point
 from ... import Entity
 from .pickers import Greedy, bar
 from .sheet import DISTANCE, TERMS, WANTED, Sheet
@@ -14,8 +13,6 @@ from .sheet import DISTANCE, TERMS, WANTED, Sheet
 _BEST = eqs.Best()
 _UNITS = ("", "", "s", "s", "x")
 """Of the terms that are shown."""
-LeftOut = tuple[Entity, str, Point, str]
-"""A target that was not ranked, its pool, its place and the reason."""
 
 
 class Ranking:
@@ -23,9 +20,6 @@ class Ranking:
 
     def __init__(self, name: str, sheet: Sheet, picker: Greedy, luck: float) -> None:
         self._name, self._sheet = name, sheet
-        self._left_out: list[LeftOut] = []
-        self._bar: float | None = None
-        """The least score in the draw, if there was one."""
         self.top_score = float(sheet.scores.max(initial=-math.inf))
         """The highest score, which a `Varied` picker may have passed over."""
         sheet.reason = "there were no targets" if not sheet.entities else "every target was ruled out"
@@ -33,7 +27,7 @@ class Ranking:
             may_draw = picker.is_random and self.top_score > 0
             pick = picker if may_draw and (sheet.scores >= bar(picker, self.top_score)).sum() > 1 else _BEST
             sheet.picked, sheet.reason = int(pick.choose(sheet.scores, luck)[0]), pick.reason
-            self._bar = None if pick is _BEST else bar(picker, self.top_score)
+            sheet.bar = None if pick is _BEST else bar(picker, self.top_score)
 
     def __bool__(self) -> bool:
         return self._sheet.picked is not None
@@ -76,34 +70,24 @@ class Ranking:
             options.append(
                 eqs.Option(name, score, shown, tuple(place), objection, sheet.formula(row), chances.get(row))
             )
-        options += [eqs.Option(label(each, tag), None, (), place, why) for each, tag, place, why in self._left_out]
+        options += [eqs.Option(label(each, tag), None, (), place, why) for each, tag, place, why in sheet.left_out]
         reason = sheet.reason if sheet.picked is None else f"{options[sheet.picked].label} {sheet.reason}"
         return eqs.Decision(self._name, tuple(options), sheet.picked, reason, "reward per second")
 
     def _chances(self) -> dict[int, float]:
         """By row, for those in the draw."""
-        if self._bar is None:
+        if self._sheet.bar is None:
             return {}
         scores = self._sheet.scores
-        rows = (scores >= self._bar).nonzero()[0]
+        rows = (scores >= self._sheet.bar).nonzero()[0]
         return dict(zip(rows.tolist(), (scores[rows] / scores[rows].sum()).tolist(), strict=True))
 
     def __repr__(self) -> str:
         return f"<Ranking of {self._name}: best {self.best} of {len(self._sheet.entities)}>"
 
 
-def keep(ranking: Ranking, target: Entity, reason: str) -> None:
-    """Make the pick one that the asker already had."""
-    sheet = ranking._sheet
-    sheet.picked, sheet.reason = sheet.entities.index(target), reason
-    ranking._bar = None
-
-
-def note_left_out(ranking: Ranking, targets: list[LeftOut]) -> None:
-    """So that its explanation lists those that the asker would not have ranked."""
-    ranking._left_out = targets
-    if targets and not ranking._sheet.entities:
-        ranking._sheet.reason = "every target was ruled out"
+def sheet_of(ranking: Ranking) -> Sheet:
+    return ranking._sheet
 
 
 def label(entity: Entity, tag: str) -> str:

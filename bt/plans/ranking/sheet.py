@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from .... import eqs
-from ....common.checks import Floats
+from ....common.checks import Floats, Point
 from ....common.errors import OutwitError
 from ... import Entity
 
 TERMS = ("reward", "risk", "distance", "difficulty", "bias", "where")
 REWARD, RISK, DISTANCE, DIFFICULTY, BIAS, WANTED = range(len(TERMS))
+LeftOut = tuple[Entity, str, Point, str]
+"""A target that was not ranked, its pool, its place and the reason."""
 
 _ROUNDING = 1e-9
 _BATCH_GROWTH = 32
@@ -66,6 +68,9 @@ class Sheet:
         """Which targets are still to be measured."""
         self.picked: int | None = None
         self.reason = ""
+        self.bar: float | None = None
+        """The least score in the draw, if there was one."""
+        self.left_out: list[LeftOut] = []
         self._places, self._answer, self._pace, self._least_effort = places, answer, pace, least_effort
         net = terms[REWARD] - terms[RISK]
         self._gain = merit(net, 1 / terms[BIAS])
@@ -105,11 +110,21 @@ class Sheet:
             found |= {row: option.ruled_out for row, option in options if option.ruled_out}
         return found | dict.fromkeys((self.terms[WANTED] == 0).nonzero()[0].tolist(), "its pool's where= left it out")
 
+    def keep(self, target: Entity, reason: str) -> None:
+        """Make the pick one that the asker already had."""
+        self.picked, self.reason, self.bar = self.entities.index(target), reason, None
+
+    def leave_out(self, targets: list[LeftOut]) -> None:
+        """So that the explanation lists those that the asker would not have ranked."""
+        self.left_out = targets
+        if targets and not self.entities:
+            self.reason = "every target was ruled out"
+
     def formula(self, row: int) -> str:
         """How a target's score follows from its terms, for `eqs.Option`."""
         terms = self.terms[:, row]
         is_quick = terms[DISTANCE] + terms[DIFFICULTY] < self._least_effort
-        effort = f"{self._least_effort:g}" if is_quick else "({distance} + {difficulty})"
+        effort = f"{{least effort={self._least_effort}}}" if is_quick else "({distance} + {difficulty})"
         return "({reward} - {risk})" + (" / {bias} * " if terms[REWARD] < terms[RISK] else " * {bias} / ") + effort
 
     def _score(self, rows: Any, distances: Floats) -> Floats:
