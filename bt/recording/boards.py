@@ -56,7 +56,10 @@ class BoardWatch:
                 is_plain = type(x) is float is type(y) and isfinite(x + y)
             else:
                 is_plain = isfinite(value) if type(value) is float else is_point(value)
-            if (at in texts or not is_plain) and (value := self._shown(at, value)) is None:
+            if at in texts or not is_plain:
+                if (value := self._shown(at, value)) is None:
+                    continue
+            elif type(before[at]) is type(value) and before[at] == value:
                 continue
             name, key = places[at]
             if name in changes:

@@ -23,7 +23,7 @@ def _nothing() -> None:
 class _Told:
     """What the frames have said of one agent."""
 
-    __slots__ = ("agent", "decisions", "outcomes", "overwritten", "results")
+    __slots__ = ("agent", "decisions", "outcomes", "overwritten", "results", "times")
 
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
@@ -32,6 +32,7 @@ class _Told:
         self.decisions: dict[str, Any] = {}
         self.overwritten: dict[tuple[str, str], Result] = {}
         self.outcomes: dict[str, Any] = {}
+        self.times: dict[str, float] = {}
 
 
 class ChoiceWatch:
@@ -45,11 +46,12 @@ class ChoiceWatch:
         self._ids = None if chosen is None else {each.id for each in chosen}
         self._everyone: list[Agent] | None = None
 
-    def news(self, everyone: list[Agent], count: int, repeats: bool) -> list[dict[str, Any]]:
+    def news(self, everyone: list[Agent], time: float, count: int, repeats: bool) -> list[dict[str, Any]]:
         """With `repeats`, also those that were told before. Their arrays go to `packer`."""
         if everyone is not self._everyone:
             self._line_up(everyone)
         self.packer.take()  # what a frame that failed has left
+        self._time = time
         kept, before, news = self._kept, self._answers, []
         answers = self._answers = list(map(answers_of, self._agents))
         # A game may put a result there itself.
@@ -94,8 +96,9 @@ class ChoiceWatch:
         outcome = outcome_of(choice, described[-1])
         if key in told.outcomes and told.outcomes[key] == outcome:
             described[-1]["is_review"] = True
-        told.outcomes[key] = outcome
+        told.outcomes[key], told.times[key] = outcome, self._time
         return described
 
     def _repeated(self, told: _Told, key: str, choice: Any) -> list[dict[str, Any]]:
-        return [each | {"again": True} for each in describe_decision(told.agent, key, choice, self.packer)]
+        described = describe_decision(told.agent, key, choice, self.packer)
+        return [each | {"first_told": told.times[key]} for each in described]

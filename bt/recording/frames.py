@@ -78,7 +78,7 @@ class FrameMaker:
             facts |= self._stance_changes(rows[:, STANCE])
         facts["paths"] = self._paths(rows, numbers)
         facts |= self._cast.changes()
-        facts["decisions"] = self.choices.news(self._cast.agents, self._count, repeats_decisions)
+        facts["decisions"] = self.choices.news(self._cast.agents, world.time, self._count, repeats_decisions)
         if self._cast.wary and (awareness := describe_awareness(self._cast.wary)):
             facts["awareness"] = awareness
         shared = {

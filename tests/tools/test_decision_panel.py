@@ -76,33 +76,42 @@ def worked_out(page):
     return eval(sum_.replace("\u00d7", "*").replace("\u00f7", "/")), float(score)
 
 
-def odd_query(rng):
+def odd_query(rng, axes):
     """Any mix of sizes, filters, preferences, curves and picks, on values that are hard to store."""
     offset, unit = rng.choice([0, 1e6]), rng.choice([1e-3, 1, 1e4])
     odd = [
         lambda points, *_: 1e9 + points[:, 0],
         lambda points, *_: -1e-9 * abs(points[:, 1]),
         lambda points, *_: np.select([points[:, 0] > 5, points[:, 1] > 6], [math.inf, -math.inf], 7),
-        lambda points, *_: offset + unit * np.sin(points @ [9, 1]),
+        lambda points, *_: offset + unit * np.sin(points[:, :2] @ [9, 1]),
     ]
     tests = []
     for _ in range(rng.integers(5)):
-        choices = [eqs.Distance("self"), eqs.Distance((900, 1)), eqs.PathLength("self"), eqs.LineOfSight("self")]
+        choices = [
+            eqs.Distance("self"),
+            eqs.Distance((900, 1, 4)[:axes]),
+            eqs.PathLength("self"),
+            eqs.LineOfSight("self"),
+        ]
         test = [*choices, *map(eqs.Custom, odd)][rng.integers(8)]
         test = test.within(rng.choice([-math.inf, 1]), rng.choice([3, math.inf])) if rng.random() < 0.3 else test
         how = {"curve": str(rng.choice(["linear", "linear", "square"])), "bounds": [None, (1, 4)][rng.integers(2)]}
         preferences = [test.prefer_low(**how), test.prefer_high(3, **how), test.prefer_near(2.5, **how), test.within()]
         tests.append(preferences[rng.integers(4)])
     pick = [eqs.Best(), eqs.RandomBest(0.25), eqs.WeightedRandom(2), eqs.Top(3)][rng.integers(4)]
-    return eqs.Query(eqs.Grid(radius=3, spacing=rng.choice([0.7, 1])), *tests, pick=pick), pick
+    return eqs.Query(eqs.Grid(radius=3, all_floors=True, spacing=rng.choice([0.7, 1])), *tests, pick=pick), pick
 
 
-def test_every_number_of_a_packed_query_is_right_to_the_digits_shown(after):
+@pytest.mark.parametrize(("axes", "count"), [(2, 80), (3, 20)])
+def test_every_number_of_a_packed_query_is_right_to_the_digits_shown(axes, count, after):
     level = eqs.Level((0, 0, 9, 9), [shapely.box(4, 2, 5, 6)])
+    level = level if axes == 2 else eqs.Level.stack({0: level, 4: level}).with_link("up", (1, 1, 0), (1, 1, 4))
     rng, world = np.random.default_rng(1), bt.World(level, query_budget=math.inf)
-    asked = [odd_query(rng) for _ in range(80)]
+    asked = [odd_query(rng, axes) for _ in range(count)]
     for query, _ in asked:
-        world.spawn(lambda query=query: bt.RunQuery(query, into="spot", retry_after=9), rng.uniform(0, 3.9, 2))
+        world.spawn(
+            lambda query=query: bt.RunQuery(query, into="spot", retry_after=9), (*rng.uniform(0, 3.9, 2), 0)[:axes]
+        )
     page = after(world)
     read = """async (ids) => JSON.stringify(
         await Promise.all(ids.map((id) => inspector.recording.decision(id, "spot", 1))),

@@ -54,3 +54,17 @@ def test_a_decision_can_be_sent_by_itself(page):
     result = NEAR.run(None, {"self": (7, 7)})
     shown = page.evaluate("bytes => loneDecision(new Uint8Array(bytes).buffer)", list(decision_message(result)))
     assert ([each["score"] for each in shown["options"]], shown["chosen"]) == ([0, 1], 1)
+
+
+def test_a_frame_in_full_makes_up_for_a_message_that_was_lost(page):
+    world = bt.World()
+    agent = world.spawn(lambda: bt.Wait(9))
+    feed, agent.decisions["plan"] = Feed(world, agent), "wait"
+    send(page, feed.frame())
+    world.step(0.5)
+    agent.decisions["plan"] = "flee"
+    feed.frame()
+    world.step(0.5)
+    send(page, feed.frame(in_full=True))
+    shown = page.evaluate("fed.decision(0, 'plan', 1)")
+    assert (shown["reason"], shown["time"]) == ("flee", 0.5)

@@ -49,7 +49,7 @@ function nextFrame(before, facts, numbers) {
     squads: facts.squads ?? [],
     awareness: facts.awareness ?? {},
     paths: updated(before.paths, paths),
-    decisions: withNumbers(facts.decisions, numbers.subarray(at)).map((each) => ({ ...each, time: facts.time })),
+    decisions: withNumbers(facts.decisions, numbers.subarray(at)).map((each) => ({ ...each, time: each.stored.first_told ?? facts.time })),
   };
 }
 

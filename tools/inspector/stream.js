@@ -34,13 +34,19 @@ class StreamedRecording extends Recording {
 
   add(frame, facts) {
     if (frame.time < this.times.at(-1)) this.clear();
-    frame.decisions = frame.decisions.filter(({ stored }) => !(stored.again && this.decisionFrames(stored.agent).has(stored.key)));
+    frame.decisions = frame.decisions.filter(({ stored }) => !this.hasAlready(stored));
     // A paused game may send any number of frames of one moment.
     const earlier = frame.time === this.times.at(-1) ? (this.times.pop(), this.frames.pop().decisions) : [];
     this.note(frame, facts);
     frame.decisions = latestOfEach([...earlier, ...frame.decisions]);
     this.frames.push(frame);
     this.times.push(frame.time);
+  }
+
+  /** A frame in full repeats the decisions that stand, for a page that may have missed them. */
+  hasAlready({ agent, key, first_told: time }) {
+    const frame = time === undefined ? null : this.frames[this.decisionFrames(agent).get(key)?.at(-1)];
+    return frame?.decisions.some((each) => each.stored.agent === agent && each.stored.key === key && each.time === time);
   }
 
   /** Keep the index as page.py would have made it. A list that changes is a new one. */
