@@ -34,6 +34,8 @@ def outcome_of(choice: Any, stored: dict[str, Any]) -> Any:
     """Equal for two decisions that chose the same."""
     if isinstance(choice, Result):
         return scoring_of(choice).item(stored["picked"][0]) if stored["picked"] else None
+    if not stored["options"]:
+        return stored["reason"]
     return None if stored["chosen"] is None else stored["options"][stored["chosen"]][0]
 
 

@@ -158,8 +158,8 @@ def test_a_test_says_what_it_aims_for_and_the_shares_add_up(after):
     assert "risk, which prefers near 0.12, cost it most: 0.500, with 0.04 against 0.12." in look_at(page, "(2, 0)")
     assert page.inner_text("#working") == "score = 0.250 + 0.194 = 0.444"
     assert page.locator("#terms small").all_text_contents() == [
-        "prefers near 0.12, adds up to 0.75",
-        "must be 0 to 9, prefers low, adds up to 0.25",
+        "prefers near 0.12, adds at most 0.75",
+        "must be 0 to 9, prefers low, adds at most 0.25",
     ]
 
 
@@ -310,5 +310,5 @@ def test_the_storytellers_line_is_shown_whole(after):
         game.step()
     page = after(game.world, 0)
     page.select_option("#agent", str(game.world.board["magpie"].id))
-    assert cells(settled(page), "options")[1][0] == f"★ {speech.text}"
+    assert settled(page).inner_text("#reason").startswith(f'speech: "{speech.text}"')
     assert f'text="{speech.text}"' in page.text_content("#board")

@@ -72,7 +72,7 @@ function aimText([mode, target]) {
 
 function scalingText([, , bounds, curve], share) {
   const parts = [bounds && `between ${bounds.map((each) => digits(each, 6)).join(" and ")}`, curve && `${curve} curve`];
-  return [...parts.filter(Boolean), `adds up to ${digits(share, 3)}`].join(", ");
+  return [...parts.filter(Boolean), `adds at most ${digits(share, 3)}`].join(", ");
 }
 
 /** As eqs.RandomBest and eqs.WeightedRandom draw. */

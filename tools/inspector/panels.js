@@ -125,7 +125,7 @@ function showDetail(decision, index) {
     const share = term?.contribution ?? null;
     return (term ? valueText(term) : "") + (share === null ? "" : ` (${share < 0 ? "" : "+"}${scoreText(share)})`);
   };
-  const noteOf = ({ note }) => element("small", { className: note.length > LONGEST_INLINE_NOTE ? "long" : "" }, note);
+  const noteOf = ({ note }) => element("small", { className: decision.removed || note.length > LONGEST_INLINE_NOTE ? "long" : "" }, note);
   const rowOf = (term) => {
     const rival = other?.terms.find(({ name }) => name === term.name);
     const line = row("td", term.name, cell(term), ...(other ? [cell(rival)] : []));

@@ -10,7 +10,7 @@ import numpy as np
 from ....common.checks import finite, number
 from ....common.errors import OutwitError, unknown
 from ....common.files import FilePath
-from ....eqs import Decision, Option
+from ....eqs import Decision
 from . import memory
 from .advice import Advice, Stance, Turn, consider
 from .lines import Lines, Phrasebook
@@ -181,7 +181,7 @@ class Commentator:
         decisions = [] if decision is None else [decision]
         if speech is not None:
             self._voice.unheard.append(speech)
-            said = Decision("speech", (Option(speech.text, 1.0),), 0, f"this {speech.kind} sounds {speech.tone}")
+            said = Decision("speech", (), None, f'"{speech.text}" ({speech.kind}, {speech.tone})')
             decisions += self._judge_mood(), said
         # Even with no remark left to make, or it would search its lines again on every tick.
         if speech is not None or purpose == "remark":
