@@ -23,7 +23,7 @@ bench: .venv/bench .venv/kernels .venv-peer/ready .venv-release/outwit
 	$(BIN)/python benchmarks/against_release.py .venv-release
 
 experiments: .venv/dev .venv/kernels
-	for name in prediction difficulty midway dial defence fair search companion pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in prediction difficulty midway dial defence fair crypt_habits search companion pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 import guards
+import learning
 import pytest
 import thief
 from guards import TILE
@@ -175,5 +176,15 @@ def test_a_scripted_thief_wins_an_easy_game():
     assert thief.play("easy", seed=0).ending == WON
 
 
+def test_guards_who_have_learned_the_thiefs_first_gem_catch_it_there():
+    habits, route = learning.blank_habits(), thief.Thief(Heist(), seed=1, habit=3).route
+    for _ in range(5):
+        habits.learn(route, learning.START)
+    heist = thief.rob(learning.expect(Heist(seed=1), habits), seed=1, habit=3)
+    assert (heist.ending, heist.taken) == (CAUGHT, [])
+    assert route[0] in [guard.board["post"] for guard in heist.world.agents]
+
+
 def test_the_ai_is_short():
+    assert len(Path(learning.__file__).read_text().splitlines()) < 40
     assert len(Path(guards.__file__).read_text().splitlines()) < 120
