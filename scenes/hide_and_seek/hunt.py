@@ -14,7 +14,8 @@ from .arena import Arena
 DIAL = models.ModelInfo(outputs=("capture",), gamma={"capture": 0.9}, interval=0.3)
 """The same difficulties as the value functions have, for an enemy whose file names none."""
 _EASIEST = 0.002
-_DIAL_CURVE = 1.0
+# With this, medium gives up about as many more items than hard as it does fewer than easy.
+_DIAL_CURVE = 0.7
 _PLACES_PER_RING = 10
 
 

@@ -74,3 +74,71 @@ def test_steps_longer_than_the_interval_do_not_shrink_time():
     for _ in range(3):
         world.step(1)
     assert sampler.dataset(ended=True).samples[:, 0].tolist() == [8] * 4 + [7] * 4 + [6] * 4
+
+
+def test_a_feature_of_a_target_not_yet_seen_has_its_other_value_in_samples_and_in_queries(tmp_path):
+    world = bt.World()
+    player = world.add("player", at=(960, 0))
+    guard = world.spawn(lambda: bt.Wait(99), senses=bt.Senses(sight=100))
+    feature = eqs.Distance(bt.LastKnown("player")).otherwise(640)
+    sampler = bt.Sampler(
+        guard, {"gap": feature, "wall": eqs.Distance("self").at(eqs.Tagged("x")).otherwise(32)}, "win", unit=32
+    )
+    sampler.sample()
+    player.position = (64, 0)
+    guard.look_for(player)
+    sampler.sample()
+    dataset = sampler.dataset(ended=True)
+    assert dataset.samples.tolist() == [[20, 1], [2, 1]]
+
+    info = models.ModelInfo(dataset.features, ("y",), measures=dataset.measures)
+    score = eqs.ModelScore(linear_model(tmp_path / "m.onnx", [[1], [100]], info), unit=10).prefer_high()
+    other = world.spawn(lambda: bt.RunQuery(eqs.Query(eqs.Points([(34, 0)]), score), into="spot"), at=(0, 500))
+    world.step(0.1)
+    assert other.results["spot"].explain().choice.terms[0].value == 120
+    assert (
+        world.freeze_query(eqs.Query(eqs.Points([(34, 0)]), score), guard)(None).explain().choice.terms[0].value == 103
+    )
+
+
+def test_without_such_a_value_a_query_falls_back_and_an_episode_is_cut_off(tmp_path):
+    _, agent = walker(clue=None)
+    sampler = bt.Sampler(agent, {"gap": eqs.Distance("clue")}, "win")
+    for clue in (None, (1, 0), (2, 0), None, (3, 0)):
+        agent.board["clue"] = clue
+        sampler.sample()
+        sampler.count("win")
+    dataset = sampler.dataset(ended=True)
+    found = [(each.features.tolist(), each.events.tolist(), each.ended) for each in dataset.episodes]
+    assert found == [([[1], [2]], [[1], [1]], False), ([[3]], [[1]], True)]
+
+    info = models.ModelInfo(dataset.features, ("y",), measures=dataset.measures)
+    score = eqs.ModelScore(linear_model(tmp_path / "m.onnx", [[1]], info)).prefer_high()
+    query = eqs.Query(eqs.Points([(1, 1), (2, 2)]), score, fallback=eqs.Query(eqs.Points([(7, 7)])))
+    assert [query.run(None, {"clue": clue}).best for clue in ((0, 0), None)] == [(2, 2), (7, 7)]
+
+
+def test_one_sampler_gives_an_episode_for_each_member_of_a_squad():
+    world = bt.World()
+    stays, falls, leaves, joins = (world.spawn(lambda: bt.Wait(99), at=(x, 0)) for x in (1, 2, 3, 4))
+    world.add_system(squad := bt.Squad("guards", [stays, falls, leaves]))
+    world.add_system(sampler := bt.Sampler(squad, {"x": eqs.Distance((0, 0))}, ["win", "hurt"], interval=1))
+    world.step(1)
+    world.despawn(falls)
+    sampler.count("hurt", 5, who=falls)
+    squad.leave(leaves)
+    squad.join(joins)
+    world.step(1)
+    sampler.count("win")
+    for ended in (True, False):
+        found = [(each.features.tolist(), each.events.tolist(), each.ended) for each in sampler.dataset(ended).episodes]
+        assert found == [
+            ([[1], [1]], [[0, 0], [1, 0]], ended),
+            ([[2]], [[0, 5]], True),
+            ([[3]], [[0, 0]], False),
+            ([[4]], [[1, 0]], ended),
+        ]
+    with pytest.raises(OutwitError, match="is not among those"):
+        sampler.count("win", who=leaves)
+    with pytest.raises(OutwitError, match="follows an entity, several"):
+        bt.Sampler("guards", {}, "win")

@@ -344,3 +344,43 @@ def test_bad_settings_are_refused_and_leave_the_world_as_it_was(settings, messag
 def test_bad_calls_are_refused(call, message):
     with pytest.raises(OutwitError, match=message):
         call(believing(OPEN)[1])
+
+
+def test_a_goal_that_is_found_visited_tells_which_way_the_target_went():
+    left, right, far = (2.5, 5.5), (17.5, 5.5), (10.5, 0.5)
+    for visited, share in ((True, 0.5 * 0.03 / (0.5 + 0.5 * 0.03)), (False, 0.5 / (0.5 + 0.5 * 0.03))):
+        world, belief = believing(OPEN, doubt=0)
+        belief.set_goals([left, right, far], [1, 1, 0], wander=0, once=True, pause=100)
+        belief.saw((10, 5.5))
+        run(world, 6)
+        belief.checked(left, visited)
+        belief.checked(left, visited)
+        assert on_the_right(belief) == pytest.approx(share, abs=0.01)
+    with pytest.raises(OutwitError, match="has no goal at"):
+        belief.checked((1, 1), True)
+
+
+def test_no_one_makes_for_an_item_that_is_known_to_be_gone():
+    _, belief = believing(OPEN)
+    belief.set_goals([(2, 5), (18, 5)], wander=0, once=True)
+    belief.saw((10, 5))
+    belief.checked((2, 5), visited=True)
+    assert belief.goal_chances() == pytest.approx([0, 1])
+
+
+@pytest.mark.parametrize(
+    ("level", "watcher_at", "shy", "gets_there"),
+    [(OPEN, (12, 5), 0, True), (OPEN, (12, 5), 9, False), (OPEN, (0.5, 5), 7, True), (HALVES, (12, 5), 9, True)],
+)
+def test_a_shy_target_runs_only_from_a_watcher_that_it_has_ahead_and_in_sight(level, watcher_at, shy, gets_there):
+    world, belief = believing(level, shy=shy, trip=3, stay=0.1, doubt=0, guesses=300)
+    belief.set_goals([(8.5, 5.5)], wander=0, pause=100)
+    belief.saw((2.5, 5.5))
+    run(world, 0.5)
+    belief.watchers = world.spawn(idle, watcher_at, senses=bt.Senses(sight=0))
+    run(world, 1)
+    fork = world.fork()
+    for each in (world, fork):
+        run(each, 2.5)
+    assert belief.chance_near((8.5, 5.5), 1) == pytest.approx(float(gets_there), abs=0.1)
+    assert (fork.board["belief"].snapshot().values == belief.snapshot().values).all()
