@@ -141,7 +141,8 @@ class Habits:
     def _from(cls, stored: Mapping[str, Any], path: FilePath) -> Self:
         try:
             given = {each.name: stored[each.name.lstrip("_")] for each in fields(cls)}
-            return cls(**given | {"near": math.inf if given["near"] is None else given["near"]})
+            given["near"] = math.inf if given["near"] is None else given["near"]
+            return cls(**given)
         except (KeyError, TypeError, ValueError, OutwitError) as error:
             cause = f"It lacks {error}." if isinstance(error, KeyError) else error
             raise OutwitError(f"{path} is damaged: {cause} Correct it, or delete it to start afresh.") from None

@@ -1,5 +1,7 @@
 """Habits in torch. Nothing that runs a game may import this file."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -10,7 +12,7 @@ _SHRINK, _USUAL_PULL, _PULL_SHRINK = 0.03, 3.0, 0.5
 _CLOSED = -1e9
 
 
-def fitted(gaps: Floats, rows: Floats, chosen: Floats, was_open: Floats, worth: Floats) -> Floats:
+def fitted(gaps: Floats, rows: Any, chosen: Floats, was_open: Floats, worth: Floats) -> Floats:
     """A conditional logit: the logarithm of a weight is a learned number, less a learned pull times the distance.
 
     Args:

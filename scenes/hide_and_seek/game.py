@@ -33,7 +33,8 @@ class HideAndSeek:
         self.is_human = settings.player == "human"
 
         # A step here is several frames of a real game, and the budget is meant for one.
-        world = self.world = bt.World(ground.level, seed, **{"query_budget": math.inf} if settings.is_hunt else {})
+        budget: dict[str, Any] = {"query_budget": math.inf} if settings.is_hunt else {}
+        world = self.world = bt.World(ground.level, seed, **budget)
         world.board["difficulty"] = difficulty
         self._items = {at: world.add(at=at, tags=["item"]) for at in ground.items}
         player_at, enemy_at = ground.spawns(world.rng)

@@ -68,10 +68,32 @@ def test_with_no_games_learned_it_plays_as_the_written_enemy():
     assert play(1).games == play(1, patrol="intercept").games
 
 
-def test_known_habits_hold_the_score_down_and_the_dial_lets_it_up(knowing):
-    hard = play(8, model=knowing)
-    assert hard.mean().mean < play(8, patrol="intercept").mean().mean
-    assert hard.mean().mean < play(8, model=knowing, difficulty="easy").mean().mean
+def test_known_habits_put_the_belief_nearer_the_player(knowing):
+    def chance_on_the_player(seed, **settings):
+        game = hide_and_seek.make(seed, DARK | {"loyalty": 1} | settings)
+        game.enemy.enabled, game.enemy.position = False, (-99, -99)
+        for _ in range(80):
+            game.step()
+        return game.world.board["belief"].chance_near(game.player, 6)
+
+    learned, written = (
+        sum(chance_on_the_player(seed, model=knowing, patrol=patrol) for seed in range(6))
+        for patrol in ("model", "intercept")
+    )
+    assert learned > 1.5 * written
+
+
+def test_the_dial_lets_the_enemy_take_worse_trips_from_its_next_choice_on(knowing):
+    game = hide_and_seek.make(0, DARK | {"player": "idle", "model": knowing, "light": 0.1})
+    shortfalls = {}
+    for level in ("hard", "easy", 0.12):
+        game.world.board["difficulty"], results = level, {game.enemy.results.get("goal"): 0}
+        while len(results) < 7:
+            game.step()
+            result = game.enemy.results["goal"]
+            results.setdefault(result, 1 - result.explain().choice.score)
+        shortfalls[level] = max(results.values())
+    assert shortfalls["hard"] == 0 < shortfalls[0.12] < 0.5 < shortfalls["easy"]
 
 
 def test_a_memory_takes_in_each_game_in_order(tmp_path):
