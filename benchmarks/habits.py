@@ -21,7 +21,7 @@ from outwit import tools
 
 SCENE = "hide-and-seek"
 DARK = {"knowledge": "blind", "light": 6, "player": "router"}
-PAIRS = [{"ground": ("pillars", "rooms")[k % 2], "layout": 700 + k, "habit": 900 + k} for k in range(12)]
+PAIRS = [{"ground": ("pillars", "rooms")[k % 2], "layout": 800 + k, "habit": 500 + k} for k in range(12)]
 WITHOUT_HABITS = ("regular", "drifter", "expert", "kiter", "novice", "drifter")
 WRITTEN = "intercept"
 _LESSONS, _RELEARNING, _TRIALS = 31_000, 32_000, 33_000

@@ -27,8 +27,9 @@ _SWEEPS = 25
 _WHIM = 0.05
 # At each choice, what is kept of the losses so far. After 34 choices they count half.
 _KEPT = 0.98
-# The others must make up this much log-loss before they are trusted as far as the plain guess.
-_HEAD_START = 4.0
+# The others must make up this much log-loss, and so much more for each choice, to be trusted as far as the plain guess.
+# A game is tuned with that one, so to predict only a little better is no reason to leave it.
+_HEAD_START, _MARGIN = 2.0, 0.2
 _LEAST_LOG = -600.0
 
 
@@ -92,7 +93,9 @@ def surprise(odds: Floats, choice: Choice) -> Any:
 
 def judged(losses: Sequence[float], odds: Floats, choice: Choice) -> tuple[float, ...]:
     """The running losses after a choice, which the predictors must not have learned from yet."""
-    return tuple((_KEPT * np.array(losses) + surprise(odds, choice)).tolist())
+    later = _KEPT * np.array(losses) + surprise(odds, choice)
+    later[PLAIN] -= _MARGIN
+    return tuple(later.tolist())
 
 
 def trust(losses: Sequence[float], is_trained: bool) -> Floats:
