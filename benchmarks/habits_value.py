@@ -1,6 +1,6 @@
 """Does a value function add to the habits?
 
-    python benchmarks/habits_value.py [TRAINING GAMES] [TRIAL GAMES]
+    python benchmarks/habits_value.py [TRAINING GAMES] [TRIAL GAMES] [JOBS]
 
 The enemy has learned each router's habits, and explores among its trips. A sampler notes each trip by features of the
 belief, and one model learns, for all levels, how many items the player will still take. On other levels, that
@@ -11,6 +11,7 @@ import functools
 import statistics
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -42,12 +43,13 @@ FEATURES = {
     "to_item": eqs.Distance("items").otherwise(30),
     "to_wall": eqs.Clearance(),
 }
-_EXPLORING, _GAMMA = 0.3, 0.85
+WAYS = "habits and the written query", "habits, the written query and the value", "habits and the value alone"
+_EXPLORING, _GAMMA = 0.5, 0.85
 
 
 def with_habits(settings: dict[str, Any], folder: str) -> dict[str, Any]:
     memory = Path(folder, f"{settings['layout']}.json")
-    tools.simulate(SCENE, 30, settings["layout"], settings | {"memory": memory})
+    tools.simulate(SCENE, 25, settings["layout"], settings | {"memory": memory})
     return settings | {"model": memory}
 
 
@@ -65,32 +67,28 @@ def record(seed: int, settings: dict[str, Any]) -> models.Dataset:
     return sampler.dataset(ended=game.has_ended)
 
 
-def score(seed: int, settings: dict[str, Any], query: eqs.Query) -> int:
-    game = hide_and_seek.make(seed, settings)
+def score(seed: int, settings: dict[str, Any], way: str, model: Path) -> float:
+    game, plain = hide_and_seek.make(seed, settings), hunt.patrol_query("model", TACTICS, 1.0)
+    (far_enough, cut_off), value = plain.tests, eqs.ModelScore(model).prefer_low()
+    tests = dict(zip(WAYS, ([cut_off], [cut_off, value], [value]), strict=True))[way]
+    query = eqs.Query(plain.generator, far_enough, *tests, pick=plain.pick)
     game.world.replace_tree(game.enemy, functools.partial(hunt.tree, query, "blind", hunt.DIAL, TACTICS, 1.0))
     return play_out(game)["score"]
 
 
-def main(training_games: int = 120, trial_games: int = 50) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        levels = [with_habits(each, folder) for each in TRAINING]
-        seeds = enumerate(game_seeds(0, training_games * len(levels)))
-        dataset = models.Dataset.join(record(seed, levels[k % len(levels)]) for k, seed in seeds)
+def main(training_games: int = 100, trial_games: int = 50, jobs: int = 2) -> None:
+    with ProcessPoolExecutor(jobs) as pool, tempfile.TemporaryDirectory() as folder:
+        taught = functools.partial(with_habits, folder=folder)
+        levels = list(pool.map(taught, TRAINING)) * training_games
+        dataset = models.Dataset.join(pool.map(record, game_seeds(0, len(levels)), levels))
         trained = models.train(dataset, models.Training(gamma=_GAMMA, weight_decay=1))
         report(f"R2 of the items to come, from {len(dataset):,} trips", f"{trained.checks['pickup'].r2:.2f}")
-        value = eqs.ModelScore(trained.export(Path(folder, "value.onnx"))).prefer_low()
-        plain = hunt.patrol_query("model", TACTICS, 1.0)
-        queries = {
-            "habits": plain,
-            "habits, the written query and the value": eqs.Query(plain.generator, *plain.tests, value),
-            "habits and the value alone": eqs.Query(plain.generator, plain.tests[0], value),
-        }
-        levels, base = [with_habits(each, folder) for each in TRIAL], []
-        trials = [(seed, each) for each in levels for seed in game_seeds(100 + each["layout"], trial_games)]
-        for name, query in queries.items():
-            scores: list[float] = [score(seed, each, query) for seed, each in trials]
+        model = trained.export(Path(folder, "value.onnx"))
+        levels, base = list(pool.map(taught, TRIAL)) * trial_games, []
+        for way in WAYS:
+            scores = list(pool.map(functools.partial(score, way=way, model=model), game_seeds(1, len(levels)), levels))
             base = base or scores
-            report(name, f"{statistics.fmean(scores):.2f} items, {lead(base, scores):.1%} fewer")
+            report(way, f"{statistics.fmean(scores):.2f} items, {lead(base, scores):.1%} fewer")
 
 
 if __name__ == "__main__":
