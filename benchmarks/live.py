@@ -1,7 +1,10 @@
-"""What does the workbench add to a step of 500 agents? About two minutes; needs Chromium.
+"""What does the workbench add to a step of 500 agents? About a minute; needs Chromium.
 
-It counts the processor time of the whole process, so the server's thread is in it and the browser is not. The watched
-world and an unwatched twin take turns.
+It counts the processor time of the whole process, so the server's thread is in it and the browser is not. Two equal
+worlds take turns of a tenth of a game second, and each is the watched one for half of them. There are two figures:
+
+- all the time outside the world's own systems, which misses none of the rarer jobs, such as a full frame;
+- the median of whole turns, which also sees the systems slowed by cold caches, but is noisier.
 """
 
 import shutil
@@ -9,57 +12,72 @@ import statistics
 import time
 from collections.abc import Callable
 
+import numpy as np
 from crowd import FRAME, outwit_crowd
-from measuring import report
+from measuring import report, time_system
 from playwright.sync_api import sync_playwright
 
 from outwit import bt, tools
 
-STEPS, ROUNDS = 300, 7
-"""A round is five seconds, with one of the full frames that come that often."""
-TURN = 6
+STEPS, TURNS = 6, 50
 
 
-def seconds_of(world: bt.World) -> float:
-    start = time.process_time()
-    for _ in range(TURN):
-        world.step(FRAME)
-    # The server's thread sends what is left, which is then charged to the turn that caused it.
-    time.sleep(0.002)
-    return time.process_time() - start
+class Crowd:
+    def __init__(self) -> None:
+        self.world = outwit_crowd()
+        self._inside = [time_system(self.world, name) for name in self.world.systems]
+
+    def turn(self) -> tuple[float, float]:
+        """Its seconds in all, and outside the systems."""
+        for each in self._inside:
+            each.clear()
+        start = time.process_time()
+        for _ in range(STEPS):
+            self.world.step(FRAME)
+        # The server's thread sends what is left, which is then charged to the turn that caused it.
+        time.sleep(0.002)
+        seconds = time.process_time() - start
+        return seconds, seconds - sum(map(sum, self._inside))
 
 
-def overhead(plain: bt.World, watched: bt.World) -> float:
-    shares = []
-    for _ in range(ROUNDS):
-        spent = {plain: 0.0, watched: 0.0}
-        for turn in range(STEPS // TURN):
-            for world in (plain, watched)[:: 1 if turn % 2 else -1]:
-                spent[world] += seconds_of(world)
-        shares.append(spent[watched] / spent[plain] - 1)
-    return statistics.median(shares)
+def measure(what: str, limit: float, crowds: list[Crowd], watch: Callable[[bt.World], None]) -> None:
+    outside, medians = [], []
+    for plain, watched in (crowds, crowds[::-1]):
+        watch(watched.world)
+        turns = [{each: each.turn() for each in crowds[:: 1 if i % 2 else -1]} for i in range(TURNS)]
+        without, with_it = (np.array([turn[each] for turn in turns]) for each in (plain, watched))
+        outside.append((with_it[:, 1].sum() - without[:, 1].sum()) / without[:, 0].sum())
+        medians.append(np.median(with_it[:, 0] / without[:, 0]))
+    shares = statistics.fmean(outside), statistics.geometric_mean(medians) - 1
+    report(
+        what, "{:+.2%} outside the systems, {:+.1%} in whole turns".format(*shares), f"{limit:.0%}", max(shares) < limit
+    )
 
 
 def main() -> None:
-    plain, watched = outwit_crowd(), outwit_crowd()
+    crowds = [Crowd(), Crowd()]
 
-    def step_until(condition: Callable[[], object]) -> None:
+    def play_until(condition: Callable[[], object]) -> None:
         while not condition():
-            plain.step(FRAME), watched.step(FRAME)
+            for each in crowds:
+                each.turn()
 
-    report("two unwatched worlds, for the noise", f"{overhead(plain, watched):+.1%}")
-    with tools.live(watched) as bench, sync_playwright() as playwright:
-        share = overhead(plain, watched)
-        report("a workbench on 500 agents at 60 Hz, with no page open", f"{share:+.1%}", "1%", share < 0.01)
+    with tools.live(crowds[0].world) as bench, sync_playwright() as playwright:
+        measure("a workbench on 500 agents at 60 Hz, with no page open", 0.01, crowds, bench.watch)
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(bench.url)
-        for view, ready in (("watch", "#options td"), ("tune", ".test")):
-            step_until(lambda: page.is_enabled("#hold"))
+        play_until(lambda: page.is_enabled("#hold"))
+
+        def watch(world: bt.World) -> None:
+            bench.watch(world)
+            since = world.time
+            play_until(lambda: page.evaluate("inspector.decision?.time ?? 0") > since)
+
+        for view in ("watch", "tune"):
             page.click(f"#views [value={view}]")
-            step_until(lambda ready=ready: page.locator(ready).count())
-            share = overhead(plain, watched)
-            report(f"  with a page open on {view.title()}", f"{share:+.1%}", "10%", share < 0.1)
-    assert (plain.positions_of(plain.agents) == watched.positions_of(watched.agents)).all()
+            measure(f"  with a page open on {view.title()}", 0.1, crowds, watch)
+    first, second = (each.world.positions_of(each.world.agents) for each in crowds)
+    assert (first == second).all()
 
 
 if __name__ == "__main__":
