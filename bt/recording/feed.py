@@ -35,4 +35,5 @@ class Feed:
 def decision_message(choice: Explainable) -> bytes:
     """A decision that is no part of the game, such as that of a query which is only tried."""
     packer = QueryPacker()
-    return b"".join(Frame({"decisions": describe_decision(None, "tried", choice, packer)}, packer.take()).parts())
+    decisions = describe_decision(None, "tried", choice, packer)
+    return b"".join(Frame({"decisions": decisions}, packer.take()).parts())
