@@ -1,7 +1,7 @@
-"""What does the workbench add to a step of 500 agents? About a minute; needs Chromium.
+"""What does the workbench add to a step of 500 agents? About two minutes; needs Chromium.
 
 It counts the processor time of the whole process, so the server's thread is in it and the browser is not. Two equal
-worlds take turns of a tenth of a game second, and each is the watched one for half of them. There are two figures:
+worlds take turns of a fifth of a game second, and each is the watched one for half of them. There are two figures:
 
 - all the time outside the world's own systems, which misses none of the rarer jobs, such as a full frame;
 - the median of whole turns, which also sees the systems slowed by cold caches, but is noisier.
@@ -19,7 +19,8 @@ from playwright.sync_api import sync_playwright
 
 from outwit import bt, tools
 
-STEPS, TURNS = 6, 50
+STEPS, TURNS = 12, 50
+"""A turn holds one of the page's frames."""
 
 
 class Crowd:
