@@ -23,7 +23,7 @@ def _nothing() -> None:
 class _Told:
     """What the frames have said of one agent."""
 
-    __slots__ = ("agent", "decisions", "outcomes", "overwritten", "results", "times")
+    __slots__ = ("agent", "decisions", "outcomes", "overwritten", "results")
 
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
@@ -31,8 +31,8 @@ class _Told:
         """Results that lived on until the next frame would pile up, and set off garbage collections in the game."""
         self.decisions: dict[str, Any] = {}
         self.overwritten: dict[tuple[str, str], Result] = {}
-        self.outcomes: dict[str, Any] = {}
-        self.times: dict[str, float] = {}
+        self.outcomes: dict[str, tuple[Any, float]] = {}
+        """What each chose, and when it was told."""
 
 
 class ChoiceWatch:
@@ -94,11 +94,11 @@ class ChoiceWatch:
     def _new(self, told: _Told, key: str, choice: Any) -> list[dict[str, Any]]:
         described = describe_decision(told.agent, key, choice, self.packer)
         outcome = outcome_of(choice, described[-1])
-        if key in told.outcomes and told.outcomes[key] == outcome:
+        if key in told.outcomes and told.outcomes[key][0] == outcome:
             described[-1]["is_review"] = True
-        told.outcomes[key], told.times[key] = outcome, self._time
+        told.outcomes[key] = outcome, self._time
         return described
 
     def _repeated(self, told: _Told, key: str, choice: Any) -> list[dict[str, Any]]:
         described = describe_decision(told.agent, key, choice, self.packer)
-        return [each | {"first_told": told.times[key]} for each in described]
+        return [each | {"first_told": told.outcomes[key][1]} for each in described]

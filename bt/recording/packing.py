@@ -55,12 +55,13 @@ def pack(plan: Floats, given: Floats, work: Floats, out: Any, floats: Any, patte
         for i in range(count):
             offsets[_place(axes * i + axis)] = points[_place(axes * i + axis)] - first
     differences = abs(len(points) - (pattern[1] - pattern[0]))
+    latest = floats[pattern[0] : pattern[1]]
     for i in range(0 if differences else len(points)):
-        differences += offsets[i] != floats[_place(pattern[0] + i)]
+        differences += offsets[i] != latest[i]
     if differences or not count:
         pattern[0], pattern[1], at = at // 4, at // 4 + len(points), at + 4 * len(points)
     else:
-        offsets, floats[first_word + AXES] = floats[pattern[0] : pattern[1]], -axes
+        offsets, floats[first_word + AXES] = latest, -axes
     # The first point, as a sum of two floats.
     for axis in range(axes if count else 0):
         at = _put_float(points[axis] - np.float32(points[axis]), out, _put_float(points[axis], out, at))
@@ -77,10 +78,11 @@ def pack(plan: Floats, given: Floats, work: Floats, out: Any, floats: Any, patte
         rules, size = plan[test], int(sizes[_SIZES_PER_TEST * test + _MEASURED])
         start = _start_of_group(size, sizes)
         measured = everyone if start < 0 else rest[start : start + size]
-        guesses[:size] = math.nan
         if sizes[_SIZES_PER_TEST * test + _HAS_START]:
             at = _guess_lengths(rest[read : read + axes], points, offsets, measured, guesses, out, at) if size else at
             read += axes
+        else:
+            guesses[:size] = math.nan
         gives_scores = rules[_MODE] >= 0 and not rules[_IS_CURVED]
         at = _put_column(rest[read : read + size], guesses, math.inf, _VALUE_SLACK, not gives_scores, out, at)
         read += size
@@ -152,11 +154,16 @@ def _keep_survivors(values: Floats, measured: Floats, alive: Floats) -> None:
 @step
 def _put_column(values: Floats, guesses: Floats, slack: float, share: float, may_round: bool, out: Any, at: int) -> int:
     """Unless they may be rounded, `guesses` end up as the values that will be read."""
+    # This loop has no branch, so it takes several numbers at a time, and most columns need no other.
+    right = 0
+    for i in range(len(values)):
+        right += _is_close(values[i], guesses[i], slack, share)
+    if right == len(values):
+        return _put_runs(GUESSED, right, out, at)
     before, head, length = -1, 0, 0
     for i in range(len(values)):
-        value = values[i]
-        gap, kind = abs(value - guesses[i]), FLOAT
-        if gap < slack and gap <= share * abs(guesses[i]):
+        value, kind = values[i], FLOAT
+        if _is_close(value, guesses[i], slack, share):
             kind = GUESSED
         else:
             guesses[i] = np.float32(value)
@@ -174,11 +181,23 @@ def _put_column(values: Floats, guesses: Floats, slack: float, share: float, may
 
 @step
 def _put_flags(flags: Floats, out: Any, at: int) -> int:
-    before, head, length = -1.0, 0, 0
-    for flag in flags:
-        if flag != before or length == _LONGEST_RUN:
-            before, head, length, at = flag, at, 0, at + 1
-        out[_place(head)], length = (ONE if flag else ZERO) * _LONGEST_RUN + length, length + 1
+    first = 0
+    for i in range(len(flags)):
+        if i + 1 == len(flags) or flags[_place(i + 1)] != flags[i]:
+            first, at = i + 1, _put_runs(ONE if flags[i] else ZERO, i + 1 - first, out, at)
+    return at
+
+
+@inlined
+def _is_close(value: float, guess: float, slack: float, share: float) -> bool:
+    return (abs(value - guess) < slack) & (abs(value - guess) <= share * abs(guess))
+
+
+@inlined
+def _put_runs(kind: int, count: int, out: Any, at: int) -> int:
+    while count > 0:
+        out[_place(at)] = kind * _LONGEST_RUN + min(count, _LONGEST_RUN) - 1
+        count, at = count - _LONGEST_RUN, at + 1
     return at
 
 
