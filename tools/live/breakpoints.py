@@ -8,6 +8,7 @@ from typing import Any
 from py_trees.common import Status
 
 from ... import bt
+from ...bt.trees.children import tree_of
 from ...bt.trees.shims.clients import UUID
 from ...common.checks import one_of
 from ...common.errors import OutwitError
@@ -44,7 +45,8 @@ class Breakpoints:
         paths = list(paths_in(agent.root))[place : place + 1]
         if not paths or paths[0][-1][0] != UUID.sub("", name):
             raise OutwitError(f'The tree of {agent!r} has changed, and "{name:.40}" has moved. Go to the present.')
-        self._add(Breakpoint(None if everyone else agent.id, one_of(event, "An event", ("starts", *_ENDINGS)), *paths))
+        one_of(event, "An event", ("starts", *_ENDINGS))
+        self._add(Breakpoint(None if everyone else agent.id, event, paths[0]))
 
     def add_at_key(self, agent: bt.Agent, key: str, everyone: bool) -> None:
         self._add(Breakpoint(None if everyone else agent.id, "changes", key=key))
@@ -56,11 +58,10 @@ class Breakpoints:
     def arm(self, world: bt.World) -> None:
         """Before each step, since agents come and go and their trees are replaced."""
         owners = {each.agent for each in self.all.values()}
-        agents: Any = world.agents if None in owners else filter(None, map(world.entities.get, owners))  # pyright: ignore
-        for agent in agents:
+        for agent in world.agents if None in owners else [world.entities.get(id) for id in owners if id is not None]:
             if not isinstance(agent, bt.Agent):
                 continue
-            shape = [*agent.root.iterate()] if agent.root._bt_tree.edited else agent.root  # pyright: ignore
+            shape = [*agent.root.iterate()] if tree_of(agent.root).edited else agent.root
             if agent not in self._armed or self._armed[agent][0] != shape:
                 self._disarm(agent)
                 self._armed[agent] = shape, self._traps_for(agent)

@@ -119,12 +119,10 @@ class Trial:
         named = {spec_label(spec): each for spec, each in asked.contexts.items() if callable(spec)}
         if blueprint.reads_facts and not asked.blueprint.reads_facts:
             named, asked = {}, replace(asked, contexts={})
-        contexts = {
-            spec: asked.contexts.get(spec)
-            or (callable(spec) and named.get(spec_label(spec)))
-            or self._scope.freeze(spec, blueprint.reads_facts)
-            for spec in blueprint.specs
-        }
+        contexts: dict[Any, eqs.Context] = {}
+        for spec in blueprint.specs:
+            known = asked.contexts.get(spec) or (named.get(spec_label(spec)) if callable(spec) else None)
+            contexts[spec] = known or self._scope.freeze(spec, blueprint.reads_facts)
         for (place, member), point in self.subject.moved.items():
             spec = blueprint.specs[place] if place < len(contexts) else None
             if spec is None or member >= len(contexts[spec].points) or len(point) != contexts[spec].points.shape[1]:

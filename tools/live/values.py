@@ -174,7 +174,8 @@ def _range_of(key: str, readers: Readers) -> dict[str, Any]:
 
 
 def _kind_of(value: Any) -> str | None:
-    kind = type(value.item() if isinstance(value, np.generic) else value)
+    value = _plain(value)
+    kind = type(value)
     if kind is tuple:
         return "point" if len(value) in (2, 3) and all(_kind_of(each) == "number" for each in value) else None
     if kind is str:
@@ -189,13 +190,17 @@ def _as_data(value: Any) -> Any:
         return list(map(_as_data, value))
     if kind is None or (kind == "number" and not -math.inf < value < math.inf):
         return None
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
 def _like(now: Any, value: Any, key: str, limits: dict[str, Any]) -> Any:
     """A value from the page in the form that the key has, since the game's code counts on that."""
     value = tuple(map(float, value)) if type(value) is list else value
-    kind = limits.get("kind") or _kind_of(now) or (limits and "either")
+    kind = limits.get("kind") or _kind_of(now) or ("either" if limits else "")
     if not kind:
         raise OutwitError(f'"{key}" holds a {type(now).__name__}, which cannot be typed in.')
     allowed = {"name": ("text",), "either": ("text", "number")}.get(kind, (kind,))
