@@ -249,7 +249,9 @@ class Stage {
   }
 
   drawStar(x, y, size) {
-    const pen = this.pen;
+    const pen = this.pen, covers = (each) => Math.hypot(...this.toScreen(each.x, each.y).map((at, axis) => at - [x, y][axis])) < 6;
+    // It must not hide one who has arrived there.
+    if (this.view.entities.some((each) => each.tree && covers(each))) size = 0.55;
     pen.beginPath();
     for (let k = 0; k < 10; k++) {
       const reach = size * (k % 2 ? 4.5 : 11), angle = (k * Math.PI) / 5;
@@ -258,7 +260,7 @@ class Stage {
     pen.closePath();
     pen.fillStyle = "#fff";
     pen.fill();
-    this.stroke("#1b1d22", 1.5);
+    this.stroke("#1b1d22", 1.5 * size);
   }
 
   drawBody(entity, isChosen) {

@@ -14,10 +14,10 @@ class Trying {
     byId("within").replaceWith(Object.assign(within, { id: "within" }));
   }
 
-  /** What the game has said of the decision that is shown, or null. */
+  /** What the game has said of the query that is shown, or null. For a moment, that may be of the decision before. */
   get study() {
     const { study } = this.app.news, { subject } = this;
-    return subject && ["agent", "key", "name", "time"].every((part) => study?.[part] === subject[part]) ? study : null;
+    return subject && ["agent", "key", "name"].every((part) => study?.[part] === subject[part]) ? study : null;
   }
 
   /** Tell the game which decision is shown, and return its trial if that could differ. */
@@ -28,7 +28,7 @@ class Trying {
     const isHeld = byId("tests").matches(":active, :has(input:not([type=range]):focus)") && decision?.name !== app.news.study?.name;
     if (tunes && !isHeld) app.tell("study", { key: key ?? "", name: decision?.name ?? "", time: decision?.time ?? 0 });
     const { study } = this;
-    if (!study?.trial) return decision;
+    if (!study?.trial || study.time !== decision.time) return decision;
     return (study.read ??= { ...loneDecision(Uint8Array.from(atob(study.trial), (c) => c.charCodeAt(0)).buffer), time: decision.time });
   }
 
@@ -68,8 +68,8 @@ class Trying {
     byId("apply").hidden = !fit.changes;
     whenChanged("wishes", [JSON.stringify(wishes.map(({ point, time }) => [point, time]))], (list) => {
       list.replaceChildren(...wishes.map(({ point, agent, time }, number) => {
-        const member = app.recording.index.cast[agent], place = point.map((each) => digits(each)).join(", ");
-        const text = `${number + 1}. (${place})${member ? ` for ${nameOf(member, agent)}` : ""} at ${time.toFixed(1)} s`;
+        const member = app.recording.index.cast[agent], place = pointText(point);
+        const text = `${number + 1}. ${place}${member ? ` for ${nameOf(member, agent)}` : ""} at ${time.toFixed(1)} s`;
         return element("li", {}, text, removeButton("Remove this example", () => app.link.send("unwish", { number })));
       }));
     });
