@@ -125,6 +125,8 @@ class FrameMaker:
         changed = list(dict.fromkeys(rerouted))
         if self._has_stages:
             return self._whole_paths(changed, numbers)
+        if not changed:
+            return paths
         waypoints: list[int] = []
         for row, (first, end) in zip(changed, spans[changed].tolist(), strict=True):
             paths += self._ids[row], end - first

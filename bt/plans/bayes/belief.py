@@ -129,12 +129,14 @@ class Belief:
             unavailable, pulls = self._situation.unavailable.get(character, {}), self._pulls(row).tolist()
             seen = self._situation.characters[character]
             notes = [f"is {spelt(seen[name])}" for name in names]
-            previous = "was the last target" if character == self._situation.previous else ""
+            was_last = "was the last target" if character == self._situation.previous else ""
+            of_target = Term("P(target)", chance)
+            previous = Term("previous", float(self._weights[row]), None, "x", was_last)
             for column, skill in enumerate(factors.skills):
                 terms = (
-                    Term("P(target)", chance),
+                    of_target,
                     Term("P(skill | target)", float(self.joint[row, column]) / chance if chance else 0.0),
-                    Term("previous", float(self._weights[row]), None, "x", previous),
+                    previous,
                     *(
                         Term(name, pull, None, "x", note)
                         for name, pull, note in zip(names, pulls[column], notes, strict=True)
