@@ -1,4 +1,4 @@
-"""The main job: five enemies hunt a scripted player."""
+"""The main job: five enemies hunt a scripted player, and one learns its habits."""
 
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from ..common.files import FilePath
 from ..scenes import hide_and_seek
 from ..scenes.hide_and_seek import ENEMIES
 from .batch import Simulation, game_seeds, play_games
+from .demo_of_habits import show_learning
 from .drawing import charts, figures, maps
 from .inspector.page import inspect
 from .replay import replay
@@ -16,6 +17,7 @@ from .report import Report
 from .runner import Progress, running
 
 DIFFICULTIES = ("easy", "medium", "hard")
+_MOST_IN_THE_DARK = 80
 
 
 def demo(
@@ -33,7 +35,9 @@ def demo(
     runs: dict[str, Simulation] = {}
     with running(progress=progress) as runner:
         for index, (name, settings) in enumerate(ENEMIES.items()):
-            runs[name] = play_games(runner.stage(index, len(ENEMIES)), "hide-and-seek", games, seed, settings | ground)
+            stage = runner.stage(index, 2 * len(ENEMIES))
+            runs[name] = play_games(stage, "hide-and-seek", games, seed, settings | ground)
+        sittings, learning = show_learning(runner.stage(1, 2), Path(out), min(games, _MOST_IN_THE_DARK), seed)
     moment = maps.score_maps(_one_moment(ground, seed), "Where the enemy would patrol next, at each difficulty")
     scores = charts.score_distributions(runs, "items that the player collected")
     pictures = figures.save(moment, Path(out, "score-maps.png")), figures.save(scores, Path(out, "scores.png"))
@@ -42,7 +46,7 @@ def demo(
     recording = replay(
         "hide-and-seek", Path(out, "game.outwit"), moves.index(max(moves)), seed, ENEMIES["medium"] | ground
     )
-    return Report(runs, pictures, inspect(recording))
+    return Report(runs, (*pictures, learning), inspect(recording), sittings)
 
 
 def _one_moment(ground: dict[str, Any], seed: int) -> dict[str, eqs.Result]:

@@ -1,7 +1,7 @@
 """Comparing enemies: how games end, and where everyone went."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ class Report:
     pictures: tuple[Path, ...]
     page: Path | None = None
     """The inspector's page of one game, from `demo`."""
+    sittings: dict[str, list[Simulation]] = field(default_factory=dict)
+    """From `demo`: by enemy, runs of games in the dark against one player with habits."""
 
 
 def report(

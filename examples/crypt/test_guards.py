@@ -180,9 +180,10 @@ def test_guards_who_have_learned_the_thiefs_first_gem_catch_it_there():
     habits, route = learning.blank_habits(), thief.Thief(Heist(), seed=1, habit=3).route
     for _ in range(5):
         habits.learn(route, learning.START)
-    heist = thief.rob(learning.expect(Heist(seed=1), habits), seed=1, habit=3)
-    assert (heist.ending, heist.taken) == (CAUGHT, [])
+    let_pass(heist := learning.expect(Heist(seed=1), habits), 0.5)
     assert route[0] in [guard.board["post"] for guard in heist.world.agents]
+    thief.rob(heist, seed=1, habit=3)
+    assert (heist.ending, heist.taken) == (CAUGHT, [])
 
 
 def test_the_ai_is_short():

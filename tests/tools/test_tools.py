@@ -30,7 +30,7 @@ def test_the_demo_runs_without_torch_beside_a_games_own_packages(tmp_path):
         "medium",
         "hard",
     ]
-    assert [path.read_bytes()[1:4] for path in (tmp_path / "pictures").glob("*.png")] == [b"PNG"] * 2
+    assert [path.read_bytes()[1:4] for path in (tmp_path / "pictures").glob("*.png")] == [b"PNG"] * 3
     assert (tmp_path / "pictures" / "game.html").read_bytes().startswith(b"<!doctype html>")
 
 

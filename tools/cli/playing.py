@@ -30,6 +30,10 @@ def demo(
     print(_comparison(result, "items collected"), end="\n\n")
     for easier, harder in itertools.pairwise(DIFFICULTIES):
         print(f"{easier} minus {harder}, game by game: {result.runs[easier].minus(result.runs[harder]):+.2f} items")
+    print("\nIn the dark, against a scripted player with a private route. Items in the later half of each sitting:")
+    for name, runs in result.sittings.items():
+        scores = (game["score"] for run in runs for game in run.games[len(run.games) // 2 :])
+        print(f"{name}: {tools.Interval.of(scores):.2f}")
     print()
     print(printable(f"Pictures: {listing(result.pictures)}"), printable(f"To see why: {result.page}"), sep="\n")
 
