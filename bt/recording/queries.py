@@ -122,7 +122,8 @@ class QueryPacker:
     def _pack(self, plan: Any, arrays: list[Any], count: int) -> int:
         """Returns the size, in 32-bit words."""
         # Joining their bytes takes half the time that np.concatenate does.
-        given, start = np.frombuffer(b"".join(map(np.ascontiguousarray, arrays, _AS_FLOATS))), self._end
+        parts: Any = map(np.ascontiguousarray, arrays, _AS_FLOATS)
+        given, start = np.frombuffer(b"".join(parts)), self._end
         # At worst a number takes a run and a float, and a filter a run for each candidate.
         if (most := start + 5 * len(given) + len(arrays) * count + 32) > len(self._bytes):
             self._bytes = np.resize(self._bytes, 4 * most)

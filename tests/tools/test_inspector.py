@@ -94,7 +94,8 @@ def test_each_minds_decisions_appear_in_the_same_panel(scene, show, tmp_path):
             page.get_by_role("button", name=key, exact=True).click()
         decision = choice.explain()
         assert_reads(settled(page).text_content("#reason"), f"{decision.name}: {decision.reason}")
-        assert_shows(page, decision.choice)
+        if key != "speech":  # It has words, and no options.
+            assert_shows(page, decision.choice)
 
 
 def test_names_stay_text(show, tmp_path):
