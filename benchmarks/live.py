@@ -1,4 +1,4 @@
-"""What does the workbench add to a step of 500 agents? About two minutes; needs Chromium.
+"""What does the workbench add to a step of 500 agents? About a minute; needs Chromium.
 
 It counts the processor time of the whole process, so the server's thread is in it and the browser is not. Two equal
 worlds take turns of a fifth of a game second, and each is the watched one for half of them. There are two figures:
@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 
 from outwit import bt, tools
 
-STEPS, TURNS = 12, 50
+STEPS, TURNS = 12, 25
 """A turn holds one of the page's frames."""
 
 

@@ -14,8 +14,9 @@ _PERIOD = 0.1
 _A_THRONG = 200
 """With more than this, frames are twice as far apart."""
 _SEGMENT_SECONDS, _SEGMENT_FRAMES = 5.0, 200
-# A game's own clock may be slow, or stand still. Then a frame is due after so many periods of real time.
-_LONGEST_WAIT = 2.5
+# A game's own clock may be slow, or stand still. Then frames come by real time: after a wait, and a delay that
+# keeps them to a small share of it, since a game that is already slow must not be given more to do.
+_WAIT, _IDLE_SHARE, _MOST_DELAY = 0.2, 0.002, 2.0
 
 
 class Camera:
@@ -32,7 +33,7 @@ class Camera:
     def take(self, chosen: list[bt.Agent]) -> None:
         world = self._world
         period = _PERIOD * (2 if len(world.agents) > _A_THRONG else 1)
-        self._overdue = time.monotonic() + _LONGEST_WAIT * period
+        self._overdue, start = time.monotonic() + _WAIT, time.thread_time()
         if world.time < self._time:
             self._history.start_again()
             self._due, self._frames_left = world.time, 0
@@ -49,3 +50,4 @@ class Camera:
         self._history.add(self._feed.frame(in_full), world.time, in_full)
         self._frames_left = left
         self._journal.note(kept, world.time)
+        self._overdue += min((time.thread_time() - start) / _IDLE_SHARE, _MOST_DELAY)
