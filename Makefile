@@ -18,12 +18,12 @@ lint: .venv/dev
 	$(BIN)/lint-imports --no-cache
 
 bench: .venv/bench .venv/kernels .venv-peer/ready .venv-release/outwit
-	for name in games trees queries setting_off preparing costs crowd jams belief awareness workers recording ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in games trees queries setting_off preparing costs crowd jams belief awareness workers recording live ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python
 	$(BIN)/python benchmarks/against_release.py .venv-release
 
 experiments: .venv/dev .venv/kernels
-	for name in prediction difficulty midway dial defence fair crypt_habits search companion pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in prediction difficulty midway dial defence fair habits crypt_habits search companion pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

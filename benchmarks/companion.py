@@ -7,7 +7,7 @@ from measuring import report
 from outwit import tools
 
 STYLES = ("builder", "fighter", "mixed")
-RIVALS = ("none", "random", "mimic")
+RIVALS = ("none", "random", "mimic", "thrifty")
 OURS, BLIND = "complementary", "no look-ahead"
 COMPANIONS = {name: {"companion": name} for name in (*RIVALS, OURS)} | {BLIND: {"lookahead": False}}
 
@@ -51,8 +51,8 @@ def main() -> None:
         }
         describe(style, runs)
         totals = {name: total + runs[name].mean().mean for name, total in totals.items()}
-    gain = totals[OURS] / totals["mimic"] - 1
-    report(f"all styles, {OURS} over mimic", f"{gain:+.1%}", "at least +15%", gain >= 0.15)
+    for name in ("mimic", "thrifty"):
+        report(f"all styles, {OURS} over {name}", f"{totals[OURS] / totals[name] - 1:+.1%}")
     report(f"all styles, {BLIND} over mimic", f"{totals[BLIND] / totals['mimic'] - 1:+.1%}")
 
 

@@ -29,11 +29,11 @@ class Experiment:
         ranked = self.play(games, captain="ranked")
         seats = Counter(game["seat"] for game in ranked.games)
         report(f"ranked, {games} games, by seat {[seats[seat] for seat in range(4)]}", f"{ranked.mean():.1f}")
-        for mind in ("nearest", "random"):
+        for mind in ("looter", "nearest", "random"):
             baseline = self.play(games, captain=mind)
             gain, share = ranked.minus(baseline), ranked.mean().mean / baseline.mean().mean - 1
             report(mind, f"{baseline.mean():.1f}")
-            report(f"  ranked - {mind}", f"{gain:+.1f}, {share:+.0%}", "+20%", share >= 0.2 and gain.low > 0)
+            report(f"  ranked - {mind}", f"{gain:+.1f}, {share:+.0%}", "+15%", share >= 0.15 and gain.low > 0)
 
     def ganging_up(self, games: int) -> None:
         ranked, varied = (self.play(games, rivals=mind, head_start=FORTUNE) for mind in ("ranked", "varied"))

@@ -18,7 +18,7 @@ TEACHERS = ("medic", "striker")
 
 
 def compare_druids(games: int, jobs: int) -> None:
-    druids = ("bayes", "learned", "heal-only", "random")
+    druids = ("bayes", "learned", "medic", "heal-only", "random")
     runs = {druid: tools.simulate("raid", games, SEED, {"druid": druid}, jobs=jobs) for druid in druids}
     for druid, run in runs.items():
         report(f"{druid}: wins, seconds", f"{run.mean().mean:.1%}, {run.mean('duration').mean:.0f}")
