@@ -1,14 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-KERNELS := common/jit.py bt/core/bodies.py bt/systems/crowd/columns.py $(shell grep -rl --include='*.py' 'common.jit' eqs bt)
 
 .PHONY: demo test lint bench experiments
 
-demo: .venv/base .venv/kernels
+demo: .venv/base
 	$(BIN)/outwit demo --out out
 
-test: .venv/dev .venv/kernels
+test: .venv/dev
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev
@@ -17,12 +16,12 @@ lint: .venv/dev
 	$(BIN)/pyright
 	$(BIN)/lint-imports --no-cache
 
-bench: .venv/bench .venv/kernels .venv-peer/ready .venv-release/outwit
-	for name in games trees queries setting_off preparing costs crowd jams belief awareness workers recording ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
+bench: .venv/bench .venv-peer/ready .venv-release/outwit
+	for name in games trees queries setting_off preparing costs crowd steady_gc jams belief awareness workers recording ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python
 	$(BIN)/python benchmarks/against_release.py .venv-release
 
-experiments: .venv/dev .venv/kernels
+experiments: .venv/dev
 	for name in prediction difficulty midway dial defence fair search companion pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(BIN)/python:
@@ -38,11 +37,6 @@ $(BIN)/python:
 
 .venv/bench: .venv/dev
 	$(INSTALL) --editable ".[bench]"
-	touch $@
-
-# numba does not notice when a kernel that another file calls has changed.
-.venv/kernels: $(KERNELS) | $(BIN)/python
-	find eqs bt -name '*.nb[ic]' -delete
 	touch $@
 
 .venv-peer/ready:

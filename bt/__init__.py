@@ -28,6 +28,7 @@ from .squads.squad import Squad
 from .systems.crossings import Crossing
 from .systems.orders import Order
 from .systems.senses import Event, Memory, Senses
+from .systems.steady_gc import SteadyGC
 from .systems.thinking import NodeError
 from .world import Agent, World
 
@@ -82,6 +83,7 @@ __all__ = [
     "Squad",
     "StateMachine",
     "Status",
+    "SteadyGC",
     "Subtree",
     "Surroundings",
     "System",

@@ -2,9 +2,6 @@
 
 Kernels allocate nothing: their callers pass in every array. That lets them skip reference counting, which
 would otherwise cost more than the arithmetic in a tight loop.
-
-numba checks its cache against the kernel's own file only. After editing a kernel that another file calls,
-delete the `*.nbi` files; `make` does so by itself.
 """
 
 from collections.abc import Callable
@@ -12,6 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+
+from .kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,7 +23,9 @@ _INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 def kernel(function: F) -> F:
     """A compiled function that Python calls, cached on disk."""
-    return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled._cache = KernelCache(function)
+    return compiled
 
 
 def step(function: F) -> F:

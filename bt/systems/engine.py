@@ -20,6 +20,7 @@ from .movement import Movement
 from .queue import WorkQueue
 from .sensing import Sensing
 from .stand_in import StandIn
+from .steady_gc import SteadyGC
 from .thinking import Thinking
 
 _SPARE_FACTORIES = 1000
@@ -105,6 +106,7 @@ class Engine:
             raise unknown("The world", "system", name, self.systems)
         if any(name == system.name for system in self.own_systems):
             raise OutwitError(f'The system "{name}" is part of the world, and cannot be removed.')
+        _release(self.systems[name])
         self.systems = {key: system for key, system in self.systems.items() if key != name}
 
     def admit(self, agent: Actor, factory: Factory, think_period: float, is_moved_by_host: bool) -> None:
@@ -140,6 +142,8 @@ class Engine:
             self.movement.close()
             self.sensing.close()
             self.roster.clear()
+            for system in self.systems.values():
+                _release(system)
             self.systems, self.is_closed = {}, True
 
     def _step_fork(self, stand_in: StandIn, dt: float) -> None:
@@ -202,6 +206,12 @@ class Engine:
     def _stop_acting(self, agent: Entity) -> None:
         self.movement.forget(agent)
         self.queue.forget(agent)
+
+
+def _release(system: System) -> None:
+    """A game's own system may have a `close` that means something else."""
+    if isinstance(system, SteadyGC):
+        system.close()
 
 
 def _do_all(actions: list[Callable[[], None]]) -> None:

@@ -1,0 +1,19 @@
+"""PyInstaller runs this for any game that imports Outwit."""
+
+from pathlib import Path
+from typing import Any
+
+from PyInstaller.config import CONF
+from PyInstaller.utils.hooks import collect_data_files
+
+from outwit.tools.shipping.bundling import BUNDLE, OPTIONAL, compile_bundle, libraries_for  # pyright: ignore
+
+excludedimports = list(OPTIONAL)
+
+
+def hook(api: Any) -> None:
+    users = api.analysis.graph.get_code_using("outwit")
+    api.add_imports(*libraries_for(users))
+    api.add_datas([(str(compile_bundle(Path(str(CONF["cachedir"]), "outwit"))), BUNDLE)])
+    for package in ("outwit.bt", "outwit.scenes", "outwit.tools"):
+        api.add_datas(collect_data_files(package, excludes=["**/__pycache__"]))
