@@ -1,10 +1,12 @@
 """Garbage collection in small, even doses."""
 
 import gc
+import sys
 from typing import Any, final
 
-# In steps. An object that lives through so many is looked at by the next, rarer collection.
-_MIDDLE_EVERY, _OLD_EVERY = 8, 512
+# In steps. An object that lives through so many is searched again only once the process has grown by a quarter.
+_MIDDLE_EVERY, _MEASURE_EVERY = 8, 128
+_GROWTH = 1.25
 
 
 @final
@@ -17,7 +19,7 @@ class SteadyGC:
     name = "steady gc"
 
     def __init__(self) -> None:
-        self._steps = 0
+        self._steps = self._blocks = 0
         self._was_enabled: bool | None = None
         """None while it is not in charge."""
 
@@ -26,8 +28,13 @@ class SteadyGC:
             self._was_enabled = gc.isenabled()
             gc.disable()
             gc.freeze()
+            self._blocks = sys.getallocatedblocks()
         self._steps += 1
-        gc.collect(2 if self._steps % _OLD_EVERY == 0 else 1 if self._steps % _MIDDLE_EVERY == 0 else 0)
+        if self._steps % _MEASURE_EVERY == 0 and sys.getallocatedblocks() > _GROWTH * self._blocks:
+            gc.collect()
+            self._blocks = sys.getallocatedblocks()
+        else:
+            gc.collect(0 if self._steps % _MIDDLE_EVERY else 1)
 
     def close(self) -> None:
         """Give collection back to Python. Removing the system, or closing its world, does so too."""

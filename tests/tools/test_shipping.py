@@ -108,13 +108,14 @@ class Ring:
         self.me = self
 
 
-@pytest.mark.parametrize("lifetime", [0, 3, 20])
-def test_steady_gc_frees_a_cycle_of_any_age(lifetime):
+@pytest.mark.parametrize(("lifetime", "load"), [(0, 0), (3, 0), (20, 0.3)])
+def test_steady_gc_frees_young_cycles_soon_and_old_ones_once_they_weigh(lifetime, load):
     with bt.World() as world:
         world.add_system(bt.SteadyGC())
         world.step(0)
         reference = weakref.ref(ring := Ring())
-        for step in range(512):
+        ring.load = [float(each) for each in range(int(load * sys.getallocatedblocks()))]
+        for step in range(128):
             ring = ring if step < lifetime else None
             world.step(0)
         assert (reference(), gc.isenabled()) == (None, False)
