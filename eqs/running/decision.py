@@ -1,6 +1,7 @@
 """A choice with its reasons, in one shape for every kind of mind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from numbers import Real
 from typing import Protocol, Self
 
 from ...common.checks import Point
@@ -16,6 +17,10 @@ class Term:
     """In the consideration's own units."""
     contribution: float | None = None
     """What it added to the option's score; None if it does not score."""
+    unit: str = field(default="", compare=False)
+    """Shown after the value, such as "s", or "x" for a factor."""
+    note: str = field(default="", compare=False)
+    """What a reader needs to make sense of the value, such as what it aims for."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,13 @@ class Option:
     position: Point | None = None
     ruled_out: str = ""
     """Why, if it was."""
+    formula: str = field(default="", compare=False)
+    """How the score follows, unless it is the sum of the contributions: "{reward} / {time} - {toll=2}".
+
+    Braces hold the name of a term, or a name and its value.
+    """
+    chance: float | None = field(default=None, compare=False)
+    """If the choice was drawn at random, this option's share of the draw."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +50,8 @@ class Decision:
     chosen: int | None
     """The position of the choice in `options`."""
     reason: str
+    score_name: str = field(default="score", compare=False)
+    """What the scores are, such as "reward per second"."""
 
     @property
     def choice(self) -> Option | None:
@@ -51,7 +65,7 @@ class Decision:
         ranked = sorted(self.options, key=lambda o: (o is not self.choice, o.score is None, -(o.score or 0)))
         shown = ranked[:limit]
         names = list(dict.fromkeys(term.name for option in shown for term in option.terms))
-        rows = [["", "option", "score", *names, ""]]
+        rows = [["", "option", self.score_name, *names, ""]]
         for option in shown:
             cells = {term.name: _cell(term) for term in option.terms}
             score = "-" if option.score is None else f"{option.score:.3f}"
@@ -73,4 +87,5 @@ class Explainable(Protocol):
 
 
 def _cell(term: Term) -> str:
-    return f"{term.value:.4g}" + ("" if term.contribution is None else f" ({term.contribution:+.3f})")
+    value = f"{term.value:.4g}" if isinstance(term.value, Real) else str(term.value)
+    return value + ("" if term.contribution is None else f" ({term.contribution:+.3f})")

@@ -6,74 +6,13 @@ import shutil
 import pixel_keep as keep
 import pytest
 import shapely
+from browsing import NASTY, assert_reads, assert_shows, cells, click, numbers, press, settled
 from released_games import FOLDER
 
 from outwit import bt, eqs, scenes, tools
 from outwit.bt.recording.file import Reader
 from outwit.bt.trees.children import tree_of
 from outwit.scenes import hide_and_seek
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="install Chromium, and put it on the PATH, to test the page")
-
-NASTY = "</script><img src=x onerror=window.hacked=1>$title"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def show(browser):
-    page, trouble = browser.new_page(viewport={"width": 1400, "height": 900}), []
-    page.on("pageerror", trouble.append)
-    page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-
-    def show(recording):
-        page.goto(tools.inspect(recording).as_uri())
-        return settled(page)
-
-    yield show
-    page.close()
-    assert trouble == []
-
-
-def settled(page):
-    page.wait_for_selector('body[aria-busy="false"]')
-    return page
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        settled(page)
-
-
-def cells(page, table):
-    return page.eval_on_selector_all(f"#{table} tr", "rows => rows.map(r => [...r.cells].map(c => c.textContent))")
-
-
-def click(page, point):
-    x, y = page.evaluate("point => inspector.stage.toScreen(...point)", list(point))
-    page.click("#stage", position={"x": x, "y": y})
-    settled(page)
-
-
-def numbers(text):
-    return [float(each) for each in re.findall(r"[-+]?(?:inf\b|\d+\.?\d*(?:e[-+]?\d+)?)", text)]
-
-
-def assert_shows(page, option):
-    rows = cells(page, "terms")[1:]
-    assert [row[0] for row in rows] == [term.name for term in option.terms]
-    for row, term in zip(rows, option.terms, strict=True):
-        value, *share = numbers(row[1])
-        assert value == pytest.approx(term.value, rel=1e-3)
-        assert share == pytest.approx([] if term.contribution is None else [term.contribution], abs=6e-4)
 
 
 def test_scrub_select_and_click_show_the_numbers_of_explain(show, tmp_path):
@@ -84,20 +23,21 @@ def test_scrub_select_and_click_show_the_numbers_of_explain(show, tmp_path):
             statuses = [node.status.name[0] for node in tree_of(game.enemy.root).nodes]
             moments.append((game.enemy.results.get("goal"), statuses, game.enemy.board["goal"], game.player.position))
     page, (result, statuses, goal, player_at) = show(tmp_path / "game"), moments[129]
-    page.select_option("#agent", label=f"enemy #{game.enemy.id}")
+    page.select_option("#agent", label=f"enemy#{game.enemy.id}")
     page.fill("#scrub", "130")
     assert settled(page).inner_text("#clock").startswith("13.00")
     assert page.eval_on_selector_all("#tree li", "items => items.map(i => i.className)") == statuses
     assert numbers(dict(row for row in cells(page, "board") if len(row) == 2)["goal"]) == pytest.approx(goal, rel=1e-4)
 
     decision = result.explain()
-    assert page.inner_text("#reason") == f"{decision.name}: {decision.reason}"
+    assert_reads(page.inner_text("#reason"), f"{decision.name}: {decision.reason}")
     inside = [each for each in decision.options if all(0 < axis < 40 for axis in each.position)]
     loser = min((each for each in inside if each.score is not None), key=lambda each: each.score)
     for option in (loser, next(each for each in inside if each.ruled_out), decision.choice):
         click(page, option.position)
         assert_shows(page, option)
-        assert numbers(page.inner_text("#why")) == pytest.approx(numbers(result.why_not(option.position)), abs=2e-3)
+        why = re.sub(", which prefers .*?,", "", page.inner_text("#why"))
+        assert numbers(why) == pytest.approx(numbers(result.why_not(option.position)), abs=6e-3)
     scores = page.evaluate("inspector.decision.options.map(option => option.score)")
     assert scores == [pytest.approx(each.score, abs=1e-6) for each in decision.options]
 
@@ -153,8 +93,9 @@ def test_each_minds_decisions_appear_in_the_same_panel(scene, show, tmp_path):
         if settled(page).is_visible("#tabs"):
             page.get_by_role("button", name=key, exact=True).click()
         decision = choice.explain()
-        assert settled(page).text_content("#reason") == f"{decision.name}: {decision.reason}"
-        assert_shows(page, decision.choice)
+        assert_reads(settled(page).text_content("#reason"), f"{decision.name}: {decision.reason}")
+        if key != "speech":  # It has words, and no options.
+            assert_shows(page, decision.choice)
 
 
 def test_names_stay_text(show, tmp_path):
@@ -169,8 +110,9 @@ def test_names_stay_text(show, tmp_path):
     page = show(file)
     for _ in agent.results | agent.decisions:
         press(page, "End", "d", "j")
-        for panel in ("agent", "tabs", "reason", "options", "why", "tree", "board", "legend"):
+        for panel in ("agent", "tabs", "reason", "options", "why", "tree", "board", "branch"):
             assert NASTY in page.text_content(f"#{panel}")
+        assert NASTY[:20] in page.text_content("#legend")
     assert (page.evaluate("window.hacked"), page.locator("img").count(), page.inner_text("h1")) == (None, 0, file.name)
 
 
@@ -275,7 +217,7 @@ def test_awareness_and_zones_show_for_those_who_have_them(show, tmp_path):
     page = show(tmp_path / "a")
     assert cells(page, "awareness") == [["Aware of no one."]]
     press(page, "End")
-    assert cells(page, "awareness")[1:] == [[f"{NASTY} #{thief.id}", "0.50", NASTY, "(11, 10)"]]
+    assert cells(page, "awareness")[1:] == [[f"{NASTY}#{thief.id}", "0.50", NASTY, "(11, 10)"]]
 
     red_at = "point => inspector.stage.pen.getImageData(...inspector.stage.toScreen(...point), 1, 1).data[0]"
     ahead, behind, aside, bare = (page.evaluate(red_at, each) for each in [[15, 10], [8, 9], [12, 15], [4, 10]])

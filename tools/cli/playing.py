@@ -30,6 +30,10 @@ def demo(
     print(_comparison(result, "items collected"), end="\n\n")
     for easier, harder in itertools.pairwise(DIFFICULTIES):
         print(f"{easier} minus {harder}, game by game: {result.runs[easier].minus(result.runs[harder]):+.2f} items")
+    print("\nIn the dark, against a scripted player with a private route. Items in the later half of each sitting:")
+    for name, runs in result.sittings.items():
+        scores = (game["score"] for run in runs for game in run.games[len(run.games) // 2 :])
+        print(f"{name}: {tools.Interval.of(scores):.2f}")
     print()
     print(printable(f"Pictures: {listing(result.pictures)}"), printable(f"To see why: {result.page}"), sep="\n")
 
@@ -108,10 +112,11 @@ def play(
     ] = None,
     recording: Annotated[Path | None, typer.Option(help="Record the latest game, for `outwit inspect`.")] = None,
     floor: Annotated[float | None, typer.Option(help="The height of the floor to show at first.")] = None,
+    live: Annotated[bool, typer.Option("--live", help="Print the address of a page to pause and tune it on.")] = False,
 ) -> None:
     """Play or watch a scene in a window. Storyteller is played here, in the terminal."""
     files = {"playtest": playtest, "keep_play": keep_play, "recording": recording}
-    tools.play(scene, seed, pairs([*(settings or ()), *context.args]), watch=watch, floor=floor, **files)
+    tools.play(scene, seed, pairs([*(settings or ()), *context.args]), watch=watch, floor=floor, live=live, **files)
 
 
 def _comparison(result: tools.Report, score: str) -> str:

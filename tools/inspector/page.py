@@ -6,6 +6,7 @@ import json
 import string
 import warnings
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,8 @@ import numpy as np
 from ...bt.recording.file import Frame, Reader
 from ...common.errors import OutwitError
 from ...common.files import FilePath, write_whole
-from ..looks import group_of
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("decisions.js", "recording.js", "ground.js", "stage.js", "panels.js", "heat.js", "awareness.js", "main.js")
 
 
 def inspect(recording: FilePath, out: FilePath | None = None) -> Path:
@@ -35,18 +34,28 @@ def inspect(recording: FilePath, out: FilePath | None = None) -> Path:
     if reader.is_damaged:
         warnings.warn(f"{recording} is cut short or damaged. It is whole up to {index.end:.1f} s.", stacklevel=2)
     summary = {**reader.header, **index.as_data(), "damaged": reader.is_damaged}
-    page = string.Template((_HERE / "page.html").read_text(encoding="utf-8")).substitute(
-        title=html.escape(Path(recording).name),
-        style=(_HERE / "style.css").read_text(encoding="utf-8"),
-        script="\n".join((_HERE / name).read_text(encoding="utf-8") for name in _SCRIPTS),
-        data="\n".join([_block("index", json.dumps(summary).encode()), *blocks]),
+    data = "\n".join([_block("index", json.dumps(summary).encode()), *blocks])
+    return write_whole(out, page_html(Path(recording).name, data=data))
+
+
+def page_html(title: str, scripts: Iterable[Path] = (), styles: Iterable[Path] = (), **markup: str) -> bytes:
+    """Further scripts and styles follow the inspector's own. `markup` fills the other fields of page.html as it is."""
+    page = string.Template(_joined(["page.html"])).substitute(
+        {"data": "", **markup},
+        title=html.escape(title),
+        style=_joined([*sorted(_HERE.glob("*.css")), *styles]),
+        script=_joined([*sorted(_HERE.glob("*.js")), *scripts]),
     )
-    return write_whole(out, page.encode(errors="replace"))
+    return page.encode(errors="replace")
+
+
+def _joined(files: Iterable[str | Path]) -> str:
+    return "\n".join((_HERE / each).read_text(encoding="utf-8") for each in files)
 
 
 def _block(kind: str, data: bytes) -> str:
     """Base64 has no character that could end the element, whatever the names in a recording are."""
-    return f'<script type="text/plain" class="{kind}">{base64.b64encode(zlib.compress(data, 1)).decode()}</script>'
+    return f'<script type="text/plain" class="{kind}">{base64.b64encode(zlib.compress(data, 6)).decode()}</script>'
 
 
 class _Index:
@@ -55,8 +64,8 @@ class _Index:
     def __init__(self) -> None:
         self._times: list[list[float]] = []
         self._cast: dict[str, Any] = {}
-        self._decisions: dict[int, dict[str, list[int]]] = {}
-        """By agent and key, the frames in which there was one."""
+        self._decisions: dict[int, dict[str, tuple[list[int], list[int]]]] = {}
+        """By agent and key, the frames in which there was one, and those of them in which the choice stayed."""
         self._mapped: dict[str, None] = {}
         """The keys whose decisions have something to show on the map."""
         self._maps: dict[str, None] = {}
@@ -74,13 +83,15 @@ class _Index:
             self._present = len(facts["ids"]) if "ids" in facts else self._present
             places.append(np.frombuffer(numbers, "<f4", 3 * self._present).reshape(-1, 3)[:, :2])
             for id, member in facts["cast"].items():
-                group = group_of(member["name"], member["team"], member["tags"])
-                born = {"name": member["name"], "group": group, "agent": "tree" in member, "first": self._frames}
-                self._cast.setdefault(id, born)
+                names = {key: member[key] for key in ("name", "team", "tags")}
+                self._cast.setdefault(id, {**names, "agent": "tree" in member, "first": self._frames})
             self._maps |= dict.fromkeys(facts.get("maps", ()))
             for decision in facts["decisions"]:
-                self._decisions.setdefault(decision["agent"], {}).setdefault(decision["key"], []).append(self._frames)
-                if "tests" in decision or any(position for _, _, position, *_ in decision["options"]):
+                made, reviewed = self._decisions.setdefault(decision["agent"], {}).setdefault(decision["key"], ([], []))
+                made.append(self._frames)
+                if decision.get("is_review"):
+                    reviewed.append(self._frames)
+                if "options" not in decision or any(position for _, _, position, *_ in decision["options"]):
                     self._mapped[decision["key"]] = None
             self._frames += 1
         points = np.concatenate(places)
@@ -90,7 +101,7 @@ class _Index:
     def as_data(self) -> dict[str, Any]:
         corners = np.concatenate(self._corners)
         extent = [*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()] if len(corners) else [0, 0, 1, 1]
-        decisions = {agent: list(keys.items()) for agent, keys in self._decisions.items()}
+        decisions = {agent: [(key, *each) for key, each in keys.items()] for agent, keys in self._decisions.items()}
         return {
             "times": self._times,
             "cast": self._cast,

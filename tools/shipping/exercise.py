@@ -1,5 +1,8 @@
 """A small game that uses every kernel. Run as a module, it fills the bundle of a frozen game."""
 
+import tempfile
+from pathlib import Path
+
 import shapely
 
 from ... import bt, eqs
@@ -27,8 +30,9 @@ def exercise() -> None:
             bt.Belief(world, player, agent, speed=1, cell=1)
             bt.Influence(world, cell=1, spread=1).stamp(player, radius=2)
             world.noise(player, 9, player, muffled=True)
-            for _ in range(5):
-                world.step(0.2)
+            with tempfile.TemporaryDirectory() as folder, bt.Recorder(world, Path(folder, "game.outwit")):
+                for _ in range(5):
+                    world.step(0.2)
 
 
 if __name__ == "__main__":

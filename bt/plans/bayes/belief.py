@@ -18,6 +18,8 @@ from .factors import HasFactors, factors_of
 from .situation import Situation
 from .variables import spelt
 
+_SCORE = "chance"
+
 
 class Pair(NamedTuple):
     target: Any
@@ -102,10 +104,10 @@ class Belief:
         return Pair(self._characters[row], self._factors.skills[column])
 
     def _explain_pick(self, name: str, pair: Pair | None, sampled: bool) -> Decision:
-        options = tuple(self._options())
+        options = tuple(self._options(sampled))
         if pair is None:
             reason = "no available pair has a chance" if options else "there is nobody to target"
-            return Decision(name, options, None, reason)
+            return Decision(name, options, None, reason, _SCORE)
         factors, (target, skill) = self._factors, pair
         chosen = self._characters.index(target) * len(factors.skills) + factors.column(skill)
         seen = self._situation.characters[target]
@@ -116,26 +118,37 @@ class Belief:
         likeliest = int(self._log_joint.argmax())
         if self.joint.flat[likeliest] > self.joint.flat[chosen] and options[likeliest].ruled_out:
             reason += f"; {options[likeliest].label} is likelier but ruled out ({options[likeliest].ruled_out})"
-        return Decision(name, options, chosen, reason)
+        return Decision(name, options, chosen, reason, _SCORE)
 
-    def _options(self) -> list[Option]:
+    def _options(self, sampled: bool) -> list[Option]:
         factors, chances, options = self._factors, self.chances.tolist(), []
         names = list(factors.layout.variables)
+        available = float(np.exp(self._open_scores()).sum())
+        formula = f"{{P(target)}} * {{P(skill | target)}} / {{P(any available pair)={available:.6g}}}"
         for row, (character, chance) in enumerate(self.targets.items()):
             unavailable, pulls = self._situation.unavailable.get(character, {}), self._pulls(row).tolist()
+            seen = self._situation.characters[character]
+            notes = [f"is {spelt(seen[name])}" for name in names]
+            was_last = "was the last target" if character == self._situation.previous else ""
+            of_target = Term("P(target)", chance)
+            previous = Term("previous", float(self._weights[row]), None, "x", was_last)
             for column, skill in enumerate(factors.skills):
                 terms = (
-                    Term("P(target)", chance),
+                    of_target,
                     Term("P(skill | target)", float(self.joint[row, column]) / chance if chance else 0.0),
-                    Term("previous", float(self._weights[row])),
-                    *map(Term, names, pulls[column]),
+                    previous,
+                    *(
+                        Term(name, pull, None, "x", note)
+                        for name, pull, note in zip(names, pulls[column], notes, strict=True)
+                    ),
                 )
                 ruled_out = "the tables give it no chance" if np.isneginf(self._log_joint[row, column]) else ""
                 if skill in unavailable:
                     ruled_out = unavailable[skill] or "unavailable"
                 score = None if ruled_out else chances[row][column]
                 position = getattr(character, "position", None)
-                options.append(Option(f"{skill} on {character}", score, terms, position, ruled_out))
+                label, drawn = f"{skill} on {character}", score if sampled else None
+                options.append(Option(label, score, terms, position, ruled_out, formula, drawn))
         return options
 
     def _pulls(self, row: int) -> Floats:

@@ -181,7 +181,8 @@ class Commentator:
         decisions = [] if decision is None else [decision]
         if speech is not None:
             self._voice.unheard.append(speech)
-            decisions.append(self._judge_mood())
+            said = Decision("speech", (), None, f'"{speech.text}" ({speech.kind}, {speech.tone})')
+            decisions += self._judge_mood(), said
         # Even with no remark left to make, or it would search its lines again on every tick.
         if speech is not None or purpose == "remark":
             self._quiet_since = time
