@@ -29,6 +29,7 @@ from .squads.squad import Squad
 from .systems.crossings import Crossing
 from .systems.orders import Order
 from .systems.senses import Event, Memory, Senses
+from .systems.steady_gc import SteadyGC
 from .systems.thinking import NodeError
 from .world import Agent, World
 
@@ -83,6 +84,7 @@ __all__ = [
     "Squad",
     "StateMachine",
     "Status",
+    "SteadyGC",
     "Subtree",
     "Surroundings",
     "System",
