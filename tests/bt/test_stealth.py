@@ -140,9 +140,10 @@ STATES = {
 
 
 def test_the_names_in_the_states_of_maps_and_squads_stay(tmp_path):
-    for path in (SAMPLE, load(SAMPLE).save(tmp_path / "s.json")):
+    newer = STATES | {"belief": STATES["belief"].replace("settings.foresight", "settings.foresight settings.shy")}
+    for path, pinned in ((SAMPLE, STATES), (load(SAMPLE).save(tmp_path / "s.json"), newer)):
         states = {each["name"]: each.get("state") for each in json.loads(path.read_text())["systems"]}
-        assert {name: " ".join(names_in(states[name])) for name in STATES} == STATES
+        assert {name: " ".join(names_in(states[name])) for name in STATES} == pinned
 
 
 def stalker(belief, query):
