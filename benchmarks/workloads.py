@@ -91,10 +91,10 @@ def fighter() -> Work:
     return lambda: tables.infer(who.situation(agent)).best()
 
 
-def games(scene: str, count: int, steps: float = math.inf) -> Work:
+def games(scene: str, count: int, steps: float = math.inf, **settings: float) -> Work:
     def play() -> None:
         for seed in range(count):
-            game = scenes.find_scene(scene).make(seed, {})
+            game = scenes.find_scene(scene).make(seed, settings)
             while not game.done and game.world.steps < steps:
                 game.step()
 
@@ -117,7 +117,8 @@ WORKLOADS: dict[str, Callable[[], Work]] = {
     "ranking 100 targets": lambda: rank(100),
     "ranking 1,000 targets": lambda: rank(1000),
     "a Bayesian choice": fighter,
-    "hide and seek": lambda: games("hide-and-seek", 5),
+    # A number, since the level "medium" is not the same in every release.
+    "hide and seek": lambda: games("hide-and-seek", 5, difficulty=0.12),
     "towers": lambda: games("towers", 1, steps=500),
     "pirates": lambda: games("pirates", 1, steps=200),
     "raid": lambda: games("raid", 1),

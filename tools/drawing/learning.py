@@ -32,6 +32,7 @@ def learning(sittings: Mapping[str, Sequence[Any]], glimpses: Mapping[str, Glimp
         _draw_curve(curve, np.array([[game["score"] for game in run.games] for run in runs]), name, colour)
     curve.set(xlabel="games played", ylabel="items that the player collected", title="Mean and standard error")
     curve.set_ylim(bottom=0)
+    curve.locator_params(axis="x", integer=True)
     curve.legend(frameon=False)
     for axes, (name, glimpse) in zip(maps, glimpses.items(), strict=True):
         _draw_glimpse(axes, glimpse)
