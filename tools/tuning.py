@@ -102,10 +102,9 @@ class _WithParams:
         return f"tune {sorted(self.params.items())}"
 
     def __call__(self, game: Game) -> dict[str, Any]:
-        world: Any = getattr(game, "world", None)
-        if world is None and self.params:
-            raise OutwitError("Parameters are written to a game's `world`, and this one has none. Vary its settings.")
         for key, value in self.params.items():
+            if (world := getattr(game, "world", None)) is None:
+                raise OutwitError("Parameters go to a game's `world`, and this one has none. Vary its settings.")
             world.board[key] = value
             for agent in world.agents:
                 if agent.board[key] is not value:
