@@ -12,12 +12,14 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from numba.core import caching
 from numba.core.dispatcher import Dispatcher
+
+from .bytecode import names_in
 
 BUNDLE_VARIABLE = "OUTWIT_KERNEL_BUNDLE"
 """Names the folder to compile into, while a bundle is being made."""
@@ -46,7 +48,7 @@ class KernelCache(caching.NullCache):
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        for cache in self._caches[_IS_FROZEN:]:
+        for cache in self._caches[1:] if _IS_FROZEN else self._caches:
             with contextlib.suppress(OSError):
                 cache.save_overload(sig, cres)
 
@@ -112,18 +114,11 @@ def digest(function: Any) -> str:
 
 def _globals_of(function: Any) -> Iterator[tuple[str, Any]]:
     """Also what it may reach as `module.name`."""
-    names = set(_names_in(function.__code__))
+    names = names_in(function.__code__)
     for name in names & function.__globals__.keys():
         yield name, (value := function.__globals__[name])
         if isinstance(value, ModuleType) and value.__name__.startswith("outwit."):
             yield from ((f"{name}.{each}", vars(value)[each]) for each in names & vars(value).keys())
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
 
 
 @functools.cache

@@ -8,10 +8,10 @@ import functools
 import inspect
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 from ...bt.trees.factories import with_arguments
+from ...common.bytecode import names_in
 from .sources import Source
 from .statements import Statement
 
@@ -138,7 +138,7 @@ class Patch:
         for source, before in self._before.items():
             yield from ((source, name) for name, value in before.items() if id(value) in ids)
         if source := self._sources.of(factory):
-            names = set(_names_in(function.__code__))
+            names = names_in(function.__code__)
             yield from ((source, name) for name in names)
             yield from self._through_modules(source, names, names)
 
@@ -147,13 +147,6 @@ def function_of(factory: Any) -> Any:
     while isinstance(factory, functools.partial):
         factory = factory.func
     return factory.__init__ if inspect.isclass(factory) else factory
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
 
 
 def _has_identity(value: Any) -> bool:

@@ -11,6 +11,7 @@ from types import CodeType
 
 import numba
 
+from ...common.bytecode import codes_in, names_in
 from ...common.errors import OutwitError
 from ...common.kernel_cache import BUNDLE as BUNDLE
 from ...common.kernel_cache import BUNDLE_VARIABLE
@@ -48,9 +49,5 @@ def compile_bundle(cache: Path) -> Path:
 
 def _words_in(code: CodeType) -> Iterator[str]:
     """Its names and its texts."""
-    yield from (word for name in code.co_names for word in name.split("."))
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _words_in(constant)
-        elif isinstance(constant, str):
-            yield constant
+    yield from (word for name in names_in(code) for word in name.split("."))
+    yield from (text for each in codes_in(code) for text in each.co_consts if isinstance(text, str))
