@@ -5,6 +5,7 @@ The same crowd on stock py_trees and shapely does less: its agents have no bodie
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import py_trees
@@ -13,11 +14,11 @@ from scripts import ShapelyLevel, grid, scaled
 
 from outwit import bt, eqs
 
-AGENTS, FRAME = 500, 1 / 60
+AGENTS, PILLARS, FRAME = 500, 180, 1 / 60
 BUDGET = 52_000
 """A little over the work of 500 such queries a second, so that it evens out bunches and delays none for long."""
 SPEED, SIGHT, FOV = 3.0, 10.0, math.radians(120)
-LEVEL, SHAPES = pillars(180)
+LEVEL, SHAPES = pillars(PILLARS)
 STARTS = open_points(LEVEL, AGENTS)
 OFFSETS = grid(10)
 
@@ -36,12 +37,15 @@ def soldier() -> bt.Node:
     return bt.Sequence("soldier", False, [bt.Selector("chores", False, chores), bt.MoveTo("goal")])
 
 
-def outwit_crowd(count: int = AGENTS) -> bt.World:
-    world, senses = bt.World(LEVEL, query_budget=BUDGET), bt.Senses(sight=SIGHT, fov=FOV)
-    for i, at in enumerate(STARTS[:count]):
+def outwit_crowd(count: int = AGENTS, **settings: Any) -> bt.World:
+    """More than `AGENTS` get a larger level and a larger budget, in proportion."""
+    scale = max(count // AGENTS, 1)
+    level = LEVEL if scale == 1 else pillars(PILLARS * scale)[0]
+    world, senses = bt.World(level, query_budget=BUDGET * scale, **settings), bt.Senses(sight=SIGHT, fov=FOV)
+    for i, at in enumerate(open_points(level, count)):
         board = {"threat": (50, 50), "goal": None}
         world.spawn(soldier, at, speed=SPEED, radius=0.4, team="ab"[i % 2], senses=senses, think_rate=10, board=board)
-        if i % 8 == 7:
+        if i % (8 * scale) == 8 * scale - 1:
             world.step(FRAME)  # so that they do not all query in the same tenth of a second
     return world
 

@@ -153,3 +153,25 @@ class Model:
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
+
+
+_ignoring: "weakref.WeakKeyDictionary[Model, bool]" = weakref.WeakKeyDictionary()
+
+
+def ignores_other_rows(model: Model) -> bool:
+    """Whether, on trial, a row's prediction is the same to the last bit in any batch.
+
+    It is not for a model that quantises by the range of its batch, nor perhaps with some processors' arithmetic.
+    """
+    if model not in _ignoring:
+        _ignoring[model] = type(model) is Model and model.width is not None and _agrees_in_parts(model, model.width)
+    return _ignoring[model]
+
+
+def _agrees_in_parts(model: Model, width: int) -> bool:
+    rows = np.concatenate(trial_rows(width, 11)[2:10])
+    try:
+        in_parts = np.concatenate([model.predict(part) for part in np.split(rows, [1, 3, 10, 29, 30, 67])])
+        return np.array_equal(in_parts, model.predict(rows), equal_nan=True)
+    except OutwitError:
+        return False

@@ -1,9 +1,11 @@
 """A query in the work queue."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...eqs import Context, Level, Query, Walker
+from ...eqs.running.batching import work_ahead
 from ...eqs.running.evaluation import Run
 from ...eqs.running.query import blueprint_of
 from ...eqs.running.question import Question
@@ -11,7 +13,7 @@ from ..core.entity import Actor, note_result
 from ..core.roster import Roster
 from ..core.tickets import Ticket
 from .claims import Claim, Claims
-from .lanes import Job
+from .lanes import Job, Lane
 
 
 class Request(NamedTuple):
@@ -39,23 +41,25 @@ class WaitingQuery(NamedTuple):
 
 
 class QueryJob(Job):
-    __slots__ = ("_claims", "_question", "_request", "_run", "_slices")
+    __slots__ = ("_claims", "_request", "_slices", "run")
 
     def __init__(self, agent: Actor, ticket: Ticket, question: Question, request: Request, claims: Claims) -> None:
         super().__init__(agent, ticket, 0)
-        self._question, self._request, self._claims, self._slices = question, request, claims, 0
+        self._request, self._claims, self._slices = request, claims, 0
         free = request.claim and functools.partial(claims.free_for, request.claim)
-        self._run = Run(question, request.held, request.margin, free)
+        self.run = Run(question, request.held, request.margin, free)
 
-    def advance(self) -> float:
+    def advance(self, lane: Lane | None) -> float:
+        if self.run.is_fresh and lane and len(lane.lines) > 1:
+            work_ahead(_fresh_runs(lane), lane.budget - lane.spent, lane.threads)
         try:
-            work = self._run.advance()
+            work = self.run.advance()
         except Exception as error:
             # Its node raises it at the next tick, where it is reported with that node's path.
             self.ticket.status, self.ticket.answer = "served", error
             return 0
         self._slices += 1
-        if (result := self._run.result) is not None:
+        if (result := self.run.result) is not None:
             note_result(self.agent, self._request.into, result)
             self.ticket.status, self.ticket.answer = "served", result.picks
             if self._request.claim:
@@ -63,9 +67,16 @@ class QueryJob(Job):
         return work
 
     def get_state(self) -> WaitingQuery:
-        asked = self._question
+        asked = self.run.question
         frozen = asked.space.level, asked.walker, list(asked.contexts.values()), list(asked.params.values())
         return WaitingQuery(self.agent, self.ticket, *frozen, asked.luck, self._slices, self.done_in_turn)
+
+
+def _fresh_runs(lane: Lane) -> Iterator[Run]:
+    """Of the first job of each agent, in the order of their turns."""
+    for job, *_ in lane.lines.values():
+        if isinstance(job, QueryJob) and job.run.is_fresh and job.ticket.status == "waiting":
+            yield job.run
 
 
 def resumed(saved: WaitingQuery, query: Query, request: Request, roster: Roster, claims: Claims) -> QueryJob | None:
@@ -81,6 +92,6 @@ def resumed(saved: WaitingQuery, query: Query, request: Request, roster: Roster,
     for _ in range(saved.slices):
         if saved.ticket.status != "waiting":
             break
-        job.advance()
+        job.advance(None)
     job.done_in_turn = saved.done_in_turn
     return job

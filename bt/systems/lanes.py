@@ -20,7 +20,7 @@ class Job:
         self.done_in_turn = 0.0
         """The work since it last came to the front."""
 
-    def advance(self) -> float:
+    def advance(self, lane: "Lane") -> float:
         """Do one slice, and return its work. The last one serves the ticket."""
         self.ticket.status = "served"
         return self.work
@@ -33,6 +33,8 @@ class Lane:
         self.spent = 0.0
         """Work that is not yet paid for. A slice may overdraw one step, and later steps repay it."""
         self.lines: dict[int, list[Job]] = {}
+        self.threads = 1
+        """How many its jobs may share their work among."""
 
     def jobs(self) -> Iterator[Job]:
         """Cancelled ones too: until its turn comes, each keeps its agent's place and makes newcomers wait."""
@@ -102,7 +104,7 @@ class Lane:
             id, line = next(iter(self.lines.items()))
             job = line[0]
             if job.ticket.status == "waiting":
-                work, job.ticket.served_in = job.advance(), self._clock.steps
+                work, job.ticket.served_in = job.advance(self), self._clock.steps
                 self.spent, job.done_in_turn = self.spent + work, job.done_in_turn + work
                 if job.ticket.status == "waiting" and job.done_in_turn < _TURN:
                     continue

@@ -4,6 +4,7 @@ A walker that heads for where its goal was at the last tick arrives only after i
 it heads for where the goal will be at the next tick, and has caught it when a tick finds it in range.
 """
 
+import heapq
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -40,28 +41,37 @@ class Track:
     def speed(self) -> float:
         return math.hypot(*self.velocity)
 
+    @property
+    def stops_at(self) -> float:
+        """Unless it has moved again by then."""
+        return self.time + (_MISSED_BEATS * self.interval or _FIRST_WAIT)
+
 
 class Pursuits:
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
         self.tracks: dict[int, Track] = {}
+        self._stops: list[tuple[float, int]] = []
+        """A heap of each `stops_at` with its agent's id, including those that are out of date."""
 
     def note(self, order: Order, pace: float) -> None:
         """Its goal has moved."""
         now, track = self._roster.clock.time, self.tracks.get(order.agent.id)
         if track is None or math.dist(order.goal, track.place) > _JUMP * pace * (now - track.time):
-            self.tracks[order.agent.id] = Track(order, order.goal, now)
+            track = self.tracks[order.agent.id] = Track(order, order.goal, now)
         elif (seconds := now - track.time) > 0:
             track.velocity = (order.goal[0] - track.place[0]) / seconds, (order.goal[1] - track.place[1]) / seconds
             track.order, track.place, track.time, track.interval = order, order.goal, now, seconds
+        heapq.heappush(self._stops, (track.stops_at, order.agent.id))
 
     def stopped(self) -> list[Order]:
         """Forget the goals that have stopped, and list their orders."""
-        now = self._roster.clock.time
-        over = [
-            each for each in self.tracks.values() if now - each.time > (_MISSED_BEATS * each.interval or _FIRST_WAIT)
-        ]
-        return [self.tracks.pop(each.order.agent.id).order for each in over]
+        now, stops, over = self._roster.clock.time, self._stops, []
+        while stops and stops[0][0] < now:
+            time, id = heapq.heappop(stops)
+            if (track := self.tracks.get(id)) and track.stops_at == time:
+                over.append(self.tracks.pop(id).order)
+        return over
 
     def reach(self, move: Move) -> float:
         """The distance from its goal that now counts as arriving."""
@@ -121,6 +131,7 @@ class Pursuits:
 
     def set_state(self, tracks: list[Any]) -> None:
         self.tracks = {each.order.agent.id: each for each in tracks}
+        self._stops = sorted((each.stops_at, id) for id, each in self.tracks.items())
 
 
 def _seconds_to_meet(move: Move, velocity: Point, pace: float) -> float:

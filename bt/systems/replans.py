@@ -42,7 +42,8 @@ class Replans:
             self.waiting[order] = Replan(earlier and earlier.ticket, afresh=True)
 
     def take_turns(self) -> None:
-        for order, replan in list(self.waiting.items()):
+        up = [each for each in self.waiting.items() if (ticket := each[1].ticket) is None or ticket.status != "waiting"]
+        for order, replan in up:
             if replan.ticket is None or replan.ticket.status == "cancelled":
                 del self.waiting[order]
                 self.ask(order, replan.afresh, replan.is_detour)

@@ -56,6 +56,11 @@ class Space(NamedTuple):
             raise OutwitError(f"costs= names {listing(costs)}, and there is no level. Give one that has them.")
         return Walker.of(radius, costs, keys)
 
+    def is_frozen(self) -> bool:
+        """Whether it answers alike at any time. A game's own ray casts and paths may not."""
+        is_sight_ours = self.sight is None or isinstance(self.sight, WallSight | StackSight)
+        return is_sight_ours and (self.navigator is None or isinstance(self.navigator, MeshNavigator | LinkedNavigator))
+
     def door_at(self, name: str, place: Point) -> Door | None:
         """The level's door of that name on the floor of a place."""
         if self.level is None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Floats
-from ...common.jit import kernel
+from ...common.jit import kernel, merged
 
 # Shares of a total are rounded to multiples of 2 ** -52. Such sums are exact, so their order cannot matter.
 _GRAIN = 2.0**52
@@ -15,14 +15,18 @@ _GRAIN = 2.0**52
 _TIE = 1e-12
 
 HIGH, LOW, NEAR = range(3)
+NO_ENDS = np.zeros(0, np.int64)
 
 
 @kernel
-def distances(origins: Floats, points: Floats, out: Floats) -> None:
+def distances(origins: Floats, points: Floats, ends: Any, out: Floats) -> None:
+    """With no `ends`, from each origin to all points. Otherwise, from origin k to those from `ends[k]` to the next."""
     for k in range(len(origins)):
-        for i in range(len(points)):
-            rise = points[i, 2] - origins[k, 2] if points.shape[1] == 3 else 0.0
-            out[k, i] = math.sqrt((points[i, 0] - origins[k, 0]) ** 2 + (points[i, 1] - origins[k, 1]) ** 2 + rise**2)
+        row, first, end = (0, ends[k], ends[k + 1]) if len(ends) else (k, 0, len(points))
+        own, found, x, y = points[first:end], out[row, first:end], origins[k, 0], origins[k, 1]
+        for i in range(len(own)):
+            rise = own[i, 2] - origins[k, 2] if points.shape[1] == 3 else 0.0
+            found[i] = math.sqrt((own[i, 0] - x) ** 2 + (own[i, 1] - y) ** 2 + rise**2)
 
 
 @kernel
@@ -48,8 +52,17 @@ def passing(raw: Floats, low: float, high: float, needed: int, out: Any) -> int:
 
 
 @kernel
-def scale(values: Floats, mode: int, target: float, low: float, high: float, out: Floats) -> None:
-    """Scores from 0 to 1, between fixed bounds or, if `low` is NaN, between the worst and best value."""
+def scale(values: Floats, ends: Any, mode: int, target: float, low: float, high: float, out: Floats) -> None:
+    """Scores from 0 to 1, between fixed bounds or, if `low` is NaN, between the worst and best value.
+
+    Each stretch of values between two of `ends` is scaled by itself.
+    """
+    for k in range(len(ends) - 1):
+        _scale(values[ends[k] : ends[k + 1]], mode, target, low, high, out[ends[k] : ends[k + 1]])
+
+
+@merged
+def _scale(values: Floats, mode: int, target: float, low: float, high: float, out: Floats) -> None:
     sign = -1.0 if mode == LOW else 1.0
     worst, best = math.inf, -math.inf
     for i in range(len(values)):
@@ -84,8 +97,8 @@ def add_share(scores: Floats, share: float, totals: Floats) -> None:
 def compile_kernels() -> None:
     """Run each kernel once, so that no frame waits for the compiler."""
     row, table = np.zeros(1), np.zeros((1, 2))
-    distances(table, table, table)
+    distances(table, table, NO_ENDS, table)
     passing(table, 0.0, 1.0, 1, np.empty(2, np.int64))
     has_nan(table)
-    scale(row, HIGH, 0.0, 0.0, 1.0, row)
+    scale(row, NO_ENDS, HIGH, 0.0, 0.0, 1.0, row)
     add_share(row, 1.0, row)

@@ -1,5 +1,6 @@
 """What a query refers to, and the frozen copy of it that the query runs on."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -171,6 +172,18 @@ class Context(NamedTuple):
         points = np.concatenate([part.points for part in parts])
         headings = np.concatenate([part.headings for part in parts])
         return cls(points, headings, joined(2), joined(3))
+
+
+def bare(points: Floats) -> Context:
+    """Places that nothing stands on."""
+    return Context(points, _no_headings(len(points)))
+
+
+@functools.lru_cache(maxsize=16)
+def _no_headings(count: int) -> Floats:
+    headings = np.full(count, math.nan)
+    headings.flags.writeable = False
+    return headings
 
 
 def as_group(value: Any, what: str) -> list[Any]:

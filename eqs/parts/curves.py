@@ -49,3 +49,8 @@ _NAMED = {"linear": None, "square": np.square, "sqrt": np.sqrt, "logistic": Logi
 def as_function(curve: Curve | None) -> Callable[[Floats], Any] | None:
     """None stands for the straight line."""
     return curve if curve is None or callable(curve) else _NAMED[one_of(curve, "A curve's name", _NAMED)]
+
+
+def is_built_in(curve: Curve | None) -> bool:
+    """Those reshape each score by itself, which a game's own function may not."""
+    return not callable(curve) or type(curve) in (Logistic, Piecewise)

@@ -10,7 +10,7 @@ import numpy as np
 from ...common.checks import Floats, finite, number, positive, whole
 from ...common.errors import OutwitError
 from ..space.approach import starting_place
-from .contexts import Context, Tagged
+from .contexts import Context, Tagged, bare
 from .part import ContextSpec, Number, Part, has_params
 from .situation import Situation, space_of, with_axes
 
@@ -27,17 +27,6 @@ def check_size(count: float, what: object) -> None:
             f"{type(what).__name__} makes {count:,.0f} candidates, over the limit of {MAX_CANDIDATES:,}. "
             "Use a wider spacing or a smaller radius."
         )
-
-
-def _bare(points: Floats) -> Context:
-    return Context(points, _no_headings(len(points)))
-
-
-@functools.lru_cache(maxsize=16)
-def _no_headings(count: int) -> Floats:
-    headings = np.full(count, math.nan)
-    headings.flags.writeable = False
-    return headings
 
 
 class Generator(Part):
@@ -98,14 +87,14 @@ class _Pattern(Generator):
         centres = situation.contexts[self.around].points
         check_size(len(centres) * self._offsets.size, self)
         if centres.shape[1] == 2:
-            return _bare((centres.view(np.complex128) + self._turned(situation)).view(np.float64).reshape(-1, 2))
+            return bare((centres.view(np.complex128) + self._turned(situation)).view(np.float64).reshape(-1, 2))
         floors = np.array(situation.navigator.floors)
         own = floors[np.abs(centres[:, 2:] - floors).argmin(axis=1), None]
         heights = np.tile(floors, (len(centres), 1)) if self.all_floors else own
         check_size(heights.size * self._offsets.size, self)
         places = centres[:, :1] + 1j * centres[:, 1:2] + self._turned(situation)
         columns = np.broadcast_arrays(places.real[:, None], places.imag[:, None], heights[:, :, None])
-        return _bare(np.stack(columns, axis=-1).reshape(-1, 3))
+        return bare(np.stack(columns, axis=-1).reshape(-1, 3))
 
 
 def _steps(length: float, spacing: float) -> float:
@@ -156,7 +145,7 @@ class ReachableGrid(Grid):
                 keep.append(navigator.reachable(start, grid, walker))
             else:
                 keep.append(np.isfinite(navigator.lengths(start, grid, walker, self.max_path)))
-        return _bare(points.compress(np.concatenate(keep), axis=0) if keep else points)
+        return bare(points.compress(np.concatenate(keep), axis=0) if keep else points)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -306,3 +295,10 @@ class Union(Generator):
     @property
     def holds_within(self) -> float:
         return max(each.holds_within for each in self.generators)
+
+
+def is_built_in_pattern(generator: Generator) -> bool:
+    """Whether it gives bare points, by none of a game's own code."""
+    if type(generator) is Union:
+        return all(map(is_built_in_pattern, generator.generators))
+    return type(generator) in (Grid, ReachableGrid, Ring, Donut, Cone, CoverPoints)

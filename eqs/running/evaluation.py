@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from collections.abc import Generator as Slices
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,10 +17,20 @@ from ..parts.situation import Situation
 from .planning import Blueprint, Plan
 from .question import Question
 from .result import Result, scoring_of
-from .scoring import Reading
+from .scoring import Measured, Reading, totals_of
 
 # The most work that one measure does in one slice, per member of its context.
 _SLICE_WORK = 16_000
+
+
+class Opening(NamedTuple):
+    """What a run has before it measures anything."""
+
+    plan: Plan
+    situation: Situation
+    candidates: Context
+    holder: int | None
+    """Where the asker's earlier choice is among the candidates."""
 
 
 class Run:
@@ -32,6 +42,8 @@ class Run:
         candidates: To measure in place of those of the query's generator.
     """
 
+    __slots__ = ("_held", "_margin", "_slices", "_work", "is_fresh", "measured", "opening", "question", "result")
+
     def __init__(
         self,
         question: Question,
@@ -41,12 +53,17 @@ class Run:
         candidates: Context | None = None,
     ) -> None:
         self.result: Result | None = None
-        self._question, self._margin, self._work = question, margin, 0
+        self.is_fresh = candidates is None
+        """Whether it has neither begun, nor been offered to a batch."""
+        self.question, self._held, self._margin, self._work = question, held, margin, 0
+        self.opening: Opening | None = None
+        self.measured: Measured | None = None
+        """These two are set if a batch has worked them out before the run's turn."""
         self._slices = self._evaluate(question.blueprint, held, free, candidates)
 
     def advance(self) -> int:
         """Do one slice and return its work. `result` is set by the last one."""
-        before = self._work
+        before, self.is_fresh = self._work, False
         try:
             next(self._slices)
         except StopIteration as end:
@@ -63,6 +80,18 @@ class Run:
         """All that has been done so far."""
         return self._work
 
+    def open_ahead(self, plan: Plan) -> Opening:
+        """Generate its candidates now."""
+        self.opening = self.opening or self._open(plan, self.question.contexts, self._held, None)
+        return self.opening
+
+    def _open(self, plan: Plan, contexts: dict[Any, Context], held: Any, given: Context | None) -> Opening:
+        situation = Situation(self.question.space, self.question.walker, contexts)
+        candidates, holder = candidates_of(plan.generator, situation) if given is None else given, None
+        if held is not None:
+            candidates, holder = _with_held(candidates, held, plan.generator.holds_within)
+        return Opening(plan, situation, candidates, holder)
+
     def _evaluate(
         self,
         blueprint: Blueprint,
@@ -71,41 +100,55 @@ class Run:
         given: Context | None = None,
     ) -> Slices[None, None, Result]:
         """Pauses before each measurement."""
-        question = self._question
-        plan, contexts = blueprint.plan(question.params), question.contexts
-        for query, other in blueprint.referred.items():
-            answer = scoring_of((yield from self._evaluate(other)))
-            contexts = {**contexts, query: answer.candidates.take(answer.picked)}
-        situation = Situation(question.space, question.walker, contexts)
-
-        candidates, holder = candidates_of(plan.generator, situation) if given is None else given, None
-        if held is not None:
-            candidates, holder = _with_held(candidates, held, plan.generator.holds_within)
+        question, opening, measured = self.question, self.opening, self.measured
+        self.opening = self.measured = None
+        if opening is None:
+            plan, contexts = blueprint.plan(question.params), question.contexts
+            for query, other in blueprint.referred.items():
+                answer = scoring_of((yield from self._evaluate(other)))
+                contexts = {**contexts, query: answer.candidates.take(answer.picked)}
+            opening = self._open(plan, contexts, held, given)
+        plan, situation, candidates, holder = opening
         self._work += len(candidates.points) * plan.generator.work
+        if measured is None:
+            measured = yield from self._measure(opening)
+        else:
+            yield from self._pay_for(plan, measured)
 
-        items, alive = candidates, _everyone(len(candidates.points))
+        result = Result(blueprint.name, situation, candidates, *measured)
+        scoring = scoring_of(result)
+        scoring.question, scoring.free = question, free(candidates.take(measured.alive)) if free else None
+        scoring.pick(plan.pick, question.luck, holder, self._margin)
+        if not len(scoring.picked) and blueprint.fallback:
+            result = yield from self._evaluate(blueprint.fallback, held, free)
+            scoring_of(result).instead_of.insert(0, scoring)
+        return result
+
+    def _measure(self, opening: Opening) -> Slices[None, None, Measured]:
+        plan, situation, items, _ = opening
+        alive = _everyone(len(items.points))
         readings: list[Any] = [None] * len(plan.tests)
         for position, test in plan.order:
             size, parts = max(_SLICE_WORK // test.work, 1), []
             for first in range(0, len(alive), size):
                 yield
                 batch = items if len(alive) <= size else items.take(np.arange(first, min(first + size, len(alive))))
-                parts.append(_measure(test, batch, situation))
+                parts.append(_checked(test, batch, situation))
                 self._work += parts[-1].size * test.work
             raw = parts[0] if len(parts) == 1 else np.hstack(parts or [np.empty((1, 0))])
             readings[position] = Reading(test, alive, test.combined(raw))
             if test.can_drop and len(keep := test.passing(raw)) < len(alive):
                 items, alive = items.take(keep), alive.take(keep)
                 readings[position].kept = alive
+        return Measured(alive, readings, totals_of(plan, readings, alive, np.array([0, len(alive)])))
 
-        result = Result(blueprint.name, situation, candidates, alive, readings, _totals(plan, readings, alive))
-        scoring = scoring_of(result)
-        scoring.question, scoring.free = question, free(items) if free else None
-        scoring.pick(plan.pick, question.luck, holder, self._margin)
-        if not len(scoring.picked) and blueprint.fallback:
-            result = yield from self._evaluate(blueprint.fallback, held, free)
-            scoring_of(result).instead_of.insert(0, scoring)
-        return result
+    def _pay_for(self, plan: Plan, measured: Measured) -> Slices[None, None, None]:
+        """The slices of `_measure`, with nothing left to do in them, so that no game can tell the difference."""
+        for position, test in plan.order:
+            count, size = len(measured.readings[position].measured), max(_SLICE_WORK // test.work, 1)
+            for first in range(0, count, size):
+                yield
+                self._work += min(size, count - first) * test.work
 
 
 @functools.lru_cache(maxsize=16)
@@ -115,26 +158,12 @@ def _everyone(count: int) -> Any:
     return indices
 
 
-def _measure(test: Criterion, items: Context, situation: Situation) -> Floats:
+def _checked(test: Criterion, items: Context, situation: Situation) -> Floats:
     raw = test.raw(items, situation)
     if arithmetic.has_nan(raw):
         place = ", ".join(f"{each:g}" for each in items.points[np.isnan(raw).any(axis=0).argmax()])
         raise OutwitError(f"{test.name} is NaN at ({place}). A measure must be a number everywhere.")
     return raw
-
-
-def _totals(plan: Plan, readings: list[Reading], alive: Any) -> Floats:
-    if not plan.weight:
-        return np.ones(len(alive))
-    totals = np.zeros(len(alive))
-    for reading in readings:
-        if preference := reading.test.preference:
-            values = reading.values
-            if len(values) > len(alive):
-                values = values.take(reading.measured.searchsorted(alive))
-            reading.share = preference.weight / plan.weight
-            reading.scores = reading.test.score(values, preference, reading.share, totals)
-    return totals
 
 
 def _with_held(candidates: Context, held: Any, reach: float) -> tuple[Context, int | None]:

@@ -1,13 +1,15 @@
 """What a query needs, and the order in which its tests run."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...common.errors import OutwitError
 from ..parts.contexts import Param, Subquery
-from ..parts.generators import Generator
+from ..parts.generators import Generator, is_built_in_pattern
 from ..parts.measures.base import Measure
+from ..parts.measures.batched import can_batch, places_of
 from ..parts.measures.criterion import Criterion
 from ..parts.part import bind, inputs_of
 from ..parts.picks import Pick
@@ -24,6 +26,17 @@ class Plan:
         # The name settles ties, so that the order of writing never shows.
         self.order = sorted(enumerate(self.tests), key=lambda t: (not t[1].runs_early, t[1].work, t[1].name))
         self.weight = math.fsum(test.preference.weight for test in self.tests if test.preference)
+        self.most_work = generator.work + sum(test.work for test in self.tests)
+        """For each candidate, if no context is a group."""
+
+    @functools.cached_property
+    def can_batch(self) -> bool:
+        """If so, its questions may share a batch while each of their `places` is a single one."""
+        return is_built_in_pattern(self.generator) and all(can_batch(test.measure) for test in self.tests)
+
+    @functools.cached_property
+    def places(self) -> list[Any]:
+        return list(dict.fromkeys(spec for test in self.tests for spec in places_of(test)))
 
 
 class Blueprint:

@@ -1,7 +1,7 @@
 """The numbers of one run, from which its result, its explanation and its recording are read."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ...common.checks import Bools, Floats
 from ..parts.contexts import Context
 from ..parts.measures.criterion import Criterion
 from ..parts.picks import Pick
+from .planning import Plan
 from .question import Question
 
 
@@ -25,6 +26,29 @@ class Reading:
     scores: Any = None
     """From 0 to 1, for the final survivors."""
     share: float = 0.0
+
+
+class Measured(NamedTuple):
+    """All of a run's numbers, short of its pick."""
+
+    alive: Any
+    readings: list[Reading]
+    totals: Floats
+
+
+def totals_of(plan: Plan, readings: list[Reading], alive: Any, ends: Any) -> Floats:
+    """Score the survivors. Those from `ends[k]` up to `ends[k + 1]` are one query's, and are scaled among themselves."""
+    if not plan.weight:
+        return np.ones(len(alive))
+    totals = np.zeros(len(alive))
+    for reading in readings:
+        if preference := reading.test.preference:
+            values = reading.values
+            if len(values) > len(alive):
+                values = values.take(reading.measured.searchsorted(alive))
+            reading.share = preference.weight / plan.weight
+            reading.scores = reading.test.score(values, ends, preference, reading.share, totals)
+    return totals
 
 
 @dataclass(slots=True)

@@ -184,15 +184,17 @@ def _sort_into_sectors(edges: Edges, ax: float, ay: float, b: Floats, sectors: I
 @kernel
 def keep_clear_lines(edges: Edges, a: Floats, b: Floats, clear: Bools, sectors: Ints) -> None:
     """Unset `clear[i]` where a[i] does not see b[i]. A single point in `a` stands for all."""
-    if (
-        len(a) == 1
-        and len(b) >= _WORTH_SORTING
-        and classify(edges, a[0, 0], a[0, 1]) == OPEN
-        and _sort_into_sectors(edges, a[0, 0], a[0, 1], b, sectors)
-    ):
-        _clear_by_sector(edges[2], sectors, a[0, 0], a[0, 1], b, clear)
-    else:
-        _clear_by_walking(edges, a, b, clear)
+    first = 0
+    while first < len(b):
+        ax, ay, end = a[first, 0], a[first, 1], len(b) if len(a) == 1 else first + 1
+        while end < len(b) and a[end, 0] == ax and a[end, 1] == ay:
+            end += 1
+        targets, state = b[first:end], classify(edges, ax, ay)
+        if end - first >= _WORTH_SORTING and state == OPEN and _sort_into_sectors(edges, ax, ay, targets, sectors):
+            _clear_by_sector(edges[2], sectors, ax, ay, targets, clear[first:end])
+        else:
+            _clear_by_walking(edges, state, ax, ay, targets, clear[first:end])
+        first = end
 
 
 @step
@@ -212,13 +214,9 @@ def _clear_by_sector(rows: Floats, sectors: Ints, ax: float, ay: float, b: Float
 
 
 @step
-def _clear_by_walking(edges: Edges, a: Floats, b: Floats, clear: Bools) -> None:
-    state, blocker = SOLID, -1
-    ax = ay = math.nan
+def _clear_by_walking(edges: Edges, state: int, ax: float, ay: float, b: Floats, clear: Bools) -> None:
+    blocker = -1
     for i in range(len(clear)):
-        if i < len(a) and (a[i, 0] != ax or a[i, 1] != ay):
-            ax, ay = a[i, 0], a[i, 1]
-            state = classify(edges, ax, ay)
         bx, by = b[i, 0], b[i, 1]
         # Neighbouring points tend to hide behind the same edge, so the last one found is tried first.
         if (

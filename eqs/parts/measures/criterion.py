@@ -24,7 +24,7 @@ class Criterion:
         self.filter, self.preference, self.infinite_means = rules.filter, rules.preference, rules.infinite_means
         self.can_drop = rules.filter is not None or bool(rules.infinite_means)
         self.runs_early = rules.filter is not None or rules.infinite_means not in ("", NO_VALUE)
-        self._otherwise, self._places = rules.otherwise, _places_of(measure)
+        self._otherwise, self.places = rules.otherwise, _places_of(measure)
         self._combine, self._at, self._identity = rules.combine, rules.at, rules.identity
         self._curve = rules.preference and as_function(rules.preference.curve)
 
@@ -48,7 +48,7 @@ class Criterion:
         return self._otherwise is not None or not self.lacks_a_place(situation)
 
     def lacks_a_place(self, situation: Situation) -> bool:
-        return not all(len(situation.contexts[spec].points) for spec in self._places)
+        return not all(len(situation.contexts[spec].points) for spec in self.places)
 
     def combined(self, raw: Floats) -> Floats:
         if len(raw) == 1:
@@ -70,11 +70,11 @@ class Criterion:
             return keep[self.combined(raw)[keep] <= ceiling]
         return keep[: arithmetic.passing(self.combined(raw)[None], -math.inf, ceiling, 1, keep)]
 
-    def score(self, values: Floats, preference: Preference, share: float, totals: Floats) -> Floats:
+    def score(self, values: Floats, ends: Any, preference: Preference, share: float, totals: Floats) -> Floats:
         """Add this test's share to the totals, and return its own scores from 0 to 1."""
         scores = np.empty(len(values))
         low, high = (math.nan, math.nan) if preference.low is None else (preference.low, preference.high)
-        arithmetic.scale(values, preference.mode, preference.target, low, high, scores)
+        arithmetic.scale(values, ends, preference.mode, preference.target, low, high, scores)
         if self._curve is not None:
             curved = np.asarray(self._curve(scores), dtype=np.float64)
             if curved.shape != scores.shape or not (np.abs(curved - 0.5) <= 0.5 + 1e-9).all():

@@ -46,9 +46,12 @@ def feature_rows(
     for column, feature in enumerate(features):
         if not feature.has_value(situation) or not len(raw := feature.raw(candidates, situation)):
             return None
-        values = feature.combined(raw)
-        rows[:, column] = values / unit if unit != 1 and feature.measure.is_length else values
+        rows[:, column] = in_units(feature, feature.combined(raw), unit)
     return rows
+
+
+def in_units(feature: Criterion, values: Floats, unit: float) -> Floats:
+    return values / unit if unit != 1 and feature.measure.is_length else values
 
 
 def to_json(measure: Measure, unit: float) -> dict[str, Any] | None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ....common.checks import Floats, Point, number
 from ....common.errors import OutwitError
+from ...space import Sight
 from .. import arithmetic
 from ..contexts import Context
 from ..part import ContextSpec, Number
@@ -73,7 +74,7 @@ class Distance(_Repeatable):
     def measure(self, candidates: Context, situation: Situation) -> Floats:
         origins = situation.contexts[self.context].points
         raw = np.empty((len(origins), len(candidates.points)))
-        arithmetic.distances(origins, candidates.points, raw)
+        arithmetic.distances(origins, candidates.points, arithmetic.NO_ENDS, raw)
         return raw
 
 
@@ -90,8 +91,12 @@ class LineOfSight(_Repeatable):
     work = 3
 
     def measure(self, candidates: Context, situation: Situation) -> Floats:
-        sight = situation.sight if self.height is None else situation.sight.at_height(self.height)
+        sight = sight_for(self, situation)
         return self._each(candidates, situation, lambda eye: sight.clear_from(eye, candidates.points))
+
+
+def sight_for(measure: LineOfSight, situation: Situation) -> Sight:
+    return situation.sight if measure.height is None else situation.sight.at_height(measure.height)
 
 
 @dataclass(frozen=True, eq=False)

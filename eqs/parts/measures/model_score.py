@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
@@ -101,21 +102,29 @@ class ModelScore(Measure):
 
     def measure(self, candidates: Context, situation: Situation) -> Floats:
         rows = feature_rows(self._criteria, candidates, situation, self.unit)
-        column = self._column
         if rows is None:
             missing = math.inf if self._otherwise is None else self._otherwise
             return np.full(len(candidates.points), missing)
+        return self._scores(rows)
+
+    def _scores(self, rows: Floats) -> Floats:
         if self._infinite_means == NO_VALUE:
-            return self._predict(rows)[:, column].copy()
-        raw, usable = np.full((1, len(rows)), math.inf), ~np.isinf(rows).any(axis=1)
-        raw[0, usable] = self._predict(rows[usable])[:, column]
-        return raw
+            return self._predict(rows)[:, self._column].copy()
+        scores, usable = np.full(len(rows), math.inf), ~np.isinf(rows).any(axis=1)
+        scores[usable] = self._predict(rows[usable])[:, self._column]
+        return scores
 
     def _predict(self, rows: Floats) -> Floats:
         try:
             return self.path.predict(rows)
         except OutwitError as error:
             raise OutwitError(f"{self.name}: {error}") from None
+
+
+features_of = operator.attrgetter("_criteria")
+"""A model's inputs, in order."""
+scores_for = operator.attrgetter("_scores")
+"""The function from rows of those to its values."""
 
 
 def _passed_features(model: Model, given: Any) -> tuple[Measure, ...]:
