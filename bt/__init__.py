@@ -30,6 +30,7 @@ from .systems.crossings import Crossing
 from .systems.orders import Order
 from .systems.senses import Event, Memory, Senses
 from .systems.steady_gc import SteadyGC
+from .systems.think_rates import ThinkRates
 from .systems.thinking import NodeError
 from .world import Agent, World
 
@@ -90,6 +91,7 @@ __all__ = [
     "System",
     "TakeTurn",
     "Tell",
+    "ThinkRates",
     "TimeLimit",
     "UtilitySelector",
     "Wait",

@@ -106,6 +106,10 @@ class Node(Behaviour):
             return self._is_served(ticket)
         return self._wait_with(engine_of(self.world).queue.turn(self.agent, finite(work, "work", 0), may_succeed))
 
+    def _is_in_line(self) -> bool:
+        ticket = self._bt_tree.tickets.get(self)
+        return ticket is not None and ticket.status == "waiting"
+
     def _is_served(self, ticket: Ticket) -> bool:
         """A ticket is good for one turn."""
         if ticket.status == "waiting" or not engine_of(self.world).queue.redeem(ticket):

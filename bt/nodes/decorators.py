@@ -15,6 +15,7 @@ from ...eqs import Param
 from ..core.board import Board, ScopedBoard, restore
 from ..core.clock import next_beat
 from ..core.settings import Number, Setting
+from ..trees.resting import Rest
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS, halt
 from .base import Branch, Node, may_start
 
@@ -36,6 +37,11 @@ class Decorator(Branch, decorators.Decorator):
         return self.run(self.decorated)
 
 
+def _passes_ticks_on(node: Decorator, rest: Rest) -> Behaviour:
+    """The `_rest` of one that does nothing else while its child runs."""
+    return node.decorated
+
+
 class _Gate(Decorator):
     """Fails without ticking its child unless `_opens`. A child that has started may finish."""
 
@@ -54,6 +60,7 @@ class Cooldown(_Gate):
     """Fails for some seconds after its child has succeeded or been interrupted."""
 
     saved: ClassVar = {"cooldown.ready_at": "_ready_at"}
+    _rest = _passes_ticks_on
 
     def __init__(self, seconds: Number, child: Behaviour, name: str | None = None) -> None:
         self.seconds = _COOLDOWN.checked(seconds)
@@ -65,6 +72,9 @@ class Cooldown(_Gate):
 
     def _may_start(self) -> bool:
         return self._opens() and may_start(self.decorated)
+
+    def _shut_until(self) -> float:
+        return self._ready_at if self.decorated.status is INVALID else -math.inf
 
     def _refund(self) -> None:
         self._ready_at = -math.inf
@@ -78,6 +88,7 @@ class RunLimit(_Gate):
     """Lets its child start only so many times, ever."""
 
     saved: ClassVar = {"limit.runs": "_runs"}
+    _rest = _passes_ticks_on
 
     def __init__(self, times: int | Param, child: Behaviour, name: str | None = None) -> None:
         self.times = _RUNS.checked(times)
@@ -104,6 +115,7 @@ class Probability(_Gate):
     """Lets its child start with a chance from 0 to 1, drawn at each try."""
 
     saved = ()
+    _rest = _passes_ticks_on
 
     def __init__(self, chance: Number, child: Behaviour, name: str | None = None) -> None:
         self.chance = _CHANCE.checked(chance)
@@ -136,6 +148,10 @@ class TimeLimit(_Timed):
         status = self.run(self.decorated)
         return FAILURE if status is RUNNING and self.world.has_reached(self._until) else status
 
+    def _rest(self, rest: Rest) -> Behaviour:
+        rest.end_at(self._until)
+        return self.decorated
+
     def _may_start(self) -> bool:
         return may_start(self.decorated)
 
@@ -149,11 +165,18 @@ class Delay(_Timed):
     def update(self) -> Status:
         return self.run(self.decorated) if self.world.has_reached(self._until) else RUNNING
 
+    def _rest(self, rest: Rest) -> Behaviour:
+        if self.world.has_reached(self._until):
+            return self.decorated
+        rest.end_at(self._until)
+        return self
+
 
 class Repeat(Decorator):
     """Runs its child again after each success, `times` in all or, with None, until it fails."""
 
     saved: ClassVar = {"repeat.done": "_done"}
+    _rest = _passes_ticks_on
 
     def __init__(self, times: int | Param | None, child: Behaviour, name: str | None = None) -> None:
         self.times = math.inf if times is None else _REPEATS.checked(times)
@@ -187,6 +210,10 @@ class Service(Decorator):
             self.function(self)
         return self.run(self.decorated)
 
+    def _rest(self, rest: Rest) -> Behaviour:
+        rest.end_at(self._due)
+        return self.decorated
+
     def terminate(self, new_status: Status) -> None:
         if new_status is INVALID and self.status is RUNNING:
             self._due = -math.inf
@@ -199,6 +226,7 @@ class Subtree(Decorator):
     """
 
     saved: ClassVar = {"subtree.values": "_values"}
+    _rest = _passes_ticks_on
     scope: Board
 
     def __init__(self, child: Behaviour, ports: Mapping[str, str] | None = None, name: str | None = None) -> None:

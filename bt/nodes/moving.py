@@ -16,12 +16,15 @@ from ..core.settings import Number, Setting
 from ..systems.crowd.columns import TURN_RATE
 from ..systems.moves import Manner
 from ..systems.orders import Order
+from ..trees.resting import Rest
 from ..trees.ticking import FAILURE, RUNNING, SUCCESS
 from ..world import engine_of
 from .base import Node
 
 # About what a flight's query and its route take together, in units of the query budget.
 _FLIGHT_WORK = 3000
+# Kinds of stop that cannot drop out of a route, as a despawned entity does.
+_FIXED = frozenset({tuple, eqs.Marker})
 
 _SPEED, _WITHIN, _PAUSE = Setting(finite, "speed", 0), Setting(finite, "within", 0), Setting(number, "pause", 0)
 _DISTANCE, _RATE = Setting(positive, "distance"), Setting(positive, "rate")
@@ -72,6 +75,15 @@ class Mover(Node):
     def _manner(self) -> Manner:
         return "catch"
 
+    def _is_on_way_to(self, target: Any) -> bool:
+        """Whether there is nothing to do but let the move go on, if the target is a point, a marker or an entity."""
+        order = self._order
+        if order is None or order.status != "moving" or type(self.speed) is eqs.Param:
+            return False
+        if isinstance(target, Entity | eqs.Marker) and getattr(target, "alive", True):
+            target = target.position
+        return type(target) is tuple and target == order.goal
+
     def _may_set_off(self, goal: Point, within: float) -> bool:
         ticket = self._bt_tree.tickets.get(self)
         # One who is there already has no search to wait for, and whatever comes next must not be held up.
@@ -119,7 +131,7 @@ class MoveTo(Mover):
 
     def update(self) -> Status:
         order = self._order
-        if order is None and (ticket := self._bt_tree.tickets.get(self)) and ticket.status == "waiting":
+        if order is None and self._is_in_line():
             return RUNNING
         found = self.lookup(self.target)
         is_on_its_way = order is not None and order.status == "moving" and type(found) is tuple and found == order.goal
@@ -137,6 +149,18 @@ class MoveTo(Mover):
 
     def _manner(self) -> Manner:
         return "intercept" if self.intercept else "catch"
+
+    def _rest(self, rest: Rest) -> Node:
+        rest.is_idle = self._is_idle
+        return self
+
+    def _is_idle(self) -> bool:
+        if self._order is None:
+            return self._is_in_line()
+        found = self.board.get(self.target) if type(self.target) is str and self.target != "self" else self.target
+        if isinstance(found, Entity) and (found.world is not self.world or self.world.crossing_of(found)):
+            return False
+        return type(self.within) is not eqs.Param and self._is_on_way_to(found)
 
 
 class Follow(MoveTo):
@@ -291,6 +315,19 @@ class Patrol(Mover):
                 return status
             self._rest_until = self.world.time + pause
         return RUNNING
+
+    def _rest(self, rest: Rest) -> Node:
+        if self.world.has_reached(self._rest_until):
+            rest.is_idle = self._is_idle
+        else:
+            rest.end_at(self._rest_until)
+        return self
+
+    def _is_idle(self) -> bool:
+        route = self.board.get(self.route) if type(self.route) is str else self.route
+        if type(route) is not list or self.mode == "bounce" or type(self.pause) is eqs.Param:
+            return False
+        return self._leg < len(route) and _FIXED.issuperset(map(type, route)) and self._is_on_way_to(route[self._leg])
 
     def _stops(self) -> list[Any]:
         route = self.lookup(self.route)

@@ -11,6 +11,7 @@ from ...common.errors import OutwitError
 from ..core.settings import Number, Setting
 from ..systems.asking import Request
 from ..systems.claims import Claim
+from ..trees.resting import Rest
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS
 from ..world import engine_of
 from .base import Node
@@ -81,6 +82,10 @@ class RunQuery(Node):
             for held in (self._bt_tree.tickets.pop(self, None), self._claim):
                 if held is not None:
                     held.cancel()
+
+    def _rest(self, rest: Rest) -> Node:
+        rest.is_idle = self._is_in_line
+        return self
 
     def _asking(self) -> tuple[eqs.Query, Request]:
         """What the queue is to work out. A fork or a load asks again, to take up a query that was waiting."""

@@ -7,6 +7,7 @@ from py_trees.common import Status
 from ...common.checks import finite, number
 from ...eqs import Param
 from ..core.settings import Number, Setting
+from ..trees.resting import Rest
 from ..trees.ticking import RUNNING, SUCCESS
 from .base import Node
 
@@ -28,11 +29,16 @@ class Wait(Node):
     def update(self) -> Status:
         return SUCCESS if self.world.has_reached(self._until) else RUNNING
 
+    def _rest(self, rest: Rest) -> Node | None:
+        rest.end_at(self._until)
+        return self
+
 
 class RandomWait(Wait):
     """Waits for a time drawn evenly between two bounds."""
 
     saved = ()
+    _rest = Wait._rest
 
     def __init__(self, shortest: Number, longest: Number, name: str | None = None) -> None:
         self.longest = _LONGEST.checked(longest)

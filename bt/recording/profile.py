@@ -34,6 +34,7 @@ class Profile:
 
     def __enter__(self) -> Self:
         for agent in self._agents:
+            tree_of(agent.root).wake()
             for node in agent.root.iterate():
                 path = tree_of(agent.root).path_to(node)
                 cost = self._costs.setdefault(path, NodeCost(path))

@@ -10,6 +10,7 @@ from ...common.checks import Bools, Floats, Ints, Point
 from ...common.jit import inlined, kernel
 from ...eqs.level.kernels.predicates import norm
 from ..core.bodies import HEADING, NO_TEAM, RADIUS, TEAM, X, Y, Z
+from . import grid
 from .zones import ALLIES, ENEMIES, IS_WIDE, NEAR, ROW, SIGHT, strength, to_side
 
 _strength, _to_side = inlined(strength), inlined(to_side)
@@ -46,39 +47,58 @@ def _strengths_at(
         found[i] = _strength(eye, along, across, distance, distance, 0.0)
 
 
+@inlined
+def _reach(eye: Floats, widest: float) -> float:
+    return max(eye[SIGHT], eye[NEAR]) + eye[IS_WIDE] * widest
+
+
 @kernel
-def list_in_cones(rows: Floats, by_x: Any, eyes: Floats, found: Ints, lines: Floats, ends: Ints) -> bool:
-    """List the rows in the zones of each eye, with the two ends of the line to each. False if out of room."""
-    count, widest = 0, 0.0
+def list_in_cones(
+    rows: Floats, eyes: Floats, places: Floats, buckets: Ints, found: Ints, lines: Floats, ends: Ints
+) -> bool:
+    """List the rows in the zones of each eye, with the two ends of the line to each. False if out of room.
+
+    `places` and `buckets` are scratch, for `grid.fill`.
+    """
+    count, widest, size, bounded = 0, 0.0, 0.0, 0
     for other in range(len(rows)):
         widest = max(widest, rows[other, RADIUS])
     for k in range(len(eyes)):
+        if _reach(eyes[k], widest) < math.inf:
+            size, bounded = size + _reach(eyes[k], widest), bounded + 1
+    scale = grid.fill(rows, size / bounded if bounded else 0.0, places, buckets)
+    for k in range(len(eyes)):
         eye = eyes[k]
-        me, reach = rows[int(eye[ROW])], max(eye[SIGHT], eye[NEAR]) + eye[IS_WIDE] * widest
+        me, reach = rows[int(eye[ROW])], _reach(eye, widest)
         x, y, ahead_x, ahead_y = me[X], me[Y], math.cos(me[HEADING]), math.sin(me[HEADING])
-        low, high = 0, len(rows)
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if rows[by_x[middle], X] - x < -reach else (low, middle)
-        for place in range(low, len(rows)):
-            other = by_x[place]
-            dx, dy = rows[other, X] - x, rows[other, Y] - y
-            if dx > reach:
-                break
-            allied = me[TEAM] != NO_TEAM and me[TEAM] == rows[other, TEAM]
-            if abs(dy) > reach or other == eye[ROW] or not eye[ALLIES if allied else ENEMIES]:
-                continue
-            if strength_for(eye, me, rows[other], ahead_x, ahead_y) > 0:
-                if count == len(found):
-                    return False
-                found[count] = other
-                lines[0, count, 0], lines[0, count, 1] = x, y
-                lines[1, count, 0], lines[1, count, 1] = rows[other, X], rows[other, Y]
-                if lines.shape[2] == 3:
-                    lines[0, count, 2], lines[1, count, 2] = me[Z], rows[other, Z]
-                count += 1
+        left, right, low, high = grid.cells_within(x, y, reach, scale, len(rows))
+        for cell_y in range(low, high + 1):
+            for cell_x in range(left, right + 1):
+                first, end = grid.span(buckets, cell_x, cell_y) if left < right else (0, len(rows))
+                for place in places[first:end]:
+                    if abs(place[X] - x) > reach or abs(place[Y] - y) > reach:
+                        continue
+                    other, allied = int(place[grid.ROW]), me[TEAM] != NO_TEAM and me[TEAM] == place[grid.TEAM]
+                    if other == eye[ROW] or not eye[ALLIES if allied else ENEMIES]:
+                        continue
+                    if left < right and not grid.is_in(place, scale, cell_x, cell_y):
+                        continue
+                    if strength_for(eye, me, rows[other], ahead_x, ahead_y) > 0:
+                        if count == len(found):
+                            return False
+                        found[count] = other
+                        _set_line(lines, count, me, rows[other], 0.0, 0.0)
+                        count += 1
         ends[k + 1] = count
     return True
+
+
+@inlined
+def _set_line(lines: Floats, line: int, me: Floats, other: Floats, side_x: float, side_y: float) -> None:
+    lines[0, line, 0], lines[0, line, 1] = me[X], me[Y]
+    lines[1, line, 0], lines[1, line, 1] = other[X] + side_x, other[Y] + side_y
+    if lines.shape[2] == 3:
+        lines[0, line, 2], lines[1, line, 2] = me[Z], other[Z]
 
 
 @kernel
@@ -99,10 +119,7 @@ def list_sides(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints
             side_x, side_y = _to_side(other[X] - me[X], other[Y] - me[Y], other[RADIUS])
             for sign in (1.0, -1.0):
                 pairs[count] = i
-                lines[0, count, 0], lines[0, count, 1] = me[X], me[Y]
-                lines[1, count, 0], lines[1, count, 1] = other[X] + sign * side_x, other[Y] + sign * side_y
-                if lines.shape[2] == 3:
-                    lines[0, count, 2], lines[1, count, 2] = me[Z], other[Z]
+                _set_line(lines, count, me, other, sign * side_x, sign * side_y)
                 count += 1
     return count
 
@@ -115,29 +132,43 @@ def clear_by_sides(clear: Bools, pairs: Any, are_clear: Bools, first: int) -> No
 
 
 @kernel
-def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints) -> None:
-    """Keep, of each eye's rows, those whose line is clear, in order of distance."""
+def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints, places: Floats) -> int:
+    """Keep, of each eye's rows, those whose line is clear, in order of distance, and count them.
+
+    `places` gets the three numbers of the position of each.
+    """
     count = first = 0
     for k in range(len(eyes)):
         me = rows[int(eyes[k, ROW])]
         for i in range(first, ends[k + 1]):
             if clear[i]:
                 other, slot = found[i], count
-                distance = _distance(me, rows[other])
-                while slot > ends[k] and _distance(me, rows[found[slot - 1]]) > distance:
+                while slot > ends[k] and _comes_first(rows, me, other, found[slot - 1]):
                     found[slot] = found[slot - 1]
                     slot -= 1
                 found[slot] = other
                 count += 1
         first, ends[k + 1] = ends[k + 1], count
+    for i in range(count):
+        places[3 * i], places[3 * i + 1], places[3 * i + 2] = rows[found[i], X], rows[found[i], Y], rows[found[i], Z]
+    return count
+
+
+@inlined
+def _comes_first(rows: Floats, me: Floats, a: int, b: int) -> bool:
+    """Ties go by x and then by row, so that the order owes nothing to the grid."""
+    to_a, to_b = _distance(me, rows[a]), _distance(me, rows[b])
+    if to_a != to_b:
+        return to_a < to_b
+    return a < b if rows[a, X] == rows[b, X] else rows[a, X] < rows[b, X]
 
 
 @functools.cache
 def compile_kernels() -> None:
     """Run each once, so that no frame waits for the compiler."""
     rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
-    list_in_cones(rows, rows[:, X].argsort(), rows, indices, np.zeros((2, 1, 2)), indices)
-    keep_nearest_first(rows, rows, np.ones(1, np.bool_), indices, indices)
+    list_in_cones(rows, rows, rows, np.zeros(3, np.int32), indices, np.zeros((2, 1, 2)), indices)
+    keep_nearest_first(rows, rows, np.ones(1, np.bool_), indices, indices, np.zeros(3))
 
 
 @functools.cache

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...common.checks import Point
 from ...common.errors import OutwitError
@@ -19,6 +19,8 @@ LastSensed = tuple[Point, float, str]
 """Where, when and how."""
 
 _MOST_EVENTS = 256
+# From this many on, a set finds an entity sooner than a list does.
+_MANY = 24
 _SURE = ("damage", "sighting")
 
 
@@ -37,10 +39,27 @@ class Sensed(NamedTuple):
     beyond: Sequence[tuple[Entity, float]] = ()
 
 
+class Look(NamedTuple):
+    """All that the agents saw in one step."""
+
+    time: float
+    places: Any
+    """Three numbers for each sighting, in a flat memoryview."""
+    axes: int
+
+    def trace(self, number: int) -> LastSensed:
+        at, places = 3 * number, self.places
+        place = (places[at], places[at + 1]) if self.axes == 2 else (places[at], places[at + 1], places[at + 2])
+        return place, self.time, "sighting"
+
+
 class Perception:
     __slots__ = (
         "_body",
+        "_first",
+        "_look",
         "_roster",
+        "_traces",
         "agent",
         "aware_at",
         "awareness",
@@ -50,7 +69,6 @@ class Perception:
         "noticed",
         "scanned",
         "senses",
-        "traces",
     )
 
     def __init__(self, agent: Actor, roster: Roster) -> None:
@@ -67,10 +85,23 @@ class Perception:
         """For each entity in view, when the agent has reacted to it; -inf once it has."""
         self.scanned: list[Entity] = []
         self.noticed: list[Entity] = []
-        self.traces: dict[Entity, LastSensed] = {}
+        self._traces: dict[Entity, LastSensed] = {}
+        self._look: Look | None = None
+        self._first = 0
+        """Where those that it has scanned begin in its latest look, until that is written into the traces."""
         self.beyond: dict[Entity, float] = {}
         """For each whose latest noise came round a corner, how much further off that may have been made."""
         self.events: list[tuple[float, Event]] = []
+
+    @property
+    def traces(self) -> dict[Entity, LastSensed]:
+        """Most looks are never asked about, so one is written in only when that happens."""
+        if (look := self._look) is not None:
+            self._look, is_all = None, self.noticed is self.scanned
+            for number, entity in enumerate(self.scanned, self._first):
+                if is_all or entity in self.noticed:
+                    self._traces[entity] = look.trace(number)
+        return self._traces
 
     def in_view(self, point: Point, stance: float = 0.0) -> bool:
         """`stance` is that of whoever is at the point."""
@@ -158,30 +189,40 @@ class Perception:
         is_seen = target.alive and self.aware_at.get(target) == -math.inf
         return (1.0, len(self.senses.stages) - 1) if is_seen else (0.0, 0)
 
-    def scan(self, in_view: list[Entity], traces: list[LastSensed]) -> None:
+    def scan(self, in_view: list[Entity], look: Look | None, first: int) -> None:
+        """`in_view` are the sightings of a look, from the `first` on."""
         if in_view != self.scanned or len(self.noticed) < len(in_view):
-            self.noticed = in_view
-            still_there = set(map(id, in_view))
-            for entity in self.scanned:
-                if id(entity) not in still_there:
-                    self.aware_at.pop(entity, None)
-            for entity, (position, now, _) in zip(in_view, traces, strict=True):
-                if self.aware_at.get(entity) != -math.inf and not self._behold(entity, position, now):
+            self._lose_sight(in_view)
+            self.scanned = self.noticed = in_view
+            for entity in in_view if look else ():
+                if self.aware_at.get(entity) != -math.inf and not self._behold(entity, entity.position, look.time):
                     self.noticed = [each for each in self.noticed if each is not entity]
-            self.scanned = in_view
-        known = zip(in_view, traces, strict=True)
-        self.traces.update(known if len(self.noticed) == len(in_view) else (k for k in known if k[0] in self.noticed))
+        self._look, self._first = look if in_view else None, first
+
+    def _lose_sight(self, in_view: list[Entity]) -> None:
+        """Of those who are no longer among these."""
+        look, self._look, is_all = self._look, None, self.noticed is self.scanned
+        still_there = in_view if len(in_view) < _MANY else set(in_view)
+        for number, entity in enumerate(self.scanned, self._first):
+            if entity not in still_there:
+                self.aware_at.pop(entity, None)
+                if look and (is_all or entity in self.noticed):
+                    self._traces[entity] = look.trace(number)
 
     def _behold(self, entity: Entity, position: Point, now: float) -> bool:
         aware_at = self.aware_at.get(entity)
         if aware_at != -math.inf:
             if aware_at is None:
-                aware_at = self.aware_at[entity] = now + reaction_time(self.senses, self._roster.rng)
+                aware_at = now + reaction_time(self.senses, self._roster.rng)
             if now + TOLERANCE < aware_at:
+                self.aware_at[entity] = aware_at
                 return False
             self.aware_at[entity] = -math.inf
-            self.receive(Event("sighting", now, position, entity), now)
-        self.traces[entity] = (position, now, "sighting")
+            self._keep(Event("sighting", now, position, entity), now)
+        traces = self.traces
+        traces[entity] = (position, now, "sighting")
+        if aware_at != -math.inf and len(traces) % 16 == 0:
+            self._tidy(now)
         return True
 
     def be_told(self, event: Event, now: float, beyond: float = 0.0) -> None:
@@ -232,7 +273,7 @@ class Perception:
 
     def _tidy(self, now: float) -> None:
         oldest = now - self.senses.memory
-        self.traces = {entity: trace for entity, trace in self.traces.items() if trace[1] > oldest}
+        self._traces = {each: trace for each, trace in self.traces.items() if trace[1] > oldest or each in self.scanned}
         self.beyond = {entity: length for entity, length in self.beyond.items() if entity in self.traces}
         self.aware_at = {entity: time for entity, time in self.aware_at.items() if entity.alive}
 
@@ -260,10 +301,11 @@ class Perception:
 
     def set_state(self, state: Sensed | None) -> None:
         """It has been given its senses before."""
+        self._look = None
         if state is not None:
-            _, _, self.aware_at, self.scanned, self.noticed, self.traces, self.events, meters, _, beyond = state
+            _, _, self.aware_at, self.scanned, self.noticed, self._traces, self.events, meters, _, beyond = state
             self.beyond = dict(beyond)
             if self.awareness is not None:
                 self.awareness.set_state(meters)
         elif not self.is_as_new:
-            self.aware_at, self.scanned, self.noticed, self.traces, self.events, self.beyond = {}, [], [], {}, [], {}
+            self.aware_at, self.scanned, self.noticed, self._traces, self.events, self.beyond = {}, [], [], {}, [], {}

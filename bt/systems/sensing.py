@@ -2,20 +2,19 @@
 
 import struct
 from collections.abc import Sequence
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from ...common.checks import Bools, Floats, Ints
 from ...common.errors import OutwitError
-from ..core.bodies import POSITION, Column
+from ..core.bodies import Column
 from ..core.entity import Actor, Entity
 from ..core.roster import Roster
 from . import looking, meters
 from .awareness import Awareness
 from .dials import Dials
-from .perception import LastSensed, Perception, Sensed
+from .perception import Look, Perception, Sensed
 from .senses import DEFAULT_SENSES, Senses, visibility_of
 from .thinking import Thinking
 from .viewing import Viewing
@@ -75,7 +74,7 @@ class Sensing:
             if senses.visibility is not None:
                 self._hooked.add(id)
         elif perception.scanned and perception.agent.alive:
-            perception.scan([], [])
+            perception.scan([], None, 0)
 
     def _fit_ears(self, perception: Perception) -> None:
         if perception.agent.alive:
@@ -105,7 +104,7 @@ class Sensing:
             self._dials.check()
         if not self._eyes:
             return
-        agents, now = self._thinking.due(), self._roster.clock.time
+        agents, now = self._thinking.due(dt), self._roster.clock.time
         if self._yet_to_look:
             ids = sorted(self._yet_to_look.union(agent.id for agent in agents))
             agents, self._yet_to_look = [self.perceptions[id].agent for id in ids], set()
@@ -125,24 +124,24 @@ class Sensing:
             work += _AWARENESS_WORK * len(found)
         if work:
             world.systems["query"].charge(work)
+        self._hand_out(lookers, eyes, found, ends, clear)
+
+    def _hand_out(self, lookers: list[Perception], eyes: Floats, found: Ints, ends: Ints, clear: Bools) -> None:
+        roster, seen, look = self._roster, [], None
         if len(found):
-            looking.keep_nearest_first(bodies.rows, eyes, clear, found, ends)
+            places = np.empty(3 * len(found))
+            count = looking.keep_nearest_first(roster.bodies.rows, eyes, clear, found, ends, places)
+            seen = list(map(roster.entities.__getitem__, map(roster.bodies.ids.__getitem__, found[:count].tolist())))
+            look = Look(roster.clock.time, places.data, roster.space.axes)
         lasts = ends.tolist()
-        seen, traces = self._sensed(found[: lasts[-1]]) if lasts[-1] else ([], [])
         for perception, first, last in zip(lookers, lasts, lasts[1:], strict=False):
             if first < last or perception.scanned:
-                perception.scan(seen[first:last], traces[first:last])
+                perception.scan(seen[first:last], look, first)
 
     def _shut_eyes(self, agents: Sequence[Actor], time: float) -> None:
         for agent in agents:
             if not agent.enabled and (awareness := self.perceptions[agent.id].awareness):
                 awareness.look_away(time)
-
-    def _sensed(self, found: Ints) -> tuple[list[Entity], list[LastSensed]]:
-        roster, rows, ids = self._roster, self._roster.bodies.rows, self._roster.bodies.ids
-        entities = list(map(roster.entities.__getitem__, map(ids.__getitem__, found.tolist())))
-        places = zip(*[rows[found, column].tolist() for column in POSITION[roster.space.axes]], strict=True)
-        return entities, list(zip(places, repeat(roster.clock.time), repeat("sighting")))
 
     def _ask_the_game(self, lookers: list[Perception], found: Ints, ends: Ints, clear: Bools) -> tuple[Floats, int]:
         """The visibility of each that is found, and the work. One that has none is no longer clear."""

@@ -13,16 +13,20 @@ import py_trees
 from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard
 
+from ...common.checks import Floats
 from ...common.text import printable
 from ..core.bodies import Body, Column
 from ..core.clock import TOLERANCE, next_beat
 from ..core.entity import Actor, Entity
 from ..core.roster import Roster
+from ..trees.resting import Rest
 from ..trees.shims.clients import has_more_clients_than
-from ..trees.ticking import INVALID, halt
+from ..trees.ticking import INVALID, RUNNING, halt
 from ..trees.tree import Tree
 
 _A_CROWD = 32
+# In a crowd, one in this many of the trees that have been ticked is asked whether it can rest.
+_OFFER_EVERY = 11
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -60,60 +64,114 @@ class Thinking:
     def __init__(self, roster: Roster, stop_acting: Callable[[Entity], None]) -> None:
         self._roster, self._stop_acting = roster, stop_acting
         first = roster.bodies.add_columns(
-            Column("next_think"), Column("think_period"), Column("thinks", is_saved=False)
+            Column("next_think"), Column("think_period"), Column("thinks", is_saved=False), Column("slow_period")
         )
-        self._next, self._period, self._thinks = range(first, first + 3)
+        self._next, self._period, self._thinks, self._slow = range(first, first + 4)
+        """`thinks` is 0 for a mere entity, and one more than the id for an agent."""
         self.trees: dict[int, Tree] = {}
         self.on_error = "raise"
         self.errors: list[NodeError] = []
         self._periodic: dict[int, Body] = {}
+        self._resting: dict[int, Rest] = {}
+        self._any_is_slowed = False
 
     def admit(self, agent: Actor, period: float) -> None:
         body = self._roster.bodies.of[agent.id]
         flat, at = body.flat, body.at
         # Multiples of the golden ratio stay evenly spread however many there are.
         flat[at + self._next] = self._roster.clock.time + period * (agent.id * _GOLDEN % 1)
-        flat[at + self._period], flat[at + self._thinks] = period, 1
+        flat[at + self._period], flat[at + self._thinks] = period, agent.id + 1
         if period:
             self._periodic[agent.id] = body
 
     def install(self, tree: Tree) -> None:
         self.trees[tree.agent.id], tree.agent.root = tree, tree.root
+        self._resting.pop(tree.agent.id, None)
 
-    def due(self) -> Sequence[Actor]:
+    @property
+    def rows(self) -> Floats:
+        return self._roster.bodies.rows
+
+    def slow_down(self, periods: Floats) -> None:
+        """For each row, the least time between its ticks. It holds for the next step of this system only."""
+        self.rows[:, self._slow], self._any_is_slowed = periods, True
+
+    def due(self, dt: float) -> Sequence[Actor]:
         """Those whose turn it is to think, in the order that they were spawned."""
-        roster, periodic = self._roster, self._periodic
-        if not periodic:
+        roster = self._roster
+        if self._is_by_table():
+            return self._agents_in(self._due_rows(dt))
+        if not self._periodic:
             return roster.actors
         now, column = roster.clock.time + TOLERANCE, self._next
-        if len(roster.actors) < _A_CROWD:
-            resting = [id for id, body in periodic.items() if body.flat[body.at + column] > now]
-            return [agent for agent in roster.actors if agent.id not in resting]
-        rows, ids, entities = roster.bodies.rows, roster.bodies.ids, roster.entities
-        due = np.flatnonzero((rows[:, column] <= now) & (rows[:, self._thinks] != 0)).tolist()
-        return [entities[id] for id in sorted([ids[row] for row in due])]  # pyright: ignore[reportReturnType]
+        later = [id for id, body in self._periodic.items() if body.flat[body.at + column] > now]
+        return [agent for agent in roster.actors if agent.id not in later]
+
+    def _is_by_table(self) -> bool:
+        return self._any_is_slowed or (bool(self._periodic) and len(self._roster.actors) >= _A_CROWD)
+
+    def _due_rows(self, dt: float) -> Any:
+        rows, now = self.rows, self._roster.clock.time + TOLERANCE
+        due = np.flatnonzero(rows[:, self._next] <= now)
+        ids = rows[due, self._thinks]
+        if self._any_is_slowed:
+            # One who is slowed keeps its turn until a slow beat of its own falls within a step.
+            slow, phase = rows[due, self._slow], ids * _GOLDEN % 1
+            period = np.where(slow > rows[due, self._period], slow, math.inf)
+            ids[(period < math.inf) & ((now / period + phase) // 1 == ((now - dt) / period + phase) // 1)] = 0
+        return due[ids.argsort()[len(ids) - np.count_nonzero(ids) :]]
+
+    def _agents_in(self, rows: Any) -> list[Any]:
+        return list(map(self._roster.entities.__getitem__, map(self._roster.bodies.ids.__getitem__, rows.tolist())))
+
+    def _take_turns(self, dt: float) -> Sequence[Actor]:
+        """As `due`, and each of them who is enabled gets its next turn."""
+        now, rows = self._roster.clock.time, self.rows
+        if not self._is_by_table():
+            for agent in (agents := self.due(dt)):
+                if (body := self._periodic.get(agent.id)) and agent.enabled:
+                    flat, at = body.flat, body.at + self._next
+                    flat[at] = next_beat(flat[at], flat[body.at + self._period], now)
+            return agents
+        agents = self._agents_in(due := self._due_rows(dt))
+        due = due[np.array([agent.enabled for agent in agents], np.bool_) & (rows[due, self._period] > 0)]
+        rows[due, self._next] = next_beat(rows[due, self._next], rows[due, self._period], now)
+        if self._any_is_slowed:
+            rows[:, self._slow], self._any_is_slowed = 0, False
+        return agents
 
     def step(self, world: Any, dt: float) -> None:
         logged = py_trees.logging.level == py_trees.logging.Level.DEBUG
-        clients, periodic, now = len(Blackboard.clients), self._periodic, self._roster.clock.time
-        for agent in self.due() if periodic else self._roster.actors:
+        clients, resting, now = len(Blackboard.clients), self._resting, self._roster.clock.time
+        agents = self._take_turns(dt) if self._periodic or self._any_is_slowed else self._roster.actors
+        for agent in agents:
             if agent.enabled:
-                if periodic and (body := periodic.get(agent.id)):
-                    flat, at = body.flat, body.at + self._next
-                    flat[at] = next_beat(flat[at], flat[body.at + self._period], now)
                 try:
                     if logged or agent.visitors:
+                        resting.pop(agent.id, None)
                         self._tick_with_visitors(agent)
-                    else:
-                        agent.root._bt_run()  # pyright: ignore[reportAttributeAccessIssue]
+                        continue
+                    if resting and (rest := resting.get(agent.id)):
+                        if rest.goes_on(now):
+                            continue
+                        del resting[agent.id]
+                    agent.root._bt_run()  # pyright: ignore[reportAttributeAccessIssue]
                 except Exception as error:
                     self.report(self.trees[agent.id], error)
+        if len(self.trees) >= _A_CROWD:
+            self._offer_rest(agents[self._roster.clock.steps % _OFFER_EVERY :: _OFFER_EVERY])
         if len(Blackboard.clients) > clients and has_more_clients_than(clients):
             warnings.warn(
                 "A node made a blackboard Client during a tick, and all agents share its keys. "
                 "Use self.attach_blackboard_client(), or make it in __init__.",
                 stacklevel=4,
             )
+
+    def _offer_rest(self, agents: Sequence[Actor]) -> None:
+        resting, now = self._resting, self._roster.clock.time
+        for agent in agents:
+            if agent.id not in resting and agent.root.status is RUNNING and (rest := Rest()).begin(agent.root, now):
+                resting[agent.id] = self.trees[agent.id].rest = rest
 
     def end(self, tree: Tree) -> None:
         """Stop whatever runs in a tree, and shut its nodes down."""
@@ -144,13 +202,15 @@ class Thinking:
     def forget(self, entity: Entity) -> None:
         self.trees.pop(entity.id, None)
         self._periodic.pop(entity.id, None)
+        self._resting.pop(entity.id, None)
 
     def read_columns(self) -> None:
         """After the table has been restored."""
-        self._periodic = {}
+        self._periodic, self._resting = {}, {}
+        self._any_is_slowed = bool(self.rows[:, self._slow].any())
         for agent in self._roster.actors:
             body = self._roster.bodies.of[agent.id]
-            body.flat[body.at + self._thinks] = 1
+            body.flat[body.at + self._thinks] = agent.id + 1
             if body.flat[body.at + self._period]:
                 self._periodic[agent.id] = body
 

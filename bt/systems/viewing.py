@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Bools, Floats, Ints
-from ..core.bodies import STANCE, X
+from ..core.bodies import STANCE
 from ..core.roster import Roster
-from . import looking
+from . import grid, looking
 from .zones import ROW
 
 # Up to this many pairs, asking a level a second time costs more than the side rays that it would save.
@@ -23,13 +23,16 @@ class Viewing:
         self._roster = roster
         self._found, self._lines = np.empty(0, np.int32), np.empty((2, 0, 2))
         self._pairs = np.empty(0, np.intp)
+        self._gridded, self._grid = 0, grid.room_for(0)
 
     def look(self, eyes: Floats, any_is_wide: bool) -> tuple[Ints, Ints, Bools]:
         """The rows in the eyes' zones, where those of each eye end, and which of them no wall hides."""
         rows, axes, sight = self._roster.bodies.rows, self._roster.space.axes, self._roster.space.sight
-        by_x, ends = rows[:, X].argsort(kind="stable"), np.zeros(len(eyes) + 1, np.int32)
+        ends = np.zeros(len(eyes) + 1, np.int32)
+        if self._gridded != len(rows):
+            self._gridded, self._grid = len(rows), grid.room_for(len(rows))
         while self._lines.shape[2] != axes or not looking.list_in_cones(
-            rows, by_x, eyes, self._found, self._lines, ends
+            rows, eyes, *self._grid, self._found, self._lines, ends
         ):
             room = 4 * len(self._found) + 256
             self._found, self._lines = np.empty(room, np.int32), np.empty((2, 3 * room, axes))

@@ -1,6 +1,7 @@
 """Joining nodes to an agent: their board, their direct calls, their blackboard clients, and their setup."""
 
 import contextlib
+import math
 from collections.abc import Iterable
 from types import MethodType
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from ..core.board import Board, stop_observing
 from ..core.entity import Actor
 from . import dispatch, ticking
 from .children import Children, tree_of
+from .resting import Rest
 from .shims import advice
 from .shims.clients import Keys, Registrations, tidy_name
 
@@ -57,6 +59,8 @@ class Binding:
         self.edited = False
         """Whether children have been added, removed or reordered since the factory built it."""
         self.needs_setup = False
+        self.rest: Rest | None = None
+        """The latest that it has been given."""
         self._is_plain = True
         """Whether all nodes are ours, with no scopes and no py_trees clients."""
         self._keys = Keys()
@@ -66,11 +70,16 @@ class Binding:
     def take_edit(self, added: Iterable[Any], board: Board) -> None:
         """Take in subtrees that were added while the agent runs."""
         self.edited = True
+        self.wake()
         for root in added:
             nodes = []
             with Registrations(self._keys, board) as registrations:
                 self._adopt([root], board, registrations, nodes)
             self._call_setup(nodes)
+
+    def wake(self) -> None:
+        if self.rest is not None:
+            self.rest.end_at(-math.inf)
 
     def take_assignment(self, composite: Any) -> Children:
         children = composite.children = Children(composite.children)

@@ -5,6 +5,7 @@ import math
 from ....common.checks import Ints
 from ....common.jit import as_index, inlined, step
 from ....eqs.level.kernels.predicates import norm
+from ..grid import hash_of
 from .columns import MOST_NEIGHBOURS, NOBODY, Crowd, Row, Work
 
 # Walkers mind those within this many radii, of the smaller of the two.
@@ -33,19 +34,14 @@ def find_neighbours(crowd: Crowd, buckets: Ints) -> None:
         left, low = math.floor(me.x / size - 0.5), math.floor(me.y / size - 0.5)
         for cell in range(4):
             cell_x, cell_y = left + (cell & 1), low + (cell >> 1)
-            j = as_index(buckets[_hash(cell_x, cell_y) & mask])
+            j = as_index(buckets[hash_of(cell_x, cell_y) & mask])
             while j >= 0:
                 if work[j].cell_x == cell_x and work[j].cell_y == cell_y:
                     _introduce(me, own, i, rows[j], work[j], j)
                 j = work[j].link
         own.cell_x, own.cell_y = math.floor(me.x / size), math.floor(me.y / size)
-        bucket = _hash(own.cell_x, own.cell_y) & mask
+        bucket = hash_of(own.cell_x, own.cell_y) & mask
         own.link, buckets[bucket] = buckets[bucket], i
-
-
-@inlined
-def _hash(cell_x: int, cell_y: int) -> int:
-    return cell_x * 73856093 + cell_y * 19349663
 
 
 @inlined
