@@ -1,6 +1,7 @@
 """What a game sees: the world and its agents. Both are thin fronts, and the work is done in `systems/`."""
 
 import math
+import operator
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -98,13 +99,12 @@ class Agent(Actor):
     @property
     def visible(self) -> list[Entity]:
         """Those that the agent noticed on its last look around, nearest first."""
-        return [each for each in self._perception.noticed if each.alive]
+        return self._perception.noticed()
 
     @property
     def memories(self) -> list[Memory]:
         """Where the agent last sensed each entity that it still remembers, freshest first."""
-        found = (self.last_known(entity) for entity in self._perception.traces)
-        return sorted(filter(None, found), key=lambda memory: memory.age)
+        return self._perception.recall_all(self._engine.roster.clock.time)
 
     def last_known(self, entity: Entity) -> Memory | None:
         return self._perception.recall(entity, self._engine.roster.clock.time)
@@ -556,3 +556,7 @@ def _empty_like(engine: Engine) -> Engine:
 def engine_of(world: World) -> Engine:
     """For the built-in nodes and the recorder."""
     return world._engine
+
+
+perception_of = operator.attrgetter("_perception")
+"""Of an agent, for the same."""

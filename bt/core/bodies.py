@@ -18,14 +18,14 @@ class Column(NamedTuple):
 
 COLUMNS = (
     *map(Column, ("x", "y", "heading", "radius", "height", "stance", "placed", "turned")),
-    Column("team", is_saved=False),
+    *(Column(name, is_saved=False) for name in ("team", "entity", "sighted")),
 )
 """Those of every world. Each system adds its own, which are zero for a new body."""
-X, Y, HEADING, RADIUS, Z, STANCE, PLACED, TURNED, TEAM = range(len(COLUMNS))
+X, Y, HEADING, RADIUS, Z, STANCE, PLACED, TURNED, TEAM, ENTITY, SIGHTED = range(len(COLUMNS))
 """Z is 0 on a flat level. STANCE is how high an entity reaches above the ground, or 0 if above all low cover.
 
 PLACED is set when the game writes a position, and cleared once movement has taken that in. TURNED is set when it
-writes another heading, and cleared when a move starts.
+writes another heading, and cleared when a move starts. ENTITY is its id. SIGHTED is set once anyone has had it in view.
 """
 NO_TEAM = -1
 POSITION = {2: [X, Y], 3: [X, Y, Z]}
@@ -90,6 +90,7 @@ class Bodies:
             self.reserve(len(self._table) + 8)
         body = self.of[id] = Body(self._flat, len(self.ids) * len(self.columns), axes)
         self.ids.append(id)
+        body.flat[body.at + ENTITY] = id
         self.rows = self._table[: len(self.ids)]
         return body
 
@@ -109,6 +110,7 @@ class Bodies:
         self.ids, width = list(ids), len(self.columns)
         self.rows = self._table[: len(self.ids)]
         self.rows[:] = rows
+        self.rows[:, ENTITY] = self.ids
         for row, id in enumerate(self.ids):
             self.of[id].at = row * width
 

@@ -5,9 +5,10 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 from py_trees.behaviour import Behaviour
 
-from ...common.checks import Point, as_point, as_position, finite
+from ...common.checks import Bools, Point, as_point, as_position, finite
 from ...eqs import Explainable, Result
 from .board import Board
 from .bodies import COLUMNS, HEADING, PLACED, RADIUS, STANCE, TURNED, Body, Y, Z, lone_body
@@ -157,6 +158,10 @@ def note_result(agent: Actor, key: str, result: Result) -> None:
 def overwritten_of(agent: Actor) -> dict[tuple[str, str], Result]:
     """By key and name, the latest empty results that others have replaced, perhaps before anyone could look."""
     return agent._overwritten
+
+
+def are_enabled(agents: Iterable[Actor]) -> Bools:
+    return np.array([agent.enabled for agent in agents], np.bool_)
 
 
 def body_of(entity: Entity) -> Body:

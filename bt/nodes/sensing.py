@@ -9,7 +9,7 @@ from ...common.text import label_of
 from ...eqs.parts.contexts import as_group
 from ..core.entity import Entity
 from ..core.settings import Number, Setting
-from ..world import engine_of
+from ..world import perception_of
 from .base import Condition
 
 _FORGET_AFTER = Setting(number, "forget_after", 0)
@@ -53,11 +53,11 @@ class Sees(Condition):
     def _nearest_seen(self) -> Any:
         agent = self.agent
         if self.target is None:
-            if not agent.senses.scans:
+            if (nearest := perception_of(agent).nearest_noticed()) is None and not agent.senses.scans:
                 raise OutwitError(
                     "Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...)."
                 )
-            return seen[0] if (seen := agent.visible) else None
+            return nearest
         found = self.lookup(self.target)
         if isinstance(found, Entity):
             return found if agent.look_for(found) else None
@@ -95,7 +95,7 @@ class Aware(Condition):
         names = [name for name, _ in senses.stages]
         if self.stage not in names:
             raise unknown(f"{self.agent!r}", "stage", self.stage, names)
-        rank, readings = names.index(self.stage), engine_of(self.world).sensing.perceptions[self.agent.id].readings()
+        rank, readings = names.index(self.stage), perception_of(self.agent).readings()
         if self.target is not None:
             targets = self._targets()
             readings = [each for each in readings if each.target in targets]

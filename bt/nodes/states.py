@@ -10,7 +10,7 @@ from ...common.errors import unknown
 from ...eqs import Decision, Option
 from ..trees.patience import has_asked, withdraw
 from ..trees.ticking import INVALID, RUNNING, SUCCESS
-from ..world import engine_of
+from ..world import perception_of
 from .composites import Composite
 from .transitions import Transition, states_from, transition_from
 
@@ -105,13 +105,9 @@ class StateMachine(Composite):
 
     def _drop_stale_events(self, transition: Transition) -> None:
         """Those that had arrived before the last tick were ignored then, and are no news now."""
-        perception = engine_of(self.world).sensing.perceptions[self.agent.id]
-        if perception.events and (kinds := transition.kinds_of_event()):
-            perception.events = [
-                (arrived, event)
-                for arrived, event in perception.events
-                if arrived >= self._ticked_at or event.kind not in kinds
-            ]
+        perception = perception_of(self.agent)
+        if (perception.events or perception.senses.scans) and (kinds := transition.kinds_of_event()):
+            perception.drop_events(kinds, before=self._ticked_at)
 
     def _change_to(self, state: Behaviour | None, reason: str, taken: Transition | None = None) -> None:
         """The transition that was taken is not stopped, so a claim that its trigger made lasts through the state."""

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ...common.checks import Point, finite, number, whole
 from ..core.entity import Entity
 from ..core.roster import Roster
-from .meters import BEGINS, COUNT, FALL, NO_ONE, PLACE, RANK, RATE, SINCE, TARGET, TOP, VALUE, Meters, advanced, ranked
+from .blocks import COUNT
+from .meters import BEGINS, FALL, NO_ONE, PLACE, RANK, RATE, SINCE, TARGET, TOP, VALUE, Meters, advanced, ranked
 from .senses import MOST_STAGES, Senses
 
 Change = tuple[Entity | None, Point, int, int]
@@ -53,7 +54,7 @@ class Awareness:
         unused = [math.inf] * (MOST_STAGES - len(begins))
         rates = 1 / max(senses.detection, _AT_ONCE), -1 / (senses.fade or senses.memory)
         self._tuning = [*rates, len(begins) - 1, *begins, *unused, math.inf, *ends, *unused]
-        self._meters.tunings[self.slot] = self._tuning
+        self._meters.settings[self.slot] = self._tuning
         if len(meters := self._meters.of(self.slot)):
             meters[:, RANK] = meters[:, RANK].clip(0, len(begins) - 1)
 

@@ -131,6 +131,7 @@ class Engine:
     def despawn(self, entity: Entity) -> None:
         if entity.alive:
             self.roster.remove(entity)
+            self.sensing.sightings.see_off(entity, self.roster.clock.time)
             self._between_steps(functools.partial(self._retire, entity))
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Bools, Floats, Ints, Point
-from ...common.jit import inlined, kernel
+from ...common.jit import inlined, kernel, merged
 from ...eqs.level.kernels.predicates import norm
 from ..core.bodies import HEADING, NO_TEAM, RADIUS, TEAM, X, Y, Z
 from . import grid
@@ -131,12 +131,9 @@ def clear_by_sides(clear: Bools, pairs: Any, are_clear: Bools, first: int) -> No
         clear[pairs[first + line]] |= are_clear[line]
 
 
-@kernel
-def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints, places: Floats) -> int:
-    """Keep, of each eye's rows, those whose line is clear, in order of distance, and count them.
-
-    `places` gets the three numbers of the position of each.
-    """
+@merged
+def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints) -> None:
+    """Keep, of each eye's rows, those whose line is clear, in order of distance."""
     count = first = 0
     for k in range(len(eyes)):
         me = rows[int(eyes[k, ROW])]
@@ -149,9 +146,6 @@ def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, en
                 found[slot] = other
                 count += 1
         first, ends[k + 1] = ends[k + 1], count
-    for i in range(count):
-        places[3 * i], places[3 * i + 1], places[3 * i + 2] = rows[found[i], X], rows[found[i], Y], rows[found[i], Z]
-    return count
 
 
 @inlined
@@ -168,7 +162,6 @@ def compile_kernels() -> None:
     """Run each once, so that no frame waits for the compiler."""
     rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
     list_in_cones(rows, rows, rows, np.zeros(3, np.int32), indices, np.zeros((2, 1, 2)), indices)
-    keep_nearest_first(rows, rows, np.ones(1, np.bool_), indices, indices, np.zeros(3))
 
 
 @functools.cache

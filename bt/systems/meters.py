@@ -12,7 +12,8 @@ import numpy as np
 
 from ...common.checks import Bools, Floats, Ints
 from ...common.jit import inlined, kernel
-from ..core.bodies import HEADING, X, Y, Z
+from ..core.bodies import ENTITY, HEADING, X, Y, Z
+from .blocks import COUNT, ROOM, START, Blocks
 from .looking import strength_for
 from .senses import MOST_STAGES
 from .zones import ROW, SLOT
@@ -22,8 +23,6 @@ TARGET, VALUE, SINCE, RATE, RANK, PLACE = range(6)
 WIDTH = PLACE + 3
 NO_ONE = -1
 """The target of a noise that has no source."""
-START, COUNT, ROOM = range(3)
-"""An agent's block of meters."""
 RISE, FALL, TOP, BEGINS, ENDS = 0, 1, 2, 3, 4 + MOST_STAGES
 """An agent's tuning: its best rate and that of fading, its highest rank, and where each stage begins and ends."""
 
@@ -70,7 +69,6 @@ def _bring_to(time: float, meter: Floats, tuning: Floats, k: int, news: Floats, 
 @kernel
 def _take_in(
     rows: Floats,
-    ids: Any,
     eyes: Floats,
     found: Ints,
     ends: Ints,
@@ -107,7 +105,7 @@ def _take_in(
         for i in range(ends[k], ends[k + 1]):
             if not clear[i]:
                 continue
-            other, id = rows[found[i]], ids[found[i]]
+            other, id = rows[found[i]], int(rows[found[i], ENTITY])
             m = where[id]
             if not (start <= m < end and meters[m, TARGET] == id):
                 m, end = end, end + 1
@@ -135,43 +133,26 @@ def _take_in(
     return listed, False
 
 
-class Meters:
+class Meters(Blocks):
+    """An agent's `settings` are its tuning."""
+
     def __init__(self) -> None:
-        self.blocks, self.tunings = np.zeros((0, 3), np.int64), np.zeros((0, ENDS + MOST_STAGES))
-        self._table, self._news, self._used = np.empty((0, WIDTH)), np.empty((0, 7)), 0
+        super().__init__(WIDTH, ENDS + MOST_STAGES, least_room=10)
         self.may_have_any = False
         """If not, a look that finds no one changes nothing."""
-        self._free: list[int] = []
         self._where = np.zeros(1, np.int64)
 
-    def open(self) -> int:
-        """Returns the slot of a new, empty block."""
-        if not self._free:
-            had, more = len(self.blocks), len(self.blocks) + 8
-            self.blocks = np.concatenate([self.blocks, np.zeros((more, 3), np.int64)])
-            self.tunings = np.concatenate([self.tunings, np.zeros((more, self.tunings.shape[1]))])
-            self._free = list(range(had + more - 1, had - 1, -1))
-        return self._free.pop()
+    def _replaced(self) -> None:
+        # In one look, a meter may change its stage by its old rate and again by its new one, and be glimpsed.
+        self._news = np.empty((3 * len(self.table), 7))
 
-    def close(self, slot: int) -> None:
-        self.blocks[slot] = 0
-        self._free.append(slot)
-
-    def of(self, slot: int) -> Floats:
-        """A view, which holds until the next change to any block."""
-        start, count, _ = self.blocks[slot].tolist()
-        return self._table[start : start + count]
-
-    def add(self, slot: int, meters: list[list[float]]) -> None:
-        self._make_room(slot, len(meters))
-        self.blocks[slot, COUNT] += len(meters)
-        self.of(slot)[-len(meters) :] = meters
+    def add(self, slot: int, rows: list[Any]) -> None:
+        super().add(slot, rows)
         self.may_have_any = True
 
     def take_in(
         self,
         rows: Floats,
-        ids: Any,
         next_id: int,
         eyes: Floats,
         view: tuple[Ints, Ints, Bools, Floats],
@@ -182,7 +163,6 @@ class Meters:
         Returns the changes of stage, as `_list` has them. A glimpse is listed as a change to the same stage.
 
         Args:
-            ids: The entity of each row.
             view: The rows in the eyes' zones, where those of each eye end, which are clear, and their visibility,
                 which is empty if all have 1.
             span: When the step began and ended.
@@ -191,37 +171,15 @@ class Meters:
             # The last is that of NO_ONE.
             self._where = np.zeros(2 * next_id + 1, np.int64)
         while True:
-            table = self._table, self.blocks, self.tunings, self._where, self._news
-            listed, self.may_have_any = _take_in(rows, ids, eyes, *view, *span, *table)
+            table = self.table, self.blocks, self.settings, self._where, self._news
+            listed, self.may_have_any = _take_in(rows, eyes, *view, *span, *table)
             if listed >= 0:
                 # A list for each row would keep the garbage collector busy.
                 return zip(*self._news[:listed].T.tolist(), strict=True) if listed else ()
             slots, more = eyes[:, SLOT].astype(np.intp), np.diff(view[1])
             are_short = (slots >= 0) & (self.blocks[slots, COUNT] + more > self.blocks[slots, ROOM])
             for slot, count in zip(slots[are_short].tolist(), more[are_short].tolist(), strict=True):
-                self._make_room(slot, count)
-
-    def _make_room(self, slot: int, more: int) -> None:
-        """A block that is too small moves to the end, and a table that is full is packed into a larger one."""
-        _, count, room = self.blocks[slot].tolist()
-        if count + more <= room:
-            return
-        room = 2 * (count + more) + 8
-        if self._used + room <= len(self._table):
-            self._move(slot, room, self._table)
-            return
-        self.blocks[slot, ROOM] = room
-        table, self._used = np.empty((2 * self.blocks[:, ROOM].sum(), WIDTH)), 0
-        for each in np.flatnonzero(self.blocks[:, ROOM]).tolist():
-            self._move(each, self.blocks.item(each, ROOM), table)
-        # In one look, a meter may change its stage by its old rate and again by its new one, and be glimpsed.
-        self._table, self._news = table, np.empty((3 * len(table), 7))
-
-    def _move(self, slot: int, room: int, table: Floats) -> None:
-        meters = self.of(slot)
-        table[self._used : self._used + len(meters)] = meters
-        self.blocks[slot] = self._used, len(meters), room
-        self._used += room
+                self.grow(slot, count)
 
 
 @functools.cache
@@ -229,4 +187,4 @@ def compile_kernel() -> None:
     """Run it once, so that no frame waits for the compiler."""
     rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
     view = indices, indices, np.ones(1, np.bool_), np.ones(1)
-    Meters().take_in(rows, np.zeros(0, np.int64), 0, rows, view, (0.0, 0.0))
+    Meters().take_in(rows, 0, rows, view, (0.0, 0.0))

@@ -15,9 +15,9 @@ from py_trees.blackboard import Blackboard
 
 from ...common.checks import Floats
 from ...common.text import printable
-from ..core.bodies import Body, Column
+from ..core.bodies import ENTITY, Body, Column
 from ..core.clock import TOLERANCE, next_beat
-from ..core.entity import Actor, Entity
+from ..core.entity import Actor, Entity, are_enabled
 from ..core.roster import Roster
 from ..trees.resting import Rest
 from ..trees.shims.clients import has_more_clients_than
@@ -67,7 +67,6 @@ class Thinking:
             Column("next_think"), Column("think_period"), Column("thinks", is_saved=False), Column("slow_period")
         )
         self._next, self._period, self._thinks, self._slow = range(first, first + 4)
-        """`thinks` is 0 for a mere entity, and one more than the id for an agent."""
         self.trees: dict[int, Tree] = {}
         self.on_error = "raise"
         self.errors: list[NodeError] = []
@@ -80,7 +79,7 @@ class Thinking:
         flat, at = body.flat, body.at
         # Multiples of the golden ratio stay evenly spread however many there are.
         flat[at + self._next] = self._roster.clock.time + period * (agent.id * _GOLDEN % 1)
-        flat[at + self._period], flat[at + self._thinks] = period, agent.id + 1
+        flat[at + self._period], flat[at + self._thinks] = period, 1
         if period:
             self._periodic[agent.id] = body
 
@@ -96,45 +95,44 @@ class Thinking:
         """For each row, the least time between its ticks. It holds for the next step of this system only."""
         self.rows[:, self._slow], self._any_is_slowed = periods, True
 
-    def due(self, dt: float) -> Sequence[Actor]:
-        """Those whose turn it is to think, in the order that they were spawned."""
-        roster = self._roster
+    def due(self, dt: float) -> tuple[Sequence[Actor], Any]:
+        """Those whose turn it is to think, in the order that they were spawned, and an array of their rows."""
+        bodies = self._roster.bodies
         if self._is_by_table():
-            return self._agents_in(self._due_rows(dt))
-        if not self._periodic:
-            return roster.actors
-        now, column = roster.clock.time + TOLERANCE, self._next
-        later = [id for id, body in self._periodic.items() if body.flat[body.at + column] > now]
-        return [agent for agent in roster.actors if agent.id not in later]
+            rows = self._due_rows(dt)
+            return list(map(self._roster.entities.__getitem__, map(bodies.ids.__getitem__, rows.tolist()))), rows  # pyright: ignore[reportReturnType]
+        agents, width = self._due_of_few(), len(bodies.columns)
+        return agents, np.array([bodies.of[agent.id].at // width for agent in agents], np.intp)
 
     def _is_by_table(self) -> bool:
         return self._any_is_slowed or (bool(self._periodic) and len(self._roster.actors) >= _A_CROWD)
 
+    def _due_of_few(self) -> Sequence[Actor]:
+        now, column = self._roster.clock.time + TOLERANCE, self._next
+        later = [id for id, body in self._periodic.items() if body.flat[body.at + column] > now]
+        return [agent for agent in self._roster.actors if agent.id not in later] if later else self._roster.actors
+
     def _due_rows(self, dt: float) -> Any:
         rows, now = self.rows, self._roster.clock.time + TOLERANCE
-        due = np.flatnonzero(rows[:, self._next] <= now)
-        ids = rows[due, self._thinks]
+        due = np.flatnonzero((rows[:, self._next] <= now) & (rows[:, self._thinks] > 0))
         if self._any_is_slowed:
             # One who is slowed keeps its turn until a slow beat of its own falls within a step.
-            slow, phase = rows[due, self._slow], ids * _GOLDEN % 1
+            slow, phase = rows[due, self._slow], rows[due, ENTITY] * _GOLDEN % 1
             period = np.where(slow > rows[due, self._period], slow, math.inf)
-            ids[(period < math.inf) & ((now / period + phase) // 1 == ((now - dt) / period + phase) // 1)] = 0
-        return due[ids.argsort()[len(ids) - np.count_nonzero(ids) :]]
-
-    def _agents_in(self, rows: Any) -> list[Any]:
-        return list(map(self._roster.entities.__getitem__, map(self._roster.bodies.ids.__getitem__, rows.tolist())))
+            due = due[(period == math.inf) | ((now / period + phase) // 1 > ((now - dt) / period + phase) // 1)]
+        return due[rows[due, ENTITY].argsort()]
 
     def _take_turns(self, dt: float) -> Sequence[Actor]:
-        """As `due`, and each of them who is enabled gets its next turn."""
+        """Those who are due. Each of them who is enabled gets the time of its next turn."""
         now, rows = self._roster.clock.time, self.rows
         if not self._is_by_table():
-            for agent in (agents := self.due(dt)):
+            for agent in (agents := self._due_of_few()):
                 if (body := self._periodic.get(agent.id)) and agent.enabled:
                     flat, at = body.flat, body.at + self._next
                     flat[at] = next_beat(flat[at], flat[body.at + self._period], now)
             return agents
-        agents = self._agents_in(due := self._due_rows(dt))
-        due = due[np.array([agent.enabled for agent in agents], np.bool_) & (rows[due, self._period] > 0)]
+        agents, due = self.due(dt)
+        due = due[are_enabled(agents) & (rows[due, self._period] > 0)]
         rows[due, self._next] = next_beat(rows[due, self._next], rows[due, self._period], now)
         if self._any_is_slowed:
             rows[:, self._slow], self._any_is_slowed = 0, False
@@ -210,7 +208,7 @@ class Thinking:
         self._any_is_slowed = bool(self.rows[:, self._slow].any())
         for agent in self._roster.actors:
             body = self._roster.bodies.of[agent.id]
-            body.flat[body.at + self._thinks] = agent.id + 1
+            body.flat[body.at + self._thinks] = 1
             if body.flat[body.at + self._period]:
                 self._periodic[agent.id] = body
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Floats
-from ...common.jit import kernel, merged
+from ...common.jit import kernel, step
 
 # Shares of a total are rounded to multiples of 2 ** -52. Such sums are exact, so their order cannot matter.
 _GRAIN = 2.0**52
@@ -52,17 +52,15 @@ def passing(raw: Floats, low: float, high: float, needed: int, out: Any) -> int:
 
 
 @kernel
-def scale(values: Floats, ends: Any, mode: int, target: float, low: float, high: float, out: Floats) -> None:
-    """Scores from 0 to 1, between fixed bounds or, if `low` is NaN, between the worst and best value.
-
-    Each stretch of values between two of `ends` is scaled by itself.
-    """
+def scale_each(values: Floats, ends: Any, mode: int, target: float, low: float, high: float, out: Floats) -> None:
+    """As `scale`, for each stretch of values between two of `ends`."""
     for k in range(len(ends) - 1):
-        _scale(values[ends[k] : ends[k + 1]], mode, target, low, high, out[ends[k] : ends[k + 1]])
+        scale(values[ends[k] : ends[k + 1]], mode, target, low, high, out[ends[k] : ends[k + 1]])
 
 
-@merged
-def _scale(values: Floats, mode: int, target: float, low: float, high: float, out: Floats) -> None:
+@step
+def scale(values: Floats, mode: int, target: float, low: float, high: float, out: Floats) -> None:
+    """Scores from 0 to 1, between fixed bounds or, if `low` is NaN, between the worst and best value."""
     sign = -1.0 if mode == LOW else 1.0
     worst, best = math.inf, -math.inf
     for i in range(len(values)):
@@ -100,5 +98,5 @@ def compile_kernels() -> None:
     distances(table, table, NO_ENDS, table)
     passing(table, 0.0, 1.0, 1, np.empty(2, np.int64))
     has_nan(table)
-    scale(row, NO_ENDS, HIGH, 0.0, 0.0, 1.0, row)
+    scale_each(row, NO_ENDS, HIGH, 0.0, 0.0, 1.0, row)
     add_share(row, 1.0, row)

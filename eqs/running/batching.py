@@ -57,49 +57,57 @@ def _split(group: list[tuple[Run, Opening]], threads: int) -> list[list[tuple[Ru
 
 def _measure(batch: list[tuple[Run, Opening]]) -> None:
     """If it fails, each runs alone, so that the error goes to the one that caused it."""
+    openings = [each for _, each in batch]
+    # A fallback's result tells why the query before it found nothing.
+    keeps_readings = openings[0].plan.is_inspected or batch[0][0].question.blueprint.fallback is not None
     with contextlib.suppress(Exception):
-        for (run, _), measured in zip(batch, measure_together([each for _, each in batch]), strict=True):
+        for (run, _), measured in zip(batch, measure_together(openings, keeps_readings), strict=True):
             run.measured = measured
 
 
-def measure_together(openings: Sequence[Opening]) -> list[Measured]:
+def measure_together(openings: Sequence[Opening], keeps_readings: bool) -> list[Measured]:
     plan, points = openings[0].plan, [each.candidates.points for each in openings]
     ends = np.array([0, *itertools.accumulate(map(len, points))])
     batch = Batch([each.situation for each in openings], np.concatenate(points), ends)
-    alive = np.arange(len(batch.points))
+    alive, counts = np.arange(len(batch.points)), np.empty((len(openings), len(plan.tests)), np.int64)
     readings: list[Any] = [None] * len(plan.tests)
-    for position, test in plan.order:
+    for turn, (position, test) in enumerate(plan.order):
         values = batch.values(test) if len(alive) else np.empty(0)
         if arithmetic.has_nan(values[None]):
             raise ArithmeticError(f"{test.name} is NaN somewhere.")
-        readings[position] = Reading(test, alive, values)
+        readings[position], counts[:, turn] = Reading(test, alive, values), batch.counts
         if test.can_drop and len(keep := test.passing(values[None])) < len(alive):
             batch, alive = batch.take(keep), alive.take(keep)
-    totals = totals_of(plan, readings, alive, batch.ends)
-    return _apart(plan, Measured(alive, readings, totals), ends)
+    totals = _cut(totals_of(plan, readings, alive, batch.ends), batch.ends)
+    survivors = _cut(alive - ends[:-1].repeat(batch.counts), batch.ends)
+    if not keeps_readings:
+        return list(map(Measured, survivors, itertools.repeat(None), totals, counts.tolist()))
+    # These are kept, and a view would keep the arrays of the whole batch.
+    survivors, totals = _copies(survivors), _copies(totals)
+    own_readings = _apart(plan, readings, ends, survivors, batch.ends)
+    return list(map(Measured, survivors, own_readings, totals, counts.tolist()))
 
 
-def _apart(plan: Plan, joint: Measured, ends: Any) -> list[Measured]:
-    """Each run gets copies, or one result that is kept would keep the arrays of the whole batch."""
+def _cut(values: Any, ends: Any) -> list[Any]:
+    return [values[first:end] for first, end in itertools.pairwise(ends.tolist())]
 
-    def cut(values: Any, where: list[int]) -> list[Any]:
-        return [values[first:end].copy() for first, end in itertools.pairwise(where)]
 
-    def cut_indices(indices: Any) -> tuple[list[int], list[Any]]:
-        where = indices.searchsorted(ends)
-        return where.tolist(), cut(indices - ends[:-1].repeat(where[1:] - where[:-1]), where.tolist())
+def _copies(arrays: list[Any]) -> list[Any]:
+    return [each.copy() for each in arrays]
 
-    last, survivors = cut_indices(joint.alive)
-    readings: list[list[Any]] = [[None] * len(plan.tests) for _ in survivors]
-    indices, where, before = joint.alive, last, survivors
+
+def _apart(plan: Plan, joint: list[Reading], ends: Any, survivors: list[Any], last_ends: Any) -> list[list[Reading]]:
+    """The readings of each run. `ends` are those of their candidates, and `last_ends` those of their `survivors`."""
+    readings: list[list[Any]] = [[None] * len(joint) for _ in survivors]
+    before, where = survivors, last_ends
     for position, test in reversed(plan.order):
-        whole, after = joint.readings[position], before
-        if whole.measured is not indices:
-            indices, (where, before) = whole.measured, cut_indices(whole.measured)
-        scores = [None] * len(survivors) if whole.scores is None else cut(whole.scores, last)
-        for own, measured, values, kept, scored in zip(
-            readings, before, cut(whole.values, where), after, scores, strict=True
-        ):
-            dropped_any = len(kept) < len(measured)
-            own[position] = Reading(test, measured, values, kept if dropped_any else None, scored, whole.share)
-    return list(map(Measured, survivors, readings, cut(joint.totals, last)))
+        whole, after = joint[position], before
+        if len(whole.measured) > where[-1]:
+            where = whole.measured.searchsorted(ends)
+            before = _copies(_cut(whole.measured - ends[:-1].repeat(np.diff(where)), where))
+        values = _copies(_cut(whole.values, where))
+        scores = [None] * len(survivors) if whole.scores is None else _copies(_cut(whole.scores, last_ends))
+        for k, own in enumerate(readings):
+            kept = after[k] if len(after[k]) < len(before[k]) else None
+            own[position] = Reading(test, before[k], values[k], kept, scores[k], whole.share)
+    return readings

@@ -16,7 +16,7 @@ from ..parts.measures.criterion import Criterion
 from ..parts.situation import Situation
 from .planning import Blueprint, Plan
 from .question import Question
-from .result import Result, scoring_of
+from .result import BriefResult, Result, scoring_of
 from .scoring import Measured, Reading, totals_of
 
 # The most work that one measure does in one slice, per member of its context.
@@ -111,14 +111,23 @@ class Run:
         plan, situation, candidates, holder = opening
         self._work += len(candidates.points) * plan.generator.work
         if measured is None:
-            measured = yield from self._measure(opening)
+            alive, readings, totals, _ = yield from self._measure(opening)
         else:
-            yield from self._pay_for(plan, measured)
+            alive, readings, totals, counts = measured
+            # The slices of `_measure`, with nothing left to do in them, so that no game can tell the difference.
+            for (_, test), count in zip(plan.order, counts, strict=True):
+                size = max(_SLICE_WORK // test.work, 1)
+                for first in range(0, count, size):
+                    yield
+                    self._work += min(size, count - first) * test.work
 
-        result = Result(blueprint.name, situation, candidates, *measured)
+        result = Result(blueprint.name, situation, candidates, alive, readings or [], totals)
         scoring = scoring_of(result)
-        scoring.question, scoring.free = question, free(candidates.take(measured.alive)) if free else None
+        scoring.question, scoring.free = question, free(candidates.take(alive)) if free else None
         scoring.pick(plan.pick, question.luck, holder, self._margin)
+        if readings is None:
+            recall = functools.partial(_recalled, question, held, scoring.picked, scoring.reason, scoring.free)
+            return BriefResult(blueprint.name, result.picks, recall)
         if not len(scoring.picked) and blueprint.fallback:
             result = yield from self._evaluate(blueprint.fallback, held, free)
             scoring_of(result).instead_of.insert(0, scoring)
@@ -142,13 +151,24 @@ class Run:
                 readings[position].kept = alive
         return Measured(alive, readings, totals_of(plan, readings, alive, np.array([0, len(alive)])))
 
-    def _pay_for(self, plan: Plan, measured: Measured) -> Slices[None, None, None]:
-        """The slices of `_measure`, with nothing left to do in them, so that no game can tell the difference."""
-        for position, test in plan.order:
-            count, size = len(measured.readings[position].measured), max(_SLICE_WORK // test.work, 1)
-            for first in range(0, count, size):
-                yield
-                self._work += min(size, count - first) * test.work
+    def unpicked(self) -> Result:
+        """All its numbers, at once, for a query that refers to no other."""
+        plan = self.question.blueprint.plan(self.question.params)
+        opening = self.open_ahead(plan)
+        slices = self._measure(opening)
+        try:
+            while True:
+                next(slices)
+        except StopIteration as end:
+            return Result(self.question.blueprint.name, opening.situation, opening.candidates, *end.value[:3])
+
+
+def _recalled(question: Question, held: Any, picked: Any, reason: str, free: Bools | None) -> Result:
+    """The whole of a brief result. From now on, batches keep the numbers of its plan."""
+    question.blueprint.plan(question.params).is_inspected = True
+    scoring = scoring_of(result := Run(question, held).unpicked())
+    scoring.question, scoring.picked, scoring.reason, scoring.free = question, picked, reason, free
+    return result
 
 
 @functools.lru_cache(maxsize=16)

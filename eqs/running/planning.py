@@ -28,6 +28,8 @@ class Plan:
         self.weight = math.fsum(test.preference.weight for test in self.tests if test.preference)
         self.most_work = generator.work + sum(test.work for test in self.tests)
         """For each candidate, if no context is a group."""
+        self.is_inspected = False
+        """Whether anyone has wanted more of one of its batched results than the picks."""
 
     @functools.cached_property
     def can_batch(self) -> bool:

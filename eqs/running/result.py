@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -83,6 +84,33 @@ class Result:
     @functools.cached_property
     def _explanation(self) -> Explanation:
         return Explanation(self._scoring)
+
+
+class BriefResult(Result):
+    """One that has kept only its picks, as that is all that most are asked for, and a crowd holds thousands.
+
+    Its numbers follow from its question, so `recall` can work them out again.
+    """
+
+    def __init__(self, name: str, picks: list[Any], recall: Callable[[], Result]) -> None:
+        self.name, self._picks, self._recall = name, picks, recall
+
+    def __bool__(self) -> bool:
+        return bool(self._picks)
+
+    @property
+    def best(self) -> Any:
+        return self._picks[0] if self._picks else None
+
+    @property
+    def picks(self) -> list[Any]:
+        return list(self._picks)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("scores", "_level", "_contexts", "_scoring"):
+            raise AttributeError(f"A result has no attribute {name!r}.")
+        vars(self).update(vars(self._recall()))
+        return vars(self)[name]
 
 
 def scoring_of(result: Result) -> Scoring:

@@ -27,6 +27,7 @@ class Batch:
 
     def __init__(self, situations: Sequence[Situation], points: Floats, ends: Any) -> None:
         self.situations, self.points, self.ends = situations, points, ends
+        self.counts = ends[1:] - ends[:-1]
         self._known: dict[Any, Floats] = {}
 
     def take(self, indices: Any) -> "Batch":
@@ -57,8 +58,12 @@ def _distances(measure: lines.Distance, batch: Batch) -> Floats:
 
 
 def _sight_lines(measure: lines.LineOfSight, batch: Batch) -> Floats:
-    eyes = batch.places(measure.context).repeat(batch.ends[1:] - batch.ends[:-1], axis=0)
+    eyes = batch.places(measure.context).repeat(batch.counts, axis=0)
     return lines.sight_for(measure, batch.situations[0]).clear_lines(eyes, batch.points).astype(np.float64)
+
+
+def _ways(measure: ways.PathLength, batch: Batch) -> Floats:
+    return np.concatenate([measure.measure(bare(points), situation) for situation, points in batch.parts()])
 
 
 def _model_scores(measure: ModelScore, batch: Batch) -> Floats:

@@ -74,7 +74,7 @@ class Criterion:
         """Add this test's share to the totals, and return its own scores from 0 to 1."""
         scores = np.empty(len(values))
         low, high = (math.nan, math.nan) if preference.low is None else (preference.low, preference.high)
-        arithmetic.scale(values, ends, preference.mode, preference.target, low, high, scores)
+        arithmetic.scale_each(values, ends, preference.mode, preference.target, low, high, scores)
         if self._curve is not None:
             curved = np.asarray(self._curve(scores), dtype=np.float64)
             if curved.shape != scores.shape or not (np.abs(curved - 0.5) <= 0.5 + 1e-9).all():
