@@ -10,10 +10,10 @@ from shapely.geometry.base import BaseGeometry
 
 from ....common.checks import Floats, Ints, as_points, positive
 from ....common.errors import OutwitError
-from ..kernels.halfedges import TWIN
+from ..kernels.halfedges import TWIN, following
 from ..shapes import MAX_COORDINATE, polygons, solid
 from .kernels import lookup
-from .patches import border_half_edges, cut_up, following
+from .patches import border_half_edges, cut_up
 
 MAX_AREAS = 1_000
 MAX_VERTICES = 20_000

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from ....common.checks import Floats, Ints
 from ..kernels import halfedges
 from ..kernels.cells import index_shapes
-from ..kernels.halfedges import TWIN, UNLABELLED, WALL
+from ..kernels.halfedges import TWIN, UNLABELLED, WALL, following
 from ..triangles import triangulate
 from .kernels.lookup import NOWHERE, Patches
 
@@ -46,18 +46,13 @@ def cut_up(
     vertices = np.unique(xy.view(np.complex128).ravel(), return_inverse=True)[1]
     links = np.full((len(xy), 4), UNLABELLED, np.int32)
     links[:, TWIN] = _twins(vertices)
-    halfedges.label(xy, links, np.empty(len(triangles), np.int32))
+    halfedges.label(xy, links)
     cells = index_shapes(triangles, bounds, _CELLS_PER_TRIANGLE)
     mesh = (xy, links, cells.frame, cells.starts, cells.items, len(triangles))
 
     edges = _edge_table(xy, links[:, TWIN], areas, vertices)
     frame, starts, listed = index_shapes(edges[:, :4].reshape(-1, 2, 2), bounds, _CELLS_PER_EDGE)
     return Patches(mesh, areas, frame, starts, edges[listed], slack)
-
-
-def following(half_edges: Any) -> Any:
-    """The next half-edge of each one's triangle."""
-    return half_edges - half_edges % 3 + (half_edges + 1) % 3
 
 
 def border_half_edges(twins: Ints, areas: Ints) -> Any:

@@ -10,12 +10,12 @@ from shapely.geometry.base import BaseGeometry
 from ....common.checks import Floats, Ints
 from ....common.errors import OutwitError
 from ..kernels.frontier import Records
-from ..kernels.halfedges import TWIN, WALL
+from ..kernels.halfedges import TWIN, WALL, following
 from .ground import Ground
 from .kernels import legs, views
 from .kernels.lookup import Patches
 from .kernels.views import NONE, Graph, View
-from .patches import border_half_edges, cut_up, following
+from .patches import border_half_edges, cut_up
 
 MAX_LEGS = 20_000_000
 

@@ -1,17 +1,19 @@
 """What a path search remembers: its open nodes, the corners that it has visited, and its targets."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from ....common.checks import Floats, Ints, Point
-from ....common.jit import as_index, inlined, step
+from ....common.jit import as_index, inlined
+from .merging import Records
 
 START = -1
 """The root that is the start point. Every other root is a corner, named by its outgoing wall half-edge."""
 FAN = -1
 """In place of an edge: the node is a corner whose shadow has yet to be opened."""
-
+AHEAD = -1
+"""In place of a bound: the line by which the path reached the root, continued."""
 
 NODE = np.dtype(
     [
@@ -19,9 +21,7 @@ NODE = np.dtype(
         ("cost", "f8"),  # from the start to the root
         ("edge", "i4"),  # the half-edge that the cone enters by
         ("root", "i4"),
-        # A bound is the ray from the root through `xy[bound]`. A negative one continues the line by which
-        # the path reached the root.
-        ("right", "i4"),
+        ("right", "i4"),  # a bound is the ray from the root through the start of this half-edge
         ("left", "i4"),
     ]
 )
@@ -29,41 +29,54 @@ VISIT = np.dtype(
     [
         ("cost", "f8"),
         ("bound", "f8"),  # the shortest way seen to this corner, also one that does not bend around it
-        ("search", "i8"),  # the search that wrote the costs and `parent`; older entries count as unvisited
-        ("listed", "i8"),  # the search that wrote `targets`
-        ("parent", "i4"),
-        ("targets", "i4"),  # on a triangle's first half-edge: the head of its list of targets
+        ("search", "i8"),  # the search that wrote this; older entries count as unvisited
+        ("behind", "i4"),  # the root from which it casts its shadow
+        ("parent", "i4"),  # the same, or a lower one from which the way is exactly as long
     ]
 )
+LISTING = np.dtype([("search", "i8"), ("first", "i4"), ("opens", "i4")])
+"""The head of a polygon's list of entries, or 0; and whether it leads to a pocket that has targets."""
+ENTRY = np.dtype([("x", "f8"), ("y", "f8"), ("goal", "u4"), ("next", "u4")])
+"""A target in one polygon. Entry 0 is none."""
+GOAL = np.dtype([("x", "f8"), ("y", "f8"), ("length", "f8"), ("moved", "f8"), ("root", "i8")])
+"""Where a target is on the mesh, the length and the last root of its best path, and how far its ends were moved."""
 SEARCH = np.dtype(
     [
-        *[(name, "f8") for name in ("x", "y", "x0", "y0", "x1", "y1", "certain", "limit", "worst")],
-        *[(name, "i8") for name in ("number", "heap", "stack", "entries", "missing")],
-        ("single", "?"),
-        ("full", "?"),
+        *[(name, "f8") for name in ("x", "y", "x0", "y0", "x1", "y1", "certain", "limit", "worst", "reach", "sure")],
+        *[(name, "i8") for name in ("number", "heap", "stack", "entries", "missing", "steps")],
+        *[(name, "?") for name in ("single", "floods", "full")],
     ],
     align=True,
 )
-"""The start; the targets' box; the estimate up to which nodes are sure to be needed; counters."""
+"""The start; the targets' box; the estimate up to which nodes are sure to be needed; counters.
 
-Records: TypeAlias = Any
-"""An array of one of the types above, whose fields numba reads as attributes."""
-Memory: TypeAlias = tuple[Records, Records, Records, Ints, Ints]
-"""The search's one record, VISIT per half-edge, nodes, target entries, found triangles.
-
-Nodes form a heap from the front of their array and a stack from its back.
+A search that `floods` has no targets. Its visits have their final bounds as far as its `reach`.
 """
 
-X, Y, LENGTH, ROOT, MOVED = range(5)
-"""The columns of `goals`: where a target is on the mesh, its best path, and how far it was moved there."""
+Memory = tuple[Records, Records, Records, Records, Records, Records, Ints, Floats, Floats, Ints]
+"""It is a plain tuple, which numba recognises many times faster than a named one.
+
+0. The one SEARCH.
+1. A VISIT for each half-edge.
+2. NODEs, which form a heap from the front and a stack from the back.
+3. A LISTING for each half-edge.
+4. ENTRYs.
+5. A GOAL for each target.
+6. The polygons that hold the start, and those that hold a target.
+7. The targets as they were given; afterwards, the points of a traced path.
+8. The length to each target.
+9. The table of `locate_plainly`.
+"""
+Guide = tuple[Records, Records]
+"""The search and the visits of a flood from the goal."""
 
 
 @inlined
-def root_point(xy: Floats, search: Any, root: int) -> Point:
-    return (search.x, search.y) if root == START else (xy[root, 0], xy[root, 1])
+def root_point(points: Records, search: Any, root: int) -> Point:
+    return (search.x, search.y) if root < 0 else (points[root].x, points[root].y)
 
 
-@step
+@inlined
 def push(
     nodes: Records, search: Any, estimate: float, cost: float, edge: int, root: int, right: int, left: int
 ) -> None:
@@ -78,23 +91,17 @@ def push(
     else:
         slot = search.heap
         search.heap += 1
-        while slot and nodes[(slot - 1) >> 1].estimate > estimate:
+        while slot > 0 and nodes[(slot - 1) >> 1].estimate > estimate:
             nodes[slot] = nodes[(slot - 1) >> 1]
             slot = (slot - 1) >> 1
-    node = nodes[slot]
-    node.estimate, node.cost, node.edge, node.root, node.right, node.left = (
-        estimate,
-        cost,
-        edge,
-        root,
-        right,
-        left,
-    )
+    node = nodes[np.uint32(slot)]
+    node.estimate, node.cost, node.edge = estimate, cost, edge
+    node.root, node.right, node.left = root, right, left
 
 
-@step
+@inlined
 def pop(nodes: Records, search: Any) -> tuple[Any, ...]:
-    node = nodes[len(nodes) - search.stack if search.stack else 0]
+    node = nodes[np.uint32(len(nodes) - search.stack if search.stack else 0)]
     taken = node.cost, as_index(node.edge), as_index(node.root), as_index(node.right), as_index(node.left)
     if search.stack:
         search.stack -= 1
@@ -102,11 +109,12 @@ def pop(nodes: Records, search: Any) -> tuple[Any, ...]:
     search.certain = max(search.certain, node.estimate * (1 + 1e-12))
     search.heap -= 1
     last, slot = search.heap, 0
+    estimate = nodes[last].estimate
     while 2 * slot + 1 < last:
         below = 2 * slot + 1
-        below += below + 1 < last and nodes[below + 1].estimate < nodes[below].estimate
-        if nodes[below].estimate >= nodes[last].estimate:
+        below += nodes[np.uint32(below + 1)].estimate < nodes[np.uint32(below)].estimate
+        if nodes[np.uint32(below)].estimate >= estimate:
             break
-        nodes[slot], slot = nodes[below], below
+        nodes[np.uint32(slot)], slot = nodes[np.uint32(below)], below
     nodes[slot] = nodes[last]
     return taken

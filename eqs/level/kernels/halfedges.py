@@ -4,12 +4,12 @@ Triangle t owns half-edges 3t to 3t + 2, anticlockwise. `xy[h]` is where half-ed
 """
 
 import math
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ....common.checks import Floats, Ints, Point
-from ....common.jit import inlined, kernel, step
+from ....common.jit import as_index, inlined, kernel, step
 from .cells import COLUMNS, ROWS, SCALE, cell_at, cells_between, rows_between
 from .predicates import closest_on_segment, norm, side
 
@@ -19,7 +19,7 @@ TWIN, CORNER, INCOMING, PART = range(4)
 TWIN: the same edge in the neighbouring triangle, or WALL.
 CORNER: if the start is a corner that paths can bend around, the wall half-edge that leaves it; else -1.
 INCOMING: for a wall half-edge, the wall half-edge that arrives at its start.
-PART: the connected part of the mesh, or REMOVED for a triangle that an obstacle has replaced.
+PART: a connected part of the mesh, or REMOVED for a triangle that an obstacle has replaced.
 """
 WALL = REMOVED = -1
 UNLABELLED = -2
@@ -44,47 +44,74 @@ def before(h: int) -> int:
     return h + 2 if np.uint32(h) % _THREE == 0 else h - 1
 
 
+def following(half_edges: Any) -> Any:
+    """The next half-edge of each one's triangle."""
+    return half_edges - half_edges % 3 + (half_edges + 1) % 3
+
+
+def label(xy: Floats, links: Ints) -> None:
+    """Fill in CORNER, INCOMING and PART from TWIN, where all else is UNLABELLED."""
+    links[:, CORNER] = -1
+    label_corners(xy, links, np.flatnonzero(links[:, TWIN] == WALL))
+    count = len(links) // 3
+    label_parts(links, np.arange(count), 0, np.empty(count, np.int32))
+
+
 @kernel
-def label(xy: Floats, links: Ints, stack: Ints) -> None:
-    """Fill in CORNER, INCOMING and PART from TWIN. `stack` has room for every triangle."""
-    for h in range(len(links)):
-        if links[h, PART] != REMOVED:
-            links[h, PART], links[h, CORNER] = UNLABELLED, -1
-    for h in range(len(links)):
-        if links[h, PART] != REMOVED and links[h, TWIN] == WALL:
-            _label_fan(xy, links, h)
-        if links[h, PART] == UNLABELLED:
-            _label_part(links, h // 3, stack)
-
-
-@step
-def _label_fan(xy: Floats, links: Ints, outgoing: int) -> None:
-    h = outgoing
-    while links[before(h), TWIN] != WALL:
-        h = links[before(h), TWIN]
-    o, q = before(h), after(outgoing)
-    links[outgoing, INCOMING] = o
-    if side(xy[o, 0], xy[o, 1], xy[h, 0], xy[h, 1], xy[q, 0], xy[q, 1]) < 0:
+def label_corners(xy: Floats, links: Ints, half_edges: Ints) -> None:
+    """Fill in CORNER and INCOMING all round the start of each of these half-edges, if that is on a wall."""
+    for k in range(len(half_edges)):
+        outgoing = half_edges[k]
+        while links[outgoing, TWIN] != WALL:
+            outgoing = after(as_index(links[outgoing, TWIN]))
+            if outgoing == half_edges[k]:
+                break
+        if links[outgoing, TWIN] != WALL:
+            continue
+        o, q = before(outgoing), after(outgoing)
+        while links[o, TWIN] != WALL:
+            o = before(as_index(links[o, TWIN]))
+        links[outgoing, INCOMING] = o
+        is_corner = side(xy[o, 0], xy[o, 1], xy[outgoing, 0], xy[outgoing, 1], xy[q, 0], xy[q, 1]) < 0
         h = outgoing
         while h != WALL:
-            links[h, CORNER] = outgoing
+            links[h, CORNER] = outgoing if is_corner else -1
             h = links[before(h), TWIN]
 
 
-@step
-def _label_part(links: Ints, first: int, stack: Ints) -> None:
-    stack[0], size = first, 1
-    links[3 * first, PART] = first
-    while size:
-        size -= 1
-        triangle = stack[size]
-        for h in range(3 * triangle, 3 * triangle + 3):
-            links[h, PART] = first
-            neighbour = links[h, TWIN] // 3
-            if neighbour >= 0 and links[3 * neighbour, PART] == UNLABELLED:
-                links[3 * neighbour, PART] = first
-                stack[size] = neighbour
-                size += 1
+@kernel
+def label_parts(links: Ints, triangles: Ints, part: int, queue: Ints) -> int:
+    """Put these triangles, if UNLABELLED, into connected parts that fit the queue. Gives the next unused number."""
+    for k in range(len(triangles)):
+        if links[3 * triangles[k], PART] != UNLABELLED:
+            continue
+        links[3 * triangles[k], PART], queue[0] = part, triangles[k]
+        done, size = 0, 1
+        while done < size:
+            for h in range(3 * queue[done], 3 * queue[done] + 3):
+                links[h, PART] = part
+                neighbour = links[h, TWIN] // 3
+                if neighbour >= 0 and links[3 * neighbour, PART] == UNLABELLED and size < len(queue):
+                    links[3 * neighbour, PART], queue[size] = part, neighbour
+                    size += 1
+            done += 1
+        part += 1
+    return part
+
+
+@kernel
+def unite(pairs: Ints, groups: Ints) -> None:
+    """Give the two members of each pair the same, lowest number in `groups`, which starts as 0, 1, 2 and so on."""
+    for k in range(len(pairs)):
+        a, b = pairs[k, 0], pairs[k, 1]
+        while groups[a] != groups[b]:
+            if groups[a] < groups[b]:
+                a, b = b, a
+            above = groups[a]
+            groups[a] = groups[b]
+            a = above
+    for k in range(len(groups)):
+        groups[k] = groups[groups[k]]
 
 
 @step
@@ -115,7 +142,7 @@ def locate(mesh: Triangles, x: float, y: float, found: Ints) -> int:
     count, replaced = 0, False
     for k in range(starts[cell], starts[cell + 1]):
         depth = _depth(xy, items[k], x, y)
-        if depth > 0 or (depth == 0 and contains(xy, items[k], x, y)):
+        if depth > 0 or (depth == 0 and contains(xy, as_index(items[k]), x, y)):
             if links[3 * items[k], PART] == REMOVED:
                 replaced = True
             elif count < len(found):
@@ -133,6 +160,32 @@ def locate(mesh: Triangles, x: float, y: float, found: Ints) -> int:
                 found[count] = triangle
                 count += 1
     return count
+
+
+@inlined
+def locate_plainly(mesh: Triangles, points: Floats, count: int, table: Ints) -> None:
+    """For so many points, whose numbers are in row 0 of a table, put in row 1 a triangle that each is plainly inside.
+
+    Where that is -1, ask `locate`. Each round tries one triangle for every point that is left, so that the processor
+    has no branch to guess and can work on several at once. Rows 2 to 4 hold those points and their stretch of items.
+    """
+    xy, links, frame, starts, items, _ = mesh
+    numbers, homes, waiting, firsts, lasts = table[0], table[1], table[2], table[3], table[4]
+    left = 0
+    for k in range(count):
+        number = np.uint32(numbers[k])
+        cell = np.uint32(cell_at(frame, points[number, 0], points[number, 1]))
+        homes[k], waiting[left], firsts[left], lasts[left] = -1, k, starts[cell], starts[cell + _ONE]
+        left += starts[cell] < starts[cell + _ONE]
+    while left:
+        count, left = left, 0
+        for j in range(count):
+            k, item, last = np.uint32(waiting[j]), np.uint32(firsts[j]), lasts[j]
+            number, triangle = np.uint32(numbers[k]), as_index(np.uint32(items[item]))
+            depth = _depth(xy, triangle, points[number, 0], points[number, 1])
+            homes[k] = (triangle + 1) * ((depth > 0) & (links[3 * triangle, PART] != REMOVED)) - 1
+            waiting[left], firsts[left], lasts[left] = k, item + 1, last
+            left += (depth < 0) & (item + 1 < last)
 
 
 @step
@@ -174,7 +227,7 @@ def closest_point(mesh: Triangles, x: float, y: float, limit: float) -> Point:
             searched += last - first + 1
             for k in range(starts[first], starts[last + 1]):
                 if links[3 * items[k], PART] != REMOVED:
-                    cx, cy = _closest_inside(xy, items[k], x, y, limit)
+                    cx, cy = _closest_inside(xy, as_index(items[k]), x, y, limit)
                     if not math.isnan(cx):
                         limit, best_x, best_y = norm(cx - x, cy - y), cx, cy
         if limit <= reach or searched == frame[ROWS] * frame[COLUMNS]:

@@ -27,6 +27,11 @@ def side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> floa
 def _exact_side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
     if x == bx and y == by:
         return 0.0
+    (dx, lost_dx), (dy, lost_dy) = _sum(bx, -ax), _sum(by, -ay)
+    (px, lost_px), (py, lost_py) = _sum(x, -ax), _sum(y, -ay)
+    if dx * py == dy * px and abs(lost_dx) + abs(lost_dy) + abs(lost_px) + abs(lost_py) == 0:
+        # The usual case on a grid.
+        return _product(dx, py)[1] - _product(dy, px)[1]
     t0, t1 = _product(ax, by)
     t2, t3 = _product(-ay, bx)
     t4, t5 = _product(bx, y)
