@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...eqs import Param
+import numpy as np
+
+from ...eqs import Context, Param
 from ...eqs.parts.scope import Scope
 from .board import Board
 from .entity import Entity
@@ -32,6 +34,12 @@ class BoardScope(Scope):
 
     def value(self, name: str) -> Any:
         return self._entity if name == "self" else self._board[name]
+
+    def freeze(self, spec: Any, with_facts: bool = False) -> Context:
+        if type(spec) is str and spec == "self" and self._entity.alive and not with_facts:
+            entity = self._entity
+            return Context(np.array([entity.position]), np.array([entity.heading]), (entity,))
+        return super().freeze(spec, with_facts)
 
     def param(self, param: Param) -> Any:
         return param.read(self._board)

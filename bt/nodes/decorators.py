@@ -16,7 +16,7 @@ from ..core.board import Board, ScopedBoard, restore
 from ..core.clock import next_beat
 from ..core.settings import Number, Setting
 from ..trees.resting import Rest
-from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS, halt
+from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS, halt, run_leaf
 from .base import Branch, Node, may_start
 
 _COOLDOWN, _CHANCE = Setting(number, "A cooldown", 0), Setting(number, "A chance", 0, 1)
@@ -66,6 +66,12 @@ class Cooldown(_Gate):
         self.seconds = _COOLDOWN.checked(seconds)
         super().__init__(name or f"Cooldown {seconds:g} s", child)
         self._ready_at = -math.inf
+
+    def _short_cut(self) -> Status:
+        if self.status is RUNNING or self.decorated.status is not INVALID or self.world.has_reached(self._ready_at):
+            return run_leaf(self)
+        self.status = FAILURE
+        return FAILURE
 
     def _opens(self) -> bool:
         return self.world.has_reached(self._ready_at)

@@ -17,7 +17,7 @@ from ..systems.crowd.columns import TURN_RATE
 from ..systems.moves import Manner
 from ..systems.orders import Order
 from ..trees.resting import Rest
-from ..trees.ticking import FAILURE, RUNNING, SUCCESS
+from ..trees.ticking import FAILURE, RUNNING, SUCCESS, run_leaf
 from ..world import engine_of
 from .base import Node
 
@@ -128,6 +128,14 @@ class MoveTo(Mover):
         super().__init__(name or f"Move to {label_of(target)}", speed, turn, partial)
         self.target, self.intercept = target, intercept
         self.within = None if within is None else _WITHIN.checked(within)
+
+    def _short_cut(self) -> Status:
+        order, key = self._order, self.target
+        if order is not None and order.status == "moving" and self.status is RUNNING and type(key) is str:
+            goal = self.board[key] if key != "self" else None
+            if type(goal) is tuple and goal == order.goal and type(self.speed) is not eqs.Param:
+                return RUNNING
+        return run_leaf(self)
 
     def update(self) -> Status:
         order = self._order

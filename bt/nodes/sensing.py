@@ -40,10 +40,14 @@ class Sees(Condition):
         self._until = -math.inf
 
     def holds(self) -> bool:
-        seen = self._nearest_seen()
+        seen = perception_of(self.agent).nearest_noticed() if self.target is None else self._nearest_seen()
         if seen is None:
+            if self.target is None and not self.agent.senses.scans:
+                raise OutwitError(
+                    "Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...)."
+                )
             return not self.world.has_reached(self._until)
-        self._until = self.world.time + _FORGET_AFTER.now(self.forget_after, self.board)
+        self._until = self.world.time + (self.forget_after and _FORGET_AFTER.now(self.forget_after, self.board))
         if self.into:
             self.board[self.into] = getattr(seen, "position", seen)
         if self.who:
@@ -52,12 +56,6 @@ class Sees(Condition):
 
     def _nearest_seen(self) -> Any:
         agent = self.agent
-        if self.target is None:
-            if (nearest := perception_of(agent).nearest_noticed()) is None and not agent.senses.scans:
-                raise OutwitError(
-                    "Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...)."
-                )
-            return nearest
         found = self.lookup(self.target)
         if isinstance(found, Entity):
             return found if agent.look_for(found) else None

@@ -110,5 +110,7 @@ class Lane:
                     continue
             job.done_in_turn = 0.0
             self.lines.pop(id, None)
+            if len(line) == 1 and job.ticket.status != "waiting":
+                continue
             if line := [each for each in line if each.ticket.status == "waiting"]:
                 self.lines[id] = line

@@ -48,11 +48,12 @@ class Memories:
         return [entities[id] for id in ids if id in entities and id not in self._unnoticed]
 
     def nearest_noticed(self) -> Entity | None:
-        entities = self._roster.entities
-        for id in self._in_view if self.slot < 0 else self._sightings.in_view(self.slot):
-            if (entity := entities.get(id)) is not None and id not in self._unnoticed:
+        if self.slot >= 0 and not self._unnoticed:
+            if (id := self._sightings.nearest[self.slot]) < 0:
+                return None
+            if (entity := self._roster.entities.get(id)) is not None:
                 return entity
-        return None
+        return next(iter(self.noticed()), None)
 
     def catch_up(self) -> None:
         """Take in its sightings. It comes to the same whether that is done after every look or seldom."""

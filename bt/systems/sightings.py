@@ -91,7 +91,7 @@ def _update(rows: Floats, seen: Ints, before: Floats, block: Floats, now: float,
 @kernel
 def _note(
     rows: Floats, eyes: Floats, found: Ints, ends: Ints, clear: Bools, now: float, serial: int,
-    table: Floats, blocks: Any, settings: Floats, spare: Floats, listed: Ints,
+    table: Floats, blocks: Any, settings: Floats, nearest: Any, spare: Floats, listed: Ints,
 ) -> tuple[int, int]:  # fmt: skip
     """Lists the eyes that have to take their sightings out now. Returns how many, and the last serial number.
 
@@ -120,6 +120,7 @@ def _note(
         written, serial = _update(rows, seen, spare[:had], going_on, now, serial)
         block[COUNT] += written - had
         settings[slot, IN_VIEW], settings[slot, HAS_NEWS] = len(seen), 1
+        nearest[slot] = int(rows[seen[0], ENTITY]) if len(seen) else -1
         if eyes[k, IS_REACTING] or (eyes[k, IS_KEEN] and serial > first_serial):
             listed[count] = k
             count += 1
@@ -128,6 +129,7 @@ def _note(
 
 class Sightings(Blocks):
     def __init__(self) -> None:
+        self._nearest = np.zeros(0, np.int64)
         super().__init__(WIDTH, _SETTINGS, least_room=64)
         self._serial, self._spare = 0, np.empty((0, WIDTH))
         self._departed: OrderedDict[int, tuple[Entity, float]] = OrderedDict()
@@ -137,6 +139,13 @@ class Sightings(Blocks):
         # Reading one number through a memoryview is several times faster than through numpy.
         self._cells, self._blocks = self.table.reshape(-1).data, self.blocks.reshape(-1).data
         self._settings, self._listed = self.settings.reshape(-1).data, np.empty(len(self.blocks), np.int32)
+        self._nearest = np.append(self._nearest, np.full(len(self.blocks) - len(self._nearest), -1))
+        self.nearest = self._nearest.data
+        """By slot, the first of `in_view`, or -1. Trees ask for that at nearly every tick."""
+
+    def close(self, slot: int) -> None:
+        super().close(slot)
+        self._nearest[slot] = -1
 
     def tune(self, slot: int, eye: tuple[float, ...], memory: float, takes_time_to_react: bool) -> None:
         """A reaction time is drawn by the world's dice, so that cannot be put off."""
@@ -168,7 +177,7 @@ class Sightings(Blocks):
             # No one has ever had more in view than there have been bodies.
             self._spare = np.empty((2 * len(rows), WIDTH))
         while True:
-            arrays = self.table, self.blocks, self.settings, self._spare, self._listed
+            arrays = self.table, self.blocks, self.settings, self._nearest, self._spare, self._listed
             count, serial = _note(rows, eyes, *view, now, self._serial, *arrays)
             listed = self._listed[:count].tolist() if count else []
             if serial >= 0:
@@ -200,6 +209,7 @@ class Sightings(Blocks):
     def put(self, slot: int, ids: list[int]) -> None:
         """Give an agent these in view, as if it had just taken them out."""
         self.blocks[slot, COUNT], self.settings[slot, IN_VIEW:] = 0, (len(ids), 0)
+        self._nearest[slot] = ids[0] if ids else -1
         if ids:
             self.add(slot, [(TAKEN, id, *[math.nan] * (WIDTH - SINCE)) for id in ids])
         if len(self._spare) < len(ids):

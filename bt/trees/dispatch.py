@@ -2,6 +2,9 @@
 
 The choice goes by the `tick` and `stop` that it has. Those of py_trees get their twins, and any other is called as
 it is. Our own classes get them when they are defined, and any other node when it joins an agent.
+
+A built-in class may define `_short_cut()`, which is its whole tick with a quick way through the commonest case.
+Subclasses do not inherit that, since their hooks may differ.
 """
 
 from collections.abc import Callable, Container
@@ -16,6 +19,8 @@ from . import ticking
 
 Runner = Callable[[Any], Status]
 Halter = Callable[[Any, Status], None]
+
+HOOKS = frozenset({"initialise", "update", "terminate", "stop", "tick"})
 
 _RUNNERS: dict[object, Runner] = {
     Behaviour.tick: ticking.run_leaf,
@@ -59,6 +64,8 @@ def calls_for(cls: Any, overridden: Container[str] = ()) -> Calls:
     hooked = halt is ticking.halt_own_stop or any(
         name in overridden or getattr(cls, name) is not getattr(Behaviour, name) for name in ("initialise", "terminate")
     )
+    if "_short_cut" in vars(cls) and not any(name in overridden for name in HOOKS):
+        run = vars(cls)["_short_cut"]
     if hooked or halt is not ticking.halt_leaf:
         return Calls(run, halt, hooked)
     if run is ticking.run_leaf:

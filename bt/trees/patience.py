@@ -8,6 +8,7 @@ from typing import Any
 
 from py_trees.common import Status
 
+from ..core.tickets import Ticket
 from .children import tree_of
 
 SUCCESS, FAILURE, RUNNING, INVALID = Status.SUCCESS, Status.FAILURE, Status.RUNNING, Status.INVALID
@@ -16,11 +17,19 @@ SUCCESS, FAILURE, RUNNING, INVALID = Status.SUCCESS, Status.FAILURE, Status.RUNN
 def only_waits(node: Any, as_if: Status) -> bool:
     """Whether all that runs in a branch is nodes that wait, and that may yet end as `as_if`."""
     tree = tree_of(node)
-    if node.status is not RUNNING or tree is None or not tree.tickets:
-        return False
-    if running := [child for child in node.children if child.status is RUNNING]:
-        return all(only_waits(child, as_if) for child in running)
-    ticket = tree.tickets.get(node)
+    return node.status is RUNNING and tree is not None and bool(tree.tickets) and _waits(node, tree.tickets, as_if)
+
+
+def _waits(node: Any, tickets: dict[Any, Ticket], as_if: Status) -> bool:
+    has_running_child = False
+    for child in node.children:
+        if child.status is RUNNING:
+            if not _waits(child, tickets, as_if):
+                return False
+            has_running_child = True
+    if has_running_child:
+        return True
+    ticket = tickets.get(node)
     return ticket is not None and ticket.status != "cancelled" and (as_if is FAILURE or ticket.may_succeed)
 
 

@@ -25,7 +25,6 @@ from .shims.clients import Registrations, detach_clients
 Factory = Callable[[], Behaviour]
 
 _status_of, _name_of, _children_in = attrgetter("status"), attrgetter("name"), attrgetter("children")
-_HOOKS = frozenset({"initialise", "update", "terminate", "stop", "tick"})
 
 
 class TreeState(NamedTuple):
@@ -220,7 +219,7 @@ class Tree(Binding):
         survey = _SURVEYS.get(self.factory) if can_remember else None
         if survey is None or survey.kinds != kinds:
             composites = [i for i, node in enumerate(nodes) if isinstance(node, Composite)]
-            patched = [i for i, node in enumerate(nodes) if not _HOOKS.isdisjoint(vars(node))]
+            patched = [i for i, node in enumerate(nodes) if not dispatch.HOOKS.isdisjoint(vars(node))]
             survey = _Survey(kinds, find_fields(nodes), composites, patched, self.names, self.sizes)
             if can_remember:
                 _SURVEYS[self.factory] = survey

@@ -85,6 +85,8 @@ class _Pattern(Generator):
 
     def generate(self, situation: Situation) -> Context:
         centres = situation.contexts[self.around].points
+        if centres.shape == (1, 2):
+            return bare((self._turned(situation) + complex(*centres.tolist()[0])).view(np.float64).reshape(-1, 2))
         check_size(len(centres) * self._offsets.size, self)
         if centres.shape[1] == 2:
             return bare((centres.view(np.complex128) + self._turned(situation)).view(np.float64).reshape(-1, 2))

@@ -72,7 +72,7 @@ class Blueprint:
 
     def plan(self, params: Mapping[Param, Any]) -> Plan:
         """Parameters seldom change, so recent plans are kept."""
-        key = tuple([params[param] for param in self.params])
+        key = tuple([params[param] for param in self.params]) if params else ()
         try:
             return self._plans[key]
         except KeyError:

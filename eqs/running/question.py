@@ -25,5 +25,5 @@ class Question:
     @classmethod
     def ask(cls, blueprint: Blueprint, space: Space, walker: Walker, scope: Scope, rng: Any) -> Self:
         contexts = {spec: scope.freeze(spec, blueprint.reads_facts) for spec in blueprint.specs}
-        params = {param: scope.param(param) for param in blueprint.params}
+        params = {param: scope.param(param) for param in blueprint.params} if blueprint.params else {}
         return cls(blueprint, space, walker, contexts, params, rng.random() if blueprint.is_random else 0.0)
