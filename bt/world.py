@@ -34,6 +34,8 @@ from .systems.thinking import NodeError
 from .trees.factories import name_of
 from .trees.tree import Factory
 
+_MOST_THREADS = 64
+
 
 class Agent(Actor):
     """An entity that thinks. Make one with `World.spawn`."""
@@ -135,6 +137,9 @@ class World:
         route_budget: How many paths may be found for moves in one step. By default 24, or with an infinite
             `query_budget`, any number.
         sight, navigator: Your own, in place of any level's.
+        batch_queries: Answer a step's queries together at its end, which is quicker for a crowd. Each then reaches
+            its tree at the next tick.
+        threads: How many share the batches of queries. The game is the same with any number.
     """
 
     def __init__(
@@ -147,6 +152,8 @@ class World:
         route_budget: float | None = None,
         sight: Sight | None = None,
         navigator: Navigator | None = None,
+        batch_queries: bool = False,
+        threads: int = 1,
     ) -> None:
         query_budget = number(query_budget, "query_budget", 1)
         if route_budget is None:
@@ -154,7 +161,7 @@ class World:
         self._engine = Engine(self, Agent, whole(seed, "seed"), query_budget, number(route_budget, "route_budget", 1))
         self._roster, self._clock = self._engine.roster, self._engine.roster.clock
         self.board = self._roster.board
-        self.on_error = on_error
+        self.on_error, self.threads, self._engine.queue.gathers_queries = on_error, threads, bool(batch_queries)
         self.load_notes: list[str] = []
         """After `load`, each way in which this game differs from the saved one."""
         self._engine.set_space(level, sight, navigator)
@@ -195,6 +202,15 @@ class World:
     @on_error.setter
     def on_error(self, policy: str) -> None:
         self._engine.thinking.on_error = one_of(policy, "on_error", ("raise", "disable"))
+
+    @property
+    def threads(self) -> int:
+        """It suits a machine and not a game, so a fork or a loaded world starts with 1."""
+        return self._engine.queue.threads
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        self._engine.queue.threads = whole(number(count, "threads", 1, _MOST_THREADS), "threads")
 
     @property
     def errors(self) -> list[NodeError]:

@@ -9,6 +9,7 @@ from ... import eqs
 from ...common.checks import finite, number
 from ...common.errors import OutwitError
 from ..core.settings import Number, Setting
+from ..systems import claims
 from ..systems.asking import Request
 from ..systems.claims import Claim
 from ..trees.resting import Rest
@@ -49,6 +50,8 @@ class RunQuery(Node):
         self.margin = _MARGIN.checked(margin)
         self.claim = None if claim is None else _CLAIM.checked(claim)
         self.retry_after = _RETRY_AFTER.checked(retry_after)
+        if claim is not None:
+            claims.compile_kernels()
         self._held: Any = None
         self._retry_at = -math.inf
         self._claim: Claim | None = None

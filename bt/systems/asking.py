@@ -46,6 +46,8 @@ class QueryJob(Job):
     def __init__(self, agent: Actor, ticket: Ticket, question: Question, request: Request, claims: Claims) -> None:
         super().__init__(agent, ticket, 0)
         self._request, self._claims, self._slices = request, claims, 0
+        if request.claim and request.claim.spot is not None:
+            claims.stake(request.claim, request.claim.spot)
         free = request.claim and functools.partial(claims.free_for, request.claim)
         self.run = Run(question, request.held, request.margin, free)
 

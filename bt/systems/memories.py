@@ -149,7 +149,9 @@ class Memories:
 
     def take(self, kind: str, now: float) -> list[Event]:
         # Sightings matter to another kind of event only if there are enough of them to crowd it out.
-        if self.slot >= 0 and (kind == "sighting" or len(self.events) + self._sightings.count(self.slot) > _MOST_EVENTS):
+        if self.slot >= 0 and (
+            kind == "sighting" or len(self.events) + self._sightings.count(self.slot) > _MOST_EVENTS
+        ):
             self.catch_up()
         taken = [(time, event) for time, event in self.events if event.kind == kind]
         if taken:
@@ -159,7 +161,9 @@ class Memories:
     def drop_events(self, kinds: Container[str], before: float) -> None:
         if "sighting" in kinds:
             self.catch_up()
-        self.events = [(arrived, event) for arrived, event in self.events if arrived >= before or event.kind not in kinds]
+        self.events = [
+            (arrived, event) for arrived, event in self.events if arrived >= before or event.kind not in kinds
+        ]
 
     def recall(self, entity: Entity, now: float) -> Memory | None:
         self.catch_up()

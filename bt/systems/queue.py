@@ -45,6 +45,16 @@ class WorkQueue:
         self._roster, self._claims = roster, Claims()
         self._lanes = self._queries, self._routes = Lane(query_budget, roster.clock), Lane(route_budget, roster.clock)
         self._restored: list[WaitingQuery | WaitingTurn] = []
+        self.gathers_queries = False
+        """Whether they wait for the end of the step even if there is budget left, so that they can share batches."""
+
+    @property
+    def threads(self) -> int:
+        return self._queries.threads
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        self._queries.threads = count
 
     def question(self, query: Query, entity: Entity, board: Board) -> Question:
         """Freeze all that a query will look at."""
@@ -53,7 +63,11 @@ class WorkQueue:
 
     def ask(self, agent: Actor, question: Question, request: Request) -> Ticket:
         ticket = Ticket()
-        self._queries.submit(QueryJob(agent, ticket, question, request, self._claims))
+        job = QueryJob(agent, ticket, question, request, self._claims)
+        if self.gathers_queries:
+            self._queries.add(job)
+        else:
+            self._queries.submit(job)
         return ticket
 
     def turn(self, agent: Actor, work: float, may_succeed: bool) -> Ticket | None:
@@ -98,7 +112,7 @@ class WorkQueue:
         self._claims.forget(entity)
 
     def get_state(self) -> dict[str, Any]:
-        state: dict[str, Any] = {"claims": self._claims.all()}
+        state: dict[str, Any] = {"claims": self._claims.all(), "gathers_queries": self.gathers_queries}
         for name, lane in (("query", self._queries), ("route", self._routes)):
             waiting = list(map(_state_of, lane.jobs()))
             state |= {f"{name}_budget": lane.budget, f"{name}_spent": lane.spent, f"{name}_line": waiting}
@@ -109,6 +123,7 @@ class WorkQueue:
         for name, lane in (("query", self._queries), ("route", self._routes)):
             lane.budget = number(state[f"{name}_budget"], f"Its {name}_budget", 1)
             lane.spent = number(state[f"{name}_spent"], f"Its {name}_spent", 0)
+        self.gathers_queries = bool(state.get("gathers_queries"))
         for claim in state["claims"]:
             self._claims.stake(claim, claim.spot)
         for turn in state["route_line"]:

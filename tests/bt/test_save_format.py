@@ -33,12 +33,12 @@ FORMAT = {
         "columns": "id x y height heading radius stance placed speed velocity_x velocity_y moved_by pace within "
         "turns adrift least_left stalled_for next_think think_period turned mass priority acceleration "
         "braking turn_rate goal_speed passes look_in nudges in_narrow waited demands wall_side let_out "
-        "last_x last_y last_dt seen_vx seen_vy restless seen_acceleration displaced home_x home_y",
+        "last_x last_y last_dt seen_vx seen_vy restless seen_acceleration displaced home_x home_y slow_period",
     },
     "systems": {
         "events": "under_way sent waiting",
         "sense": "agents",
-        "query": "claims query_budget query_spent query_line route_budget route_spent route_line",
+        "query": "claims query_budget query_spent query_line route_budget route_spent route_line gathers_queries",
         "move": "moves replans walkers crossings takeovers is_awake tracks",
     },
     "nodes": {
