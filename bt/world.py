@@ -28,6 +28,7 @@ from .systems.crossings import Crossing
 from .systems.crowd.columns import SPEED, VX, VY
 from .systems.engine import Engine
 from .systems.orders import Order
+from .systems.perception import Perception
 from .systems.queue import QUERY_BUDGET, ROUTE_BUDGET
 from .systems.senses import DEFAULT_SENSES, Event, Memory, Senses
 from .systems.thinking import NodeError
@@ -569,10 +570,6 @@ def _empty_like(engine: Engine) -> Engine:
     return engine_of(type(engine.world)())
 
 
-def engine_of(world: World) -> Engine:
-    """For the built-in nodes and the recorder."""
-    return world._engine
-
-
-perception_of = operator.attrgetter("_perception")
-"""Of an agent, for the same."""
+engine_of: Callable[[World], Engine] = operator.attrgetter("_engine")
+"""For the built-in nodes and the recorder."""
+perception_of: Callable[[Agent], Perception] = operator.attrgetter("_perception")

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -164,9 +164,8 @@ def are_enabled(agents: Iterable[Actor]) -> Bools:
     return np.array([agent.enabled for agent in agents], np.bool_)
 
 
-def body_of(entity: Entity) -> Body:
-    """Also once it has left the world."""
-    return entity._row
+body_of: Callable[[Entity], Body] = operator.attrgetter("_row")
+"""Also once it has left the world."""
 
 
 def starts_of(entities: Iterable[Entity]) -> list[int]:

@@ -59,7 +59,8 @@ class Mover(Node):
             if type(self.speed) is eqs.Param:
                 engine_of(self.world).movement.set_pace(order, _SPEED.now(self.speed, self.board))
             if goal != order.goal:
-                order.retarget(goal)
+                order.goal = goal
+                engine_of(self.world).movement.goal_moved(order)
         elif order is None or order.status == "cancelled" or (order.status == "arrived" and goal != order.goal):
             if not (has_turn or self._may_set_off(goal, within)):
                 return RUNNING

@@ -17,7 +17,6 @@ class Blocks:
         self.blocks, self.settings = np.zeros((0, 3), np.int64), np.zeros((0, settings))
         self.table, self._used, self._least_room = np.empty((0, width)), 0, least_room
         self._free: list[int] = []
-        self._replaced()
 
     def open(self) -> int:
         """Returns the slot of a new, empty block."""
@@ -66,4 +65,4 @@ class Blocks:
         self._replaced()
 
     def _replaced(self) -> None:
-        """Called when one of the arrays has been."""
+        """Called when one of the arrays has been, and so first by the first `open`."""

@@ -27,7 +27,7 @@ class Claim:
 
 
 class _TeamClaims:
-    """A table says which claims are worth a look. A claim can be cancelled without it, so the claim has the last word."""
+    """A table says which claims are worth a look. One can be cancelled without it, so the claim has the last word."""
 
     def __init__(self) -> None:
         self.columns: dict[Claim, int] = {}

@@ -187,4 +187,5 @@ def compile_kernel() -> None:
     """Run it once, so that no frame waits for the compiler."""
     rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
     view = indices, indices, np.ones(1, np.bool_), np.ones(1)
-    Meters().take_in(rows, 0, rows, view, (0.0, 0.0))
+    (meters := Meters()).open()
+    meters.take_in(rows, 0, rows, view, (0.0, 0.0))

@@ -28,13 +28,13 @@ class Replans:
 
     def ask(self, order: Order, afresh: bool, is_detour: bool = False) -> None:
         """At once, if the queue allows."""
-        earlier = self.waiting.pop(order, Replan(None, afresh, is_detour))
-        ticket = earlier.ticket or self._queue.turn_to_route(order.agent)
-        replan = Replan(ticket, afresh or earlier.afresh, is_detour and earlier.is_detour)
-        if ticket is None:
-            self._do(order, replan)
+        ticket = None
+        if earlier := self.waiting.pop(order, None):
+            ticket, afresh, is_detour = earlier.ticket, afresh or earlier.afresh, is_detour and earlier.is_detour
+        if ticket := ticket or self._queue.turn_to_route(order.agent):
+            self.waiting[order] = Replan(ticket, afresh, is_detour)
         else:
-            self.waiting[order] = replan
+            self._do(order, afresh, is_detour)
 
     def ask_at_next_step(self, order: Order) -> None:
         earlier = self.waiting.get(order)
@@ -49,7 +49,7 @@ class Replans:
                 self.ask(order, replan.afresh, replan.is_detour)
             elif self._queue.redeem(replan.ticket):
                 del self.waiting[order]
-                self._do(order, replan)
+                self._do(order, replan.afresh, replan.is_detour)
 
     def cancel(self, order: Order) -> None:
         if (replan := self.waiting.pop(order, None)) and replan.ticket:
@@ -58,8 +58,8 @@ class Replans:
     def is_out_of_date(self, order: Order) -> bool:
         return order in self.waiting and not self.waiting[order].is_detour
 
-    def _do(self, order: Order, replan: Replan) -> None:
-        if replan.is_detour:
+    def _do(self, order: Order, afresh: bool, is_detour: bool) -> None:
+        if is_detour:
             self._detour(order)
         else:
-            self._replan(order, replan.afresh)
+            self._replan(order, afresh)

@@ -1,5 +1,6 @@
 """Agents look around just before they think."""
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ from .thinking import Thinking
 from .viewing import Viewing
 from .zones import ROW, eye_of, sees_sides
 
+_is_enabled = operator.attrgetter("enabled")
 _NO_SHARES = np.empty(0)
 # In units of the query budget: for each body in the zones of a look, and for each call of a `visibility`.
 _AWARENESS_WORK, _HOOK_WORK = 5, 30
@@ -129,7 +131,7 @@ class Sensing:
             ids = sorted(self._yet_to_look.union(agent.id for agent in agents))
             agents, self._yet_to_look = [self.perceptions[id].agent for id in ids], set()
             rows = np.array(list(map(bodies.row_of, ids)), np.intp)
-        if not all([agent.enabled for agent in agents]):
+        if not all(map(_is_enabled, agents)):
             self._shut_eyes(agents, self._roster.clock.time - dt)
             rows = rows[are_enabled(agents)]
         slots = bodies.rows[rows, self._slot_column]
@@ -180,7 +182,8 @@ class Sensing:
         self._dials.close()
         for perception in self.perceptions.values():
             perception.clear()
-        self.perceptions, self.sightings = {}, sightings.Sightings()
+        self.perceptions = {}
+        self.sightings.clear()
 
     def get_state(self) -> dict[str, Any]:
         sensing = (each for each in self.perceptions.items() if not each[1].is_as_new)

@@ -186,6 +186,9 @@ class Sightings(Blocks):
             for k in listed:
                 self.grow(int(eyes[k, OWN_SLOT]), int(view[1][k + 1] - view[1][k]))
 
+    def clear(self) -> None:
+        self._departed.clear()
+
     def count(self, slot: int) -> int:
         return self._blocks[3 * slot + COUNT]
 
@@ -220,4 +223,5 @@ class Sightings(Blocks):
 def compile_kernel() -> None:
     """Run it once, so that no frame waits for the compiler."""
     rows, indices = np.zeros((0, 5)), np.zeros(1, np.int32)
-    Sightings().note(rows, rows, (indices, indices, np.ones(1, np.bool_)), 0.0)
+    (sightings := Sightings()).open()
+    sightings.note(rows, rows, (indices, indices, np.ones(1, np.bool_)), 0.0)

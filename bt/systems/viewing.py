@@ -23,7 +23,7 @@ class Viewing:
         self._roster = roster
         self._found, self._lines = np.empty(0, np.int32), np.empty((2, 0, 2))
         self._pairs = np.empty(0, np.intp)
-        self._gridded, self._grid = 0, grid.room_for(0)
+        self._gridded, self._grid = -1, ()
 
     def look(self, eyes: Floats, any_is_wide: bool) -> tuple[Ints, Ints, Bools]:
         """The rows in the eyes' zones, where those of each eye end, and which of them no wall hides."""

@@ -41,7 +41,7 @@ class Measured(NamedTuple):
 
 
 def totals_of(plan: Plan, readings: list[Reading], alive: Any, ends: Any) -> Floats:
-    """Score the survivors. Those from `ends[k]` up to `ends[k + 1]` are one query's, and are scaled among themselves."""
+    """Score the survivors. Those from `ends[k]` up to `ends[k + 1]` are one query's, and are scaled together."""
     if not plan.weight:
         return np.ones(len(alive))
     totals = np.zeros(len(alive))

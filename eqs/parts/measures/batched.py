@@ -63,7 +63,7 @@ def _sight_lines(measure: lines.LineOfSight, batch: Batch) -> Floats:
 
 
 def _ways(measure: ways.PathLength, batch: Batch) -> Floats:
-    return np.concatenate([measure.measure(bare(points), situation) for situation, points in batch.parts()])
+    return np.concatenate([measure.measure(bare(points), each) for each, points in batch.parts()], axis=None)
 
 
 def _model_scores(measure: ModelScore, batch: Batch) -> Floats:
@@ -78,10 +78,11 @@ _FUSED: dict[type, Callable[[Any, Batch], Floats]] = {
     lines.Distance: _distances,
     lines.LineOfSight: _sight_lines,
     ModelScore: _model_scores,
+    **dict.fromkeys([ways.PathCost, ways.PathLength, ways.WalkingDistance], _ways),
 }
 _ONE_BY_ONE = {
     *(lines.Aim, lines.Facing, lines.ViewCone, places.Clearance, facts.Value),
-    *(ways.Exposure, ways.PathCost, ways.PathLength, ways.Reachable, ways.WalkingDistance),
+    *(ways.Exposure, ways.Reachable),
 }
 
 
