@@ -4,6 +4,7 @@ Kernels allocate nothing: their callers pass in every array. That lets them skip
 would otherwise cost more than the arithmetic in a tight loop.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -42,6 +43,16 @@ def inlined(function: F) -> F:
 
 
 merged = inlined
+
+
+@functools.cache
+def unchecked(compiled: F) -> F:
+    """A kernel that has been called in just one form, less the look at the type of each argument.
+
+    That look can take longer than a small task. The caller must keep to the types, though a number may be of any.
+    """
+    (only,) = cast(Any, compiled).overloads.values()
+    return only.entry_point
 
 
 def _cached(function: F, nogil: bool) -> F:

@@ -100,7 +100,9 @@ class _BundleCache(caching.FunctionCache):
 def digest(function: Any) -> str:
     """Of the source files of a kernel and of all that it calls, and of the constants that they take from elsewhere."""
     functions = [function]
-    facts = {_digest_of_file(str(Path(__file__).with_name(name))) for name in ("jit.py", "compiling.py")}
+    facts = {
+        _digest_of_file(str(Path(__file__).with_name(name))) for name in ("jit.py", "compiling.py", "intrinsics.py")
+    }
     for each in functions:
         facts.add(_digest_of_file(each.__code__.co_filename))
         for name, value in _globals_of(each):

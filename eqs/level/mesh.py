@@ -8,6 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...common.checks import Bools, Floats, Ints
+from .copies import Copier
 from .kernels import halfedges
 from .kernels.cells import index_shapes
 from .kernels.halfedges import CORNER, PART, REMOVED, TWIN, UNLABELLED, WALL, following
@@ -42,7 +43,8 @@ class Cutter:
 
     def near(self, boxes: Floats) -> Any:
         x0, y0, x1, y1 = self._bounds
-        return ((boxes[0] <= x1) & (boxes[1] <= y1) & (boxes[2] >= x0) & (boxes[3] >= y0)).nonzero()[0]
+        strip = ((boxes[0] <= x1) & (boxes[2] >= x0)).nonzero()[0]
+        return strip[(boxes[1, strip] <= y1) & (boxes[3, strip] >= y0)]
 
     def cut(self, near: Floats) -> tuple[Any, Cut]:
         """Which of these triangles the obstacle touches, and what replaces them."""
@@ -55,6 +57,20 @@ class Cutter:
                 after = triangulate(polygons(region.difference(self._shape)))
                 self._cut = Cut(before, after, _boxes(after))
         return self._touched, self._cut
+
+
+class _Groups:
+    """Triangles or half-edges, given the group of each."""
+
+    def __init__(self, groups: Any) -> None:
+        self.of = np.array(groups, np.int32)
+        self._order = self.of.argsort(kind="stable")
+        self._starts = np.append(0, np.bincount(self.of).cumsum())
+
+    def fellows(self, members: Any) -> Any:
+        """All that share a group with any of these."""
+        groups, starts = sorted(set(self.of[members].tolist())), self._starts.data
+        return np.concatenate([self._order[starts[each] : starts[each + 1]] for each in groups])
 
 
 class Mesh:
@@ -74,8 +90,10 @@ class Mesh:
         merge(xy, links, _half_edges_of(everything))
         mark_pockets(links)
         self._part_count, borders = _label_parts(links, everything, 0)
-        self._borders = np.unique(borders.view(np.int64)).view(np.int32).reshape(-1, 2)
-        self._part_of, self._polygon_of = links[::3, PART].astype(np.intp), links[::3, POLYGON].astype(np.intp)
+        self._borders = np.unique(borders[borders[:, 0] < borders[:, 1]].view(np.int64)).view(np.int32).reshape(-1, 2)
+        self._parts, self._polygons = _Groups(links[::3, PART]), _Groups(links[::3, POLYGON])
+        self._vertices = _Groups(np.unique(xy.view(np.complex128)[:, 0], return_inverse=True)[1])
+        self._copier = Copier(xy, links)
         self._index = (*index_shapes(self._triangles, bounds, _CELLS_PER_TRIANGLE), len(self._triangles))
         self.arrays = self._arrays(xy, links, self._part_count, self._borders)
 
@@ -93,26 +111,31 @@ class Mesh:
         return self._replacing(removed, added[boxes[0] < np.inf]) if removed.any() else self.arrays
 
     def _replacing(self, is_removed: Bools, added: Floats) -> MeshArrays:
-        (fixed_xy, fixed_links), removed = self.arrays[0][:2], np.flatnonzero(is_removed)
-        xy = np.concatenate([fixed_xy, added.reshape(-1, 2)])
-        links = np.concatenate([fixed_links, np.full((3 * len(added), COLUMNS), UNLABELLED, np.int32)])
+        fixed, removed = 3 * len(is_removed), is_removed.nonzero()[0]
         new, gone = np.arange(len(is_removed), len(is_removed) + len(added)), _half_edges_of(removed)
-        open_pockets(links, self._polygon_of[removed])
-        links[gone, PART] = REMOVED
-        rim = links[gone, TWIN]
-        rim = rim[(rim != WALL) & (links[rim, PART] != REMOVED)]
-        loose = np.concatenate([rim, _half_edges_of(new)])
-        _connect(xy, links, loose)
-        links[len(fixed_links) :, CORNER] = -1
-        halfedges.label_corners(xy, links, np.concatenate([loose, following(rim)]))
+        with self._copier.copy(3 * len(added)) as (xy, links, changed):
+            xy[fixed:], links[fixed:] = added.reshape(-1, 2), UNLABELLED
+            changed += open_pockets(links, self._polygons.of[removed]), self._vertices.fellows(gone)
+            links[gone, PART], links[fixed:, CORNER] = REMOVED, -1
+            rim = links[gone, TWIN]
+            rim = rim[(rim != WALL) & (links[rim, PART] != REMOVED)]
+            loose = np.concatenate([rim, np.arange(fixed, len(xy))])
+            _connect(xy, links, loose)
+            halfedges.label_corners(xy, links, np.concatenate([loose, following(rim)]))
 
-        _, broken = _sharing(self._polygon_of, len(fixed_links), removed)
-        merge(xy, links, _half_edges_of(np.concatenate([broken, new])))
+            broken = self._polygons.fellows(removed)
+            changed.append(unmerged := _half_edges_of(np.concatenate([broken[~is_removed[broken]], new])))
+            merge(xy, links, unmerged)
 
-        is_cut, stale = _sharing(self._part_of, self._part_count, removed)
-        links[3 * stale, PART] = UNLABELLED
-        count, borders = _label_parts(links, np.concatenate([stale, new]), self._part_count)
-        kept = self._borders[~(is_cut[self._borders[:, 0]] | is_cut[self._borders[:, 1]])]
+            stale = self._parts.fellows(removed)
+            changed.append(_half_edges_of(stale))
+            stale = stale[~is_removed[stale]]
+            links[3 * stale, PART] = UNLABELLED
+            count, borders = _label_parts(links, np.concatenate([stale, new]), self._part_count)
+        is_cut = np.zeros(self._part_count, np.bool_)
+        is_cut[self._parts.of[removed]] = True
+        are_cut = is_cut.take(self._borders)
+        kept = self._borders.compress(~(are_cut[:, 0] | are_cut[:, 1]), axis=0)
         return self._arrays(xy, links, count, np.concatenate([kept, borders]))
 
     def _arrays(self, xy: Floats, links: Ints, part_count: int, borders: Ints) -> MeshArrays:
@@ -123,20 +146,11 @@ class Mesh:
 
 def _boxes(triangles: Floats) -> Floats:
     a, b, c = triangles.transpose(1, 2, 0)
-    return np.concatenate([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)])
+    return np.ascontiguousarray(np.concatenate([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)]))
 
 
 def _half_edges_of(triangles: Any) -> Any:
     return (3 * triangles[:, None] + np.arange(3)).ravel()
-
-
-def _sharing(group_of: Any, group_count: int, triangles: Any) -> tuple[Bools, Any]:
-    """Which groups some triangles are in, and the other triangles of those."""
-    is_shared = np.zeros(group_count, np.bool_)
-    is_shared[group_of[triangles]] = True
-    is_other = is_shared.take(group_of)
-    is_other[triangles] = False
-    return is_shared, is_other.nonzero()[0]
 
 
 def _label_parts(links: Ints, triangles: Any, first: int) -> tuple[int, Ints]:
@@ -151,11 +165,12 @@ def _label_parts(links: Ints, triangles: Any, first: int) -> tuple[int, Ints]:
 
 def _connect(xy: Floats, links: Ints, loose: Any) -> None:
     """Pair up the loose half-edges that run between the same two points."""
-    a, b = xy[loose], xy[following(loose)]
-    forward = (a[:, 0] < b[:, 0]) | ((a[:, 0] == b[:, 0]) & (a[:, 1] < b[:, 1]))
-    ends = np.where(forward[:, None], np.hstack([a, b]), np.hstack([b, a]))
-    order = np.lexsort((forward, *ends.T))
-    ends, forward, loose = ends[order], forward[order], loose[order]
-    pairs = np.flatnonzero((ends[:-1] == ends[1:]).all(axis=1) & (forward[:-1] != forward[1:]))
+    # Points sort many times faster as complex numbers than as rows.
+    points = xy.view(np.complex128)[:, 0]
+    a, b = points[loose], points[following(loose)]
+    forward, low, high = a < b, np.minimum(a, b), np.maximum(a, b)
+    order = np.lexsort((forward, low, high))
+    low, high, forward, loose = low[order], high[order], forward[order], loose[order]
+    pairs = ((low[:-1] == low[1:]) & (high[:-1] == high[1:]) & (forward[:-1] != forward[1:])).nonzero()[0]
     links[loose, TWIN] = WALL
     links[loose[pairs], TWIN], links[loose[pairs + 1], TWIN] = loose[pairs + 1], loose[pairs]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...common.checks import Bools, Floats, Point
+from ...common.jit import unchecked
 from ..space import Path
 from .floods import NO_GUIDE, WORTH_SHARING, Floods
 from .kernels import halfedges, tracing
@@ -36,15 +37,22 @@ class Pathfinder:
         self._fit, self._half_edges = (walls, float(radius), slack), len(mesh[0][0])
         self._name = object()
         """Floods know it by this, so that they do not keep its mesh alive."""
+        self._find_paths, self._closest_point = find_paths, halfedges.closest_point
+        # These calls compile the kernels, and make sure of the types.
+        self.nearest((0.0, 0.0), 0.0)
+        self.connected((0.0, 0.0), np.empty((0, 2)))
+        self._find_paths, self._closest_point = unchecked(find_paths), unchecked(halfedges.closest_point)
 
     def path(self, a: Point, b: Point) -> Path | None:
-        scratch, floods, goal = self._scratch(1), self._workspace.floods, (self._name, b)
-        flood = floods.by_goal.get(goal)
+        scratch, goal = self._scratch(1), (self._name, b)
+        flood = (floods := self._workspace.floods).by_goal and floods.by_goal.get(goal)
         guide = flood.guide if flood else NO_GUIDE
         while True:
             xy = scratch.coordinates
             xy[0], xy[1] = b
-            count = find_paths(self.mesh, self._fit, scratch.memory, guide, TRACE, a[0], a[1], 1, math.inf)
+            count = self._find_paths(
+                self.mesh, self._fit, scratch.memory, guide, scratch.desk, TRACE, a[0], a[1], 1, math.inf
+            )
             if count != OUT_OF_MEMORY:
                 break
             scratch.grow()
@@ -75,7 +83,7 @@ class Pathfinder:
         return lengths, spots
 
     def nearest(self, point: Point, reach: float) -> Point | None:
-        found = halfedges.closest_point(self.mesh[0], point[0], point[1], reach)
+        found = self._closest_point(self.mesh[0], point[0], point[1], reach)
         return None if math.isnan(found[0]) else found
 
     def nearest_connected(self, a: Point, b: Point) -> Point | None:
@@ -107,10 +115,14 @@ class Pathfinder:
         scratch = self._scratch(count := len(targets))
         while True:
             scratch.points[:count] = targets
-            found = find_paths(self.mesh, self._fit, scratch.memory, NO_GUIDE, task, a[0], a[1], count, float(limit))
+            found = self._find_paths(
+                self.mesh, self._fit, scratch.memory, NO_GUIDE, scratch.desk, task, a[0], a[1], count, limit
+            )
             if found != OUT_OF_MEMORY:
                 return scratch.lengths[:count]
             scratch.grow()
 
     def _pour(self, goal: Point, flood: Scratch, task: int, steps: int) -> int:
-        return find_paths(self.mesh, self._fit, flood.memory, NO_GUIDE, task, goal[0], goal[1], steps, math.inf)
+        return self._find_paths(
+            self.mesh, self._fit, flood.memory, NO_GUIDE, flood.desk, task, goal[0], goal[1], steps, math.inf
+        )

@@ -43,12 +43,17 @@ def _skip_to_exits(links: Ints, exits: Any) -> None:
         links[going, EXIT] = links[links[going, EXIT], EXIT]
 
 
-def open_pockets(links: Ints, polygons: Any) -> None:
-    """Before these polygons are replaced: let every search into them, and into the pockets that they lie in."""
+def open_pockets(links: Ints, polygons: Any) -> Any:
+    """Let every search into these polygons, and into the pockets that they lie in. Gives the rows that it changed."""
+    changed = []
     for polygon in polygons.tolist():
         while (mouth := links.item(polygon, OUTSIDE)) >= 0:
             links[polygon, OUTSIDE] = links[mouth, POCKET] = -1
-            polygon, h = links.item(mouth, POLYGON), links.item(mouth, BEFORE)
-            while h != mouth:
-                links[h, EXIT], h = links.item(h, AFTER), links.item(h, BEFORE)
-            links[mouth, EXIT] = links.item(mouth, AFTER)
+            ring = [mouth]
+            while (h := links.item(ring[-1], AFTER)) != mouth:
+                ring.append(h)
+            for h in ring:
+                links[h, EXIT] = links.item(h, AFTER)
+            changed += polygon, *ring
+            polygon = links.item(mouth, POLYGON)
+    return np.array(changed, np.intp)

@@ -6,6 +6,7 @@ import numpy as np
 
 from .kernels import frontier
 from .kernels.frontier import Guide, Memory
+from .kernels.placing import Desk
 
 _MOST_TRIANGLES_AT_A_POINT = 256
 
@@ -27,18 +28,17 @@ class Scratch:
         self.steps: Any = self.search["steps"].data
         visits = np.zeros(self.half_edges, frontier.VISIT)
         self.guide: Guide = self.search, visits
+        self.search["room"] = room = self._nodes + self.targets
         self.memory: Memory = (
             self.search,
             visits,
-            np.empty(self._nodes, frontier.NODE),
+            np.empty(room, frontier.NODE),
             np.zeros(self.half_edges, frontier.LISTING),
-            np.empty(self._nodes + self.targets, frontier.ENTRY),
+            np.empty(room, frontier.ENTRY),
             np.empty(self.targets, frontier.GOAL),
-            np.empty((2, _MOST_TRIANGLES_AT_A_POINT), np.int32),
-            self.points,
-            self.lengths,
-            np.empty((5, self.targets + 1), np.int32),
         )
+        found, table = np.empty((2, _MOST_TRIANGLES_AT_A_POINT), np.int32), np.empty((5, self.targets + 1), np.int32)
+        self.desk: Desk = self.points, self.lengths, found, table
 
     def grow(self) -> None:
         """After a search has run out of memory."""

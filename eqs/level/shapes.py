@@ -40,7 +40,8 @@ def solid(shapes: Iterable[BaseGeometry] | BaseGeometry) -> BaseGeometry:
             raise OutwitError(
                 f"An obstacle must be shapely geometry, such as shapely.box(0, 0, 1, 1), not {shape!r:.80}."
             )
-    parts = simple_parts(given)
+    is_single = len(given) == 1 and isinstance(given[0], shapely.Polygon) and not given[0].is_empty
+    parts = np.array(given, dtype=object) if is_single else simple_parts(given)
     check_vertices(int(shapely.get_num_coordinates(parts).sum()))
     if not (np.abs(shapely.get_coordinates(parts)) <= MAX_COORDINATE).all():
         raise OutwitError(f"An obstacle has a coordinate that is NaN or beyond {MAX_COORDINATE:g}. Remove it.")
@@ -65,9 +66,14 @@ def simple_parts(shapes: Any) -> Any:
     return parts[~shapely.is_empty(parts)]
 
 
+def parts_of(area: BaseGeometry) -> Any:
+    """The polygons of an area. For just one, `shapely.get_parts` would take longer than most work on it."""
+    return [area] if isinstance(area, shapely.Polygon) else shapely.get_parts(area)
+
+
 def polygons(shape: BaseGeometry) -> BaseGeometry:
     """Only the parts of a geometry that have an area."""
-    if shape.geom_type.endswith("Polygon"):
+    if isinstance(shape, shapely.Polygon | shapely.MultiPolygon):
         return shape
     parts = simple_parts([shape])
     return shapely.MultiPolygon(list(parts[shapely.get_dimensions(parts) == 2]))
@@ -100,10 +106,11 @@ def shrink(space: BaseGeometry, distance: float) -> BaseGeometry:
 
 def outline(space: BaseGeometry) -> tuple[Floats, Any]:
     """The (n, 2, 2) edges that have an area on their left, and the number of the ring that each is in."""
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(space)))
+    rings = shapely.get_rings(parts_of(shapely.orient_polygons(space)))
     points, ring = shapely.get_coordinates(rings, return_index=True)
     is_edge = (ring[:-1] == ring[1:]) & (points[:-1] != points[1:]).any(axis=1)
-    return np.stack([points[:-1][is_edge], points[1:][is_edge]], axis=1), ring[:-1][is_edge]
+    edges = is_edge.nonzero()[0]
+    return points[edges[:, None] + (0, 1)], ring[edges]
 
 
 def from_cells(blocked: Bools) -> BaseGeometry:

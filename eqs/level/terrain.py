@@ -55,7 +55,8 @@ class Terrain:
         """The fixed walls, and the edges of some overlays alone if there are any."""
         if not overlays:
             return (self.walls,)
-        blocked = shapely.disjoint_subset_union_all([overlay.sealed for overlay in overlays])
+        shapes = [overlay.sealed for overlay in overlays]
+        blocked = shapely.disjoint_subset_union_all(shapes) if len(shapes) > 1 else shapes[0]
         return self.walls, Walls(polygons(self.box.difference(blocked)), self.bounds)
 
 
@@ -67,10 +68,11 @@ class PreparedOverlay:
         self._cutters: dict[float, Cutter] = {}
         # A line along the seam between a door and its frame touches each and crosses neither. With the
         # nearby fixed walls joined on, the seam is inside one solid.
-        surroundings = grow(overlay.shape.envelope, overlay.shape.length / 64)
-        touching = terrain.wall_parts.geometries[terrain.wall_parts.query(overlay.shape)]
-        stubs = shapely.intersection(touching, surroundings.envelope)
-        self.sealed = polygons(shapely.union_all([overlay.shape, *stubs]))
+        self.sealed = overlay.shape
+        if len(touching := terrain.wall_parts.geometries[terrain.wall_parts.query(overlay.shape)]):
+            surroundings = grow(overlay.shape.envelope, overlay.shape.length / 64).envelope
+            stubs = shapely.intersection(touching, surroundings)
+            self.sealed = polygons(shapely.union_all([overlay.shape, *stubs]))
 
     def grown(self, radius: float) -> BaseGeometry:
         return grow(self.overlay.shape, radius * (1 - _SQUEEZE))

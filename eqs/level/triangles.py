@@ -10,9 +10,10 @@ from shapely.geometry.base import BaseGeometry
 
 from ...common.checks import Floats
 from .kernels import delaunay
-from .shapes import grow, is_large, outline
+from .shapes import grow, is_large, outline, parts_of
 
 _FRAME = np.array([[-1.0, -1.0], [1.0, -1.0], [0.0, 1.0]]) * 1024
+_MIRRORS = [np.diag(signs)[:, axes] for axes, *signs in itertools.product(([0, 1], [1, 0]), (1, -1), (1, -1))]
 
 
 def triangulate(space: BaseGeometry) -> Floats:
@@ -22,7 +23,7 @@ def triangulate(space: BaseGeometry) -> Floats:
         # Rounding in GEOS can leave an outline that crosses itself, and then the inside leaks.
         if _add_up(_areas(triangles), space):
             return triangles
-    parts = [_triangulate_polygon(part) for part in shapely.get_parts(space) if part.area > 0]
+    parts = [_triangulate_polygon(part) for part in parts_of(space) if part.area > 0]
     return np.concatenate([np.empty((0, 3, 2)), *parts])
 
 
@@ -32,16 +33,17 @@ def _areas(triangles: Floats) -> Floats:
 
 
 def _add_up(areas: Floats, space: BaseGeometry) -> bool:
-    return bool(np.isclose(np.abs(areas).sum(), space.area, rtol=1e-9, atol=1e-14 * space.length**2))
+    area = space.area
+    return abs(float(np.abs(areas).sum()) - area) <= 1e-9 * area + 1e-14 * space.length**2
 
 
 def _triangulate_polygon(polygon: BaseGeometry) -> Floats:
     # GEOS now and then fails where holes touch, depending on the direction from which it meets them.
     # Mirroring changes that direction and no digit of any coordinate.
-    for axes, *signs in itertools.product(([0, 1], [1, 0]), (1, -1), (1, -1)):
-        mirror = np.diag(signs)[:, axes]
+    for mirror in _MIRRORS:
         try:
-            tiles = shapely.constrained_delaunay_triangles(shapely.transform(polygon, mirror.T.__rmatmul__))
+            turned = polygon if mirror is _MIRRORS[0] else shapely.transform(polygon, mirror.T.__rmatmul__)
+            tiles = shapely.constrained_delaunay_triangles(turned)
         except GEOSException:
             continue
         triangles = shapely.get_coordinates(tiles).reshape(-1, 4, 2)[:, :3] @ mirror

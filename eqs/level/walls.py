@@ -1,5 +1,6 @@
 """The outline of a level's open space, indexed for sight lines and distances."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -25,17 +26,22 @@ class Walls:
 
         frame, starts, items = index_shapes(segments, bounds, _CELLS_PER_EDGE)
         self._listed = items
-        table = np.column_stack([segments.reshape(-1, 4), _fan_ends(segments)])
-        cell = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-        listing = cell * len(table) + items
-        repeat = listing[np.searchsorted(listing, listing - len(table))] == listing - len(table)
-        rows = np.ascontiguousarray(np.column_stack([table[items], repeat]))
+        rows = np.empty((len(items), sight.REPEAT + 1))
+        rows[:, : sight.OX] = segments.reshape(-1, 4)[items]
+        rows[:, sight.OX : sight.REPEAT] = _fan_ends(segments)[items]
+        listing = np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1]) * len(segments) + items
+        to_the_left = listing - len(segments)
+        rows[:, sight.REPEAT] = listing[listing.searchsorted(to_the_left)] == to_the_left
         self.edges: sight.Edges = (frame, starts, rows, np.zeros(len(starts) - 1, np.bool_))
         sight.mark_open_cells(self.edges)
-        self._lengths = np.hypot(*(segments[:, 1] - segments[:, 0]).T)
-        self._perimeters = np.bincount(self._ring, self._lengths)
-        self._travelled = np.cumsum(self._lengths) - self._lengths
-        self._travelled -= self._travelled[np.searchsorted(self._ring, self._ring)]
+
+    @functools.cached_property
+    def _distances(self) -> Floats:
+        """For each edge: the length of its outline, how far along that it starts, and its own length."""
+        lengths = np.hypot(*(self._segments[:, 1] - self._segments[:, 0]).T)
+        travelled = np.cumsum(lengths) - lengths
+        travelled -= travelled[np.searchsorted(self._ring, self._ring)]
+        return np.array([np.bincount(self._ring, lengths)[self._ring], travelled, lengths])
 
     def points_beside(self, centres: Floats, radius: float, spacing: float, offset: float) -> Floats:
         """Points within `radius` of a centre, `offset` out from the walls and evenly spread along them."""
@@ -43,11 +49,7 @@ class Walls:
         a, b = self._segments[near, 0], self._segments[near, 1]
         on_bounds = ((a == b) & ((a == self._bounds[:2]) | (a == self._bounds[2:]))).any(axis=1)
         # Each outline is divided on its own, so a point does not depend on where the asker stands.
-        perimeters, start, lengths = (
-            self._perimeters[self._ring[near]],
-            self._travelled[near],
-            self._lengths[near],
-        )
+        perimeters, start, lengths = self._distances[:, near]
         steps = perimeters / np.maximum(np.round(perimeters / spacing), _FEWEST_POINTS_AROUND)
         first, last = np.ceil(start / steps - 0.5), np.ceil((start + lengths) / steps - 0.5)
         counts = np.where(on_bounds, 0, last - first)
@@ -72,15 +74,14 @@ class Walls:
 
 def _fan_ends(segments: Floats) -> Floats:
     """For each edge, the far end of the next edge anticlockwise around its start."""
-    count = len(segments)
-    hub = np.concatenate([segments[:, 0], segments[:, 1]])
-    tip = np.concatenate([segments[:, 1], segments[:, 0]])
-    angle = np.arctan2(*(tip - hub).T[::-1])
-    order: Any = np.lexsort((angle, hub[:, 1], hub[:, 0]))
-    is_last = np.ones(2 * count, np.bool_)
-    is_last[:-1] = (hub[order[1:]] != hub[order[:-1]]).any(axis=1)
-    following = np.arange(1, 2 * count + 1)
-    following[is_last] = np.flatnonzero(np.roll(is_last, 1))
-    ends = np.empty((2 * count, 2))
-    ends[order] = tip[order[following]]
-    return ends[:count]
+    # Points sort many times faster as complex numbers than as rows.
+    starts, ends = segments.view(np.complex128)[:, :, 0].T
+    hub, tip = np.concatenate([starts, ends]), np.concatenate([ends, starts])
+    spokes = tip - hub
+    order = np.lexsort((np.arctan2(spokes.imag, spokes.real), hub))
+    hub, following = hub[order], np.arange(1, len(order) + 1)
+    is_last = hub.searchsorted(hub, "right") == following
+    following[is_last] = hub.searchsorted(hub[is_last])
+    found = np.empty_like(tip)
+    found[order] = tip[order[following]]
+    return found[: len(segments), None].view(np.float64)

@@ -1,10 +1,10 @@
 """What a path search remembers: its open nodes, the corners that it has visited, and its targets."""
 
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ....common.checks import Floats, Ints, Point
+from ....common.checks import Point
 from ....common.jit import as_index, inlined
 from .merging import Records
 
@@ -36,39 +36,45 @@ VISIT = np.dtype(
 )
 LISTING = np.dtype([("search", "i8"), ("first", "i4"), ("opens", "i4")])
 """The head of a polygon's list of entries, or 0; and whether it leads to a pocket that has targets."""
-ENTRY = np.dtype([("x", "f8"), ("y", "f8"), ("goal", "u4"), ("next", "u4")])
+ENTRY = np.dtype([("x", "f8"), ("y", "f8"), ("goal", "i4"), ("next", "i4")])
 """A target in one polygon. Entry 0 is none."""
 GOAL = np.dtype([("x", "f8"), ("y", "f8"), ("length", "f8"), ("moved", "f8"), ("root", "i8")])
 """Where a target is on the mesh, the length and the last root of its best path, and how far its ends were moved."""
 SEARCH = np.dtype(
     [
-        *[(name, "f8") for name in ("x", "y", "x0", "y0", "x1", "y1", "certain", "limit", "worst", "reach", "sure")],
-        *[(name, "i8") for name in ("number", "heap", "stack", "entries", "missing", "steps")],
+        *[(name, "f8") for name in ("x", "y", "x0", "y0", "x1", "y1", "certain", "limit", "worst", "reach")],
+        *[(name, "i8") for name in ("number", "heap", "stack", "entries", "missing", "steps", "room")],
         *[(name, "?") for name in ("single", "floods", "full")],
     ],
     align=True,
 )
 """The start; the targets' box; the estimate up to which nodes are sure to be needed; counters.
 
-A search that `floods` has no targets. Its visits have their final bounds as far as its `reach`.
+There is `room` for that many nodes, and as many entries. A search that `floods` has no targets, and its visits have
+their final bounds as far as its `reach`.
 """
 
-Memory = tuple[Records, Records, Records, Records, Records, Records, Ints, Floats, Floats, Ints]
-"""It is a plain tuple, which numba recognises many times faster than a named one.
-
-0. The one SEARCH.
-1. A VISIT for each half-edge.
-2. NODEs, which form a heap from the front and a stack from the back.
-3. A LISTING for each half-edge.
-4. ENTRYs.
-5. A GOAL for each target.
-6. The polygons that hold the start, and those that hold a target.
-7. The targets as they were given; afterwards, the points of a traced path.
-8. The length to each target.
-9. The table of `locate_plainly`.
-"""
-Guide = tuple[Records, Records]
+Memory: TypeAlias = tuple[Records, Records, Records, Records, Records, Records]
+"""The arrays of a `Work`, from `search` to `goals`. numba recognises a plain tuple many times faster."""
+Guide: TypeAlias = tuple[Records, Records]
 """The search and the visits of a flood from the goal."""
+
+
+class Work(NamedTuple):
+    """All that the steps of a search share. Its arrays are as `items_of` gives them."""
+
+    points: Records
+    links: Records
+    search: Any
+    visits: Records
+    """One for each half-edge, as are the listings."""
+    nodes: Records
+    """A heap from the front, and a stack from the back."""
+    listings: Records
+    entries: Records
+    goals: Records
+    flood: Any
+    flood_visits: Records
 
 
 @inlined
@@ -77,31 +83,31 @@ def root_point(points: Records, search: Any, root: int) -> Point:
 
 
 @inlined
-def push(
-    nodes: Records, search: Any, estimate: float, cost: float, edge: int, root: int, right: int, left: int
-) -> None:
+def push(work: Work, estimate: float, cost: float, edge: int, root: int, right: int, left: int) -> None:
+    nodes, search = work.nodes, work.search
     if estimate >= search.limit:
         return
-    if search.heap + search.stack + 1 >= len(nodes):
+    if search.heap + search.stack + 1 >= search.room:
         search.full = True
         return
     if edge != FAN and estimate <= search.certain:
         search.stack += 1
-        slot = len(nodes) - search.stack
+        slot = search.room - search.stack
     else:
         slot = search.heap
         search.heap += 1
-        while slot > 0 and nodes[(slot - 1) >> 1].estimate > estimate:
-            nodes[slot] = nodes[(slot - 1) >> 1]
+        while slot and nodes[(slot - 1) >> 1].estimate > estimate:
+            _copy(nodes[(slot - 1) >> 1], nodes[slot])
             slot = (slot - 1) >> 1
-    node = nodes[np.uint32(slot)]
+    node = nodes[slot]
     node.estimate, node.cost, node.edge = estimate, cost, edge
     node.root, node.right, node.left = root, right, left
 
 
 @inlined
-def pop(nodes: Records, search: Any) -> tuple[Any, ...]:
-    node = nodes[np.uint32(len(nodes) - search.stack if search.stack else 0)]
+def pop(work: Work) -> tuple[Any, ...]:
+    nodes, search = work.nodes, work.search
+    node = nodes[search.room - search.stack if search.stack else 0]
     taken = node.cost, as_index(node.edge), as_index(node.root), as_index(node.right), as_index(node.left)
     if search.stack:
         search.stack -= 1
@@ -109,12 +115,18 @@ def pop(nodes: Records, search: Any) -> tuple[Any, ...]:
     search.certain = max(search.certain, node.estimate * (1 + 1e-12))
     search.heap -= 1
     last, slot = search.heap, 0
-    estimate = nodes[last].estimate
     while 2 * slot + 1 < last:
         below = 2 * slot + 1
-        below += nodes[np.uint32(below + 1)].estimate < nodes[np.uint32(below)].estimate
-        if nodes[np.uint32(below)].estimate >= estimate:
+        below += nodes[below + 1].estimate < nodes[below].estimate
+        if nodes[below].estimate >= nodes[last].estimate:
             break
-        nodes[np.uint32(slot)], slot = nodes[np.uint32(below)], below
-    nodes[slot] = nodes[last]
+        _copy(nodes[below], nodes[slot])
+        slot = below
+    _copy(nodes[last], nodes[slot])
     return taken
+
+
+@inlined
+def _copy(node: Any, to: Any) -> None:
+    to.estimate, to.cost, to.edge = node.estimate, node.cost, node.edge
+    to.root, to.right, to.left = node.root, node.right, node.left

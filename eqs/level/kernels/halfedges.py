@@ -23,6 +23,7 @@ PART: a connected part of the mesh, or REMOVED for a triangle that an obstacle h
 """
 WALL = REMOVED = -1
 UNLABELLED = -2
+UNSURE, OFF_MESH = -1, -2
 
 # Unsigned numbers spare numba the tests for negative ones.
 _ONE, _THREE = np.uint64(1), np.uint32(3)
@@ -134,7 +135,7 @@ def _depth(xy: Floats, triangle: int, x: float, y: float) -> float:
     return least if abs(least) > doubt else 0.0
 
 
-@inlined
+@step
 def locate(mesh: Triangles, x: float, y: float, found: Ints) -> int:
     """Put the triangles that contain a point in `found`, and count them. On a border there are several."""
     xy, links, frame, starts, items, indexed = mesh
@@ -166,7 +167,7 @@ def locate(mesh: Triangles, x: float, y: float, found: Ints) -> int:
 def locate_plainly(mesh: Triangles, points: Floats, count: int, table: Ints) -> None:
     """For so many points, whose numbers are in row 0 of a table, put in row 1 a triangle that each is plainly inside.
 
-    Where that is -1, ask `locate`. Each round tries one triangle for every point that is left, so that the processor
+    Other points get OFF_MESH or UNSURE. Each round tries one triangle for every point that is left, so the processor
     has no branch to guess and can work on several at once. Rows 2 to 4 hold those points and their stretch of items.
     """
     xy, links, frame, starts, items, _ = mesh
@@ -175,7 +176,7 @@ def locate_plainly(mesh: Triangles, points: Floats, count: int, table: Ints) -> 
     for k in range(count):
         number = np.uint32(numbers[k])
         cell = np.uint32(cell_at(frame, points[number, 0], points[number, 1]))
-        homes[k], waiting[left], firsts[left], lasts[left] = -1, k, starts[cell], starts[cell + _ONE]
+        homes[k], waiting[left], firsts[left], lasts[left] = OFF_MESH, k, starts[cell], starts[cell + _ONE]
         left += starts[cell] < starts[cell + _ONE]
     while left:
         count, left = left, 0
@@ -183,9 +184,21 @@ def locate_plainly(mesh: Triangles, points: Floats, count: int, table: Ints) -> 
             k, item, last = np.uint32(waiting[j]), np.uint32(firsts[j]), lasts[j]
             number, triangle = np.uint32(numbers[k]), as_index(np.uint32(items[item]))
             depth = _depth(xy, triangle, points[number, 0], points[number, 1])
-            homes[k] = (triangle + 1) * ((depth > 0) & (links[3 * triangle, PART] != REMOVED)) - 1
+            is_plain = (depth > 0) & (links[np.uint64(3 * triangle), PART] != REMOVED)
+            homes[k] = (triangle + 1) * is_plain + UNSURE - (depth < 0)
             waiting[left], firsts[left], lasts[left] = k, item + 1, last
             left += (depth < 0) & (item + 1 < last)
+
+
+@inlined
+def may_be_near(mesh: Triangles, x: float, y: float, reach: float) -> bool:
+    """False if the grid shows at once that no triangle is within reach."""
+    frame, starts, count = mesh[2], mesh[3], 0
+    first_row, last_row = rows_between(frame, y - reach, y + reach)
+    for row in range(first_row, last_row + 1):
+        first, last = cells_between(frame, row, x - reach, x + reach)
+        count += starts[last + 1] - starts[first]
+    return count > 0
 
 
 @step

@@ -29,14 +29,8 @@ Polygons: TypeAlias = tuple[Records, Records]
 """`xy` and `links` as records, which are quicker to index."""
 
 _POINT = np.dtype([("x", "f8"), ("y", "f8")])
-# Unsigned numbers spare numba the tests for negative ones.
-_LINK = np.dtype(
-    [
-        *[("twin", "i4"), ("corner", "i4"), ("incoming", "u4"), ("part", "u4")],
-        *[("after", "u4"), ("before", "u4"), ("polygon", "u4"), ("exit", "u4")],
-        *[("pocket", "i4"), ("outside", "i4")],
-    ]
-)
+_NAMES = "twin", "corner", "incoming", "part", "after", "before", "polygon", "exit", "pocket", "outside"
+_LINK = np.dtype([(name, "i4") for name in _NAMES])
 
 
 def as_polygons(xy: Floats, links: Ints) -> Polygons:

@@ -14,8 +14,7 @@ from typing import Any
 
 from ....common.jit import as_index, inlined, step
 from .estimating import SURELY_MORE, Ray, estimate_cone, estimate_corner, ray_of
-from .frontier import AHEAD, FAN, START, Guide, Memory, pop, push, root_point
-from .merging import Polygons
+from .frontier import AHEAD, FAN, START, Work, pop, push, root_point
 from .predicates import norm, side
 
 Root = tuple[int, float, float, float]
@@ -35,13 +34,13 @@ def begin(search: Any, x: float, y: float, limit: float) -> None:
 
 
 @inlined
-def list_target(mesh: Polygons, memory: Memory, goal: int, polygon: int) -> None:
+def list_target(work: Work, goal: int, polygon: int) -> None:
     """Enter a target in a polygon that holds it, and open the pockets that lead there."""
-    links, search, listings, entries = mesh[1], memory[0][0], memory[3], memory[4]
-    if search.entries == len(entries):
+    links, search, listings, entries = work.links, work.search, work.listings, work.entries
+    if search.entries == search.room:
         search.full = True
         return
-    entry, listing, place = entries[search.entries], listings[polygon], memory[5][goal]
+    entry, listing, place = entries[search.entries], listings[polygon], work.goals[goal]
     entry.x, entry.y, entry.goal = place.x, place.y, goal
     is_listed = listing.search == search.number
     entry.next, listing.opens = listing.first * is_listed, listing.opens * is_listed
@@ -55,39 +54,38 @@ def list_target(mesh: Polygons, memory: Memory, goal: int, polygon: int) -> None
 
 
 @inlined
-def _is_open(memory: Memory, link: Any, may_open: bool) -> bool:
+def _is_open(work: Work, link: Any, may_open: bool) -> bool:
     """Whether a half-edge is neither a wall nor the mouth of a pocket without targets."""
     if link.pocket < 0:
         return link.twin >= 0
-    return may_open and (memory[3][link.pocket].search == memory[0][0].number or memory[0][0].floods)
+    return may_open and (work.listings[link.pocket].search == work.search.number or work.search.floods)
 
 
 @inlined
-def _pass_through(mesh: Polygons, memory: Memory, root: Root, h: int, right: int, left: int) -> None:
+def _pass_through(work: Work, root: Root, h: int, right: int, left: int) -> None:
     """Send a cone out of its polygon by half-edge h."""
-    search = memory[0][0]
-    estimate = estimate_cone(mesh, memory[1], search, root, h, right, left)
-    push(memory[2], search, estimate, root[1], as_index(mesh[1][h].twin), root[0], right, left)
+    estimate = estimate_cone(work, root, h, right, left)
+    push(work, estimate, root[1], as_index(work.links[h].twin), root[0], right, left)
 
 
 @inlined
-def _see_vertex(mesh: Polygons, memory: Memory, guide: Guide, root: Root, h: int) -> None:
+def _see_vertex(work: Work, root: Root, h: int) -> None:
     """Offer a path to the start of half-edge h, if that is a corner."""
-    corner, search = as_index(mesh[1][h].corner), memory[0][0]
+    corner, search = as_index(work.links[h].corner), work.search
     if corner < 0:
         return
-    visit, cost = memory[1][corner], root[1] + norm(mesh[0][h].x - root[2], mesh[0][h].y - root[3])
+    visit, cost = work.visits[corner], root[1] + norm(work.points[h].x - root[2], work.points[h].y - root[3])
     if visit.search != search.number:
         visit.search, visit.cost, visit.bound = search.number, math.inf, cost
     if cost <= visit.bound * SURELY_MORE:
         visit.bound = min(visit.bound, cost)
-        _bend_round(mesh, memory, guide, root, corner, cost)
+        _bend_round(work, root, corner, cost)
 
 
 @inlined
-def _bend_round(mesh: Polygons, memory: Memory, guide: Guide, root: Root, corner: int, cost: float) -> None:
+def _bend_round(work: Work, root: Root, corner: int, cost: float) -> None:
     """If a corner casts a shadow from this root, queue it."""
-    (points, links), search, visit = mesh, memory[0][0], memory[1][corner]
+    points, links, visit = work.points, work.links, work.visits[corner]
     number, before, x, y = root
     at, q, o = points[corner], points[links[corner].after], points[links[corner].incoming]
     q_side, o_side = side(x, y, at.x, at.y, q.x, q.y), side(x, y, at.x, at.y, o.x, o.y)
@@ -96,8 +94,8 @@ def _bend_round(mesh: Polygons, memory: Memory, guide: Guide, root: Root, corner
         return
     if cost < visit.cost:
         visit.cost, visit.behind, visit.parent = cost, number, number
-        estimate, turn = cost + estimate_corner(search, guide, corner, at.x, at.y), as_index(turns_right)
-        push(memory[2], search, estimate, cost, as_index(FAN), corner, turn, turn)
+        estimate, turn = cost + estimate_corner(work, corner, at.x, at.y), as_index(turns_right)
+        push(work, estimate, cost, as_index(FAN), corner, turn, turn)
     elif cost == visit.cost and before < cost:
         visit.parent = min(visit.parent, number)
 
@@ -114,9 +112,9 @@ def _side_of(ray: Ray, x: float, y: float) -> float:
 
 
 @inlined
-def _see_targets(memory: Memory, root: Root, polygon: int, right: Ray, left: Ray) -> bool:
+def _see_targets(work: Work, root: Root, polygon: int, right: Ray, left: Ray) -> bool:
     """Offer a path to the targets in a polygon that lie between two rays. Tells whether to look at its pockets."""
-    search, listing, entries, goals = memory[0][0], memory[3][polygon], memory[4], memory[5]
+    search, listing, entries, goals = work.search, work.listings[polygon], work.entries, work.goals
     if listing.search != search.number:
         return search.floods
     number, cost, x, y = root
@@ -148,30 +146,30 @@ def _see_targets(memory: Memory, root: Root, polygon: int, right: Ray, left: Ray
 
 
 @inlined
-def _cross(mesh: Polygons, memory: Memory, guide: Guide, root: Root, edge: int, right: int, left: int) -> None:
+def _cross(work: Work, root: Root, edge: int, right: int, left: int) -> None:
     """Carry a cone over the polygon that it enters by `edge`, and through each way out that it lights.
 
     Only the ends of those can be corners that lead anywhere.
     """
-    (points, links), search = mesh, memory[0][0]
-    r, k = ray_of(points, memory[1], search, root, right), ray_of(points, memory[1], search, root, left)
-    may_open = _see_targets(memory, root, as_index(links[edge].polygon), r, k)
+    points, links = work.points, work.links
+    r, k = ray_of(work, root, right), ray_of(work, root, left)
+    may_open = _see_targets(work, root, as_index(links[edge].polygon), r, k)
     done = links[edge].after
     h = first = done if may_open else links[edge].exit
     while True:
         link = links[h]
-        if h != edge and _is_open(memory, link, may_open):
+        if h != edge and _is_open(work, link, may_open):
             a, b, is_last = points[h], points[link.after], link.after == edge
             a_right, a_left = _side_of(r, a.x, a.y), _side_of(k, a.x, a.y)
             b_right, b_left = _side_of(r, b.x, b.y), _side_of(k, b.x, b.y)
             if (h != done) & (a_right >= 0) & (a_left <= 0):
-                _see_vertex(mesh, memory, guide, root, as_index(h))
+                _see_vertex(work, root, as_index(h))
             if (not is_last) & (b_right >= 0) & (b_left <= 0):
-                _see_vertex(mesh, memory, guide, root, as_index(link.after))
+                _see_vertex(work, root, as_index(link.after))
             if (b_right > 0) & (a_left < 0):
                 new_right = as_index(h) if a_right > 0 else right
                 new_left = as_index(link.after) if b_left < 0 else left
-                _pass_through(mesh, memory, root, as_index(h), new_right, new_left)
+                _pass_through(work, root, as_index(h), new_right, new_left)
             done = link.after
         h = link.after if may_open else link.exit
         if h == first:
@@ -179,36 +177,39 @@ def _cross(mesh: Polygons, memory: Memory, guide: Guide, root: Root, edge: int, 
 
 
 @step
-def _shine(mesh: Polygons, memory: Memory, guide: Guide, root: Root, own: int, line: Ray) -> None:
+def _shine(work: Work, root: Root, own: int, line: Ray) -> None:
     """Send cones from a root that lies in the polygon of half-edge `own`, over all that is left of a line."""
-    (points, links), (number, _, x, y) = mesh, root
-    may_open = _see_targets(memory, root, as_index(links[own].polygon), line, (x, y, x, y))
+    points, links, (number, _, x, y) = work.points, work.links, root
+    may_open = _see_targets(work, root, as_index(links[own].polygon), line, (x, y, x, y))
     h = first = links[own].after if may_open else links[own].exit
+    done, own = -1, -1 if number == START else own
     while True:
         link = links[h]
-        if _is_open(memory, link, may_open):
+        if _is_open(work, link, may_open):
             a, b = points[h], points[link.after]
             a_lit, b_lit = _side_of(line, a.x, a.y) + (number == START), _side_of(line, b.x, b.y) + (number == START)
-            for end, lit in ((h, a_lit), (link.after, b_lit)):
-                if lit >= 0 and (end != own or number == START):
-                    _see_vertex(mesh, memory, guide, root, as_index(end))
+            if (a_lit >= 0) & (h != done) & (h != own):
+                _see_vertex(work, root, as_index(h))
+            if (b_lit >= 0) & (link.after != own):
+                _see_vertex(work, root, as_index(link.after))
+            done = link.after
             if max(a_lit, b_lit) > 0 and side(a.x, a.y, b.x, b.y, x, y) > 0:
                 right, left = as_index(h) if a_lit >= 0 else AHEAD, as_index(link.after) if b_lit >= 0 else AHEAD
-                _pass_through(mesh, memory, root, as_index(h), right, left)
+                _pass_through(work, root, as_index(h), right, left)
         h = link.after if may_open else link.exit
         if h == first:
             return
 
 
 @inlined
-def _open_shadow(mesh: Polygons, memory: Memory, guide: Guide, root: Root, rightward: bool) -> None:
+def _open_shadow(work: Work, root: Root, rightward: bool) -> None:
     """Send cones from a corner into its shadow, from the wall round to the line that reached the corner."""
-    (points, links), (corner, _, x, y) = mesh, root
-    from_x, from_y = root_point(points, memory[0][0], as_index(memory[1][corner].behind))
+    points, links, (corner, _, x, y) = work.points, work.links, root
+    from_x, from_y = root_point(work.points, work.search, as_index(work.visits[corner].behind))
     line = (x, y, from_x, from_y) if rightward else (from_x, from_y, x, y)
     h = corner if rightward else as_index(links[links[corner].incoming].after)
     while True:
-        _shine(mesh, memory, guide, root, h, line)
+        _shine(work, root, h, line)
         far = links[h].before if rightward else links[h].after
         if _side_of(line, points[far].x, points[far].y) <= 0:
             return
@@ -216,26 +217,26 @@ def _open_shadow(mesh: Polygons, memory: Memory, guide: Guide, root: Root, right
 
 
 @inlined
-def open_start(mesh: Polygons, memory: Memory, guide: Guide, polygon: int) -> None:
+def open_start(work: Work, polygon: int) -> None:
     """Send cones from the start across a polygon that holds it."""
-    x, y = memory[0][0].x, memory[0][0].y
-    _shine(mesh, memory, guide, (as_index(START), 0.0, x, y), polygon, (x, y, x, y))
+    x, y = work.search.x, work.search.y
+    _shine(work, (as_index(START), 0.0, x, y), polygon, (x, y, x, y))
 
 
 @step
-def run(mesh: Polygons, memory: Memory, guide: Guide, most_steps: int) -> None:
+def run(work: Work, most_steps: int) -> None:
     """Search until every target has its shortest path, or for about so many steps in all. It can go on later."""
-    search, visits, nodes = memory[0][0], memory[1], memory[2]
+    search, visits, nodes = work.search, work.visits, work.nodes
     while search.stack or (
         search.heap and search.steps < most_steps and (search.missing or nodes[0].estimate < search.worst * SURELY_MORE)
     ):
-        cost, edge, number, right, left = pop(nodes, search)
+        cost, edge, number, right, left = pop(work)
         search.steps += 1
-        if number >= 0 and cost > visits[number].cost:
+        if number >= 0 and cost > min(visits[number].cost, visits[number].bound * SURELY_MORE):
             continue
-        x, y = root_point(mesh[0], search, number)
+        x, y = root_point(work.points, work.search, number)
         if edge < 0:
-            _open_shadow(mesh, memory, guide, (number, cost, x, y), right == 1)
+            _open_shadow(work, (number, cost, x, y), right == 1)
         else:
-            _cross(mesh, memory, guide, (number, cost, x, y), edge, right, left)
+            _cross(work, (number, cost, x, y), edge, right, left)
     search.reach = nodes[0].estimate if search.heap else math.inf

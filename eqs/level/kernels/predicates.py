@@ -8,6 +8,7 @@ cannot vouch for it (the method of Shewchuk's adaptive predicates).
 import math
 
 from ....common.checks import Point
+from ....common.intrinsics import usually
 from ....common.jit import inlined, step
 
 _ROUNDING = 4 * 2.0**-53
@@ -18,7 +19,7 @@ _SPLITTER = 2.0**27 + 1
 def side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
     """Positive if (x, y) is left of the line from a to b, negative if right, zero if exactly on it."""
     left, right = (bx - ax) * (y - ay), (by - ay) * (x - ax)
-    if abs(left - right) >= _ROUNDING * (abs(left) + abs(right)):
+    if usually(abs(left - right) >= _ROUNDING * (abs(left) + abs(right))):
         return left - right
     return _exact_side(ax, ay, bx, by, x, y)
 

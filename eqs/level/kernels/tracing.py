@@ -3,16 +3,17 @@
 import math
 
 from ....common.checks import Floats
+from ....common.intrinsics import items_of
 from ....common.jit import as_index, kernel, step
-from .frontier import START, Memory, root_point
+from .frontier import START, Memory, Work, root_point
 from .merging import Records
 from .predicates import norm, side
 
 
 @step
-def trace_back(vertices: Records, memory: Memory) -> int:
-    """Write the path to the first target into the memory's points, end first, and count them."""
-    search, visits, goal, points = memory[0][0], memory[1], memory[5][0], memory[7]
+def trace_back(work: Work, points: Floats) -> int:
+    """Write the path to the first target into `points`, end first, and count them."""
+    vertices, search, visits, goal = work.points, work.search, work.visits, work.goals[0]
     points[0, 0], points[0, 1] = goal.x, goal.y
     count, root = 1, goal.root
     while root != START:
@@ -26,9 +27,9 @@ def trace_back(vertices: Records, memory: Memory) -> int:
 
 
 @kernel
-def sample_paths(vertices: Records, memory: Memory, spots: Floats) -> None:
+def sample_paths(points: Records, memory: Memory, spots: Floats) -> None:
     """Put the middles of equal pieces of the last search's paths in `spots`, (targets, pieces, 2)."""
-    search, visits, goals = memory[0][0], memory[1], memory[5]
+    vertices, search, visits, goals = items_of(points), memory[0][0], memory[1], memory[5]
     for number in range(len(spots)):
         goal = goals[number]
         if goal.length == math.inf:
