@@ -15,7 +15,8 @@ from ...eqs import Param
 from ..core.board import Board, ScopedBoard, restore
 from ..core.clock import next_beat
 from ..core.settings import Number, Setting
-from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS, halt
+from ..trees.resting import Rest
+from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS, halt, run_leaf
 from .base import Branch, Node, may_start
 
 _COOLDOWN, _CHANCE = Setting(number, "A cooldown", 0), Setting(number, "A chance", 0, 1)
@@ -36,6 +37,11 @@ class Decorator(Branch, decorators.Decorator):
         return self.run(self.decorated)
 
 
+def _passes_ticks_on(node: Decorator, rest: Rest) -> Behaviour:
+    """The `_rest` of one that does nothing else while its child runs."""
+    return node.decorated
+
+
 class _Gate(Decorator):
     """Fails without ticking its child unless `_opens`. A child that has started may finish."""
 
@@ -54,17 +60,27 @@ class Cooldown(_Gate):
     """Fails for some seconds after its child has succeeded or been interrupted."""
 
     saved: ClassVar = {"cooldown.ready_at": "_ready_at"}
+    _rest = _passes_ticks_on
 
     def __init__(self, seconds: Number, child: Behaviour, name: str | None = None) -> None:
         self.seconds = _COOLDOWN.checked(seconds)
         super().__init__(name or f"Cooldown {seconds:g} s", child)
         self._ready_at = -math.inf
 
+    def _short_cut(self) -> Status:
+        if self.status is RUNNING or self.decorated.status is not INVALID or self.world.has_reached(self._ready_at):
+            return run_leaf(self)
+        self.status = FAILURE
+        return FAILURE
+
     def _opens(self) -> bool:
         return self.world.has_reached(self._ready_at)
 
     def _may_start(self) -> bool:
         return self._opens() and may_start(self.decorated)
+
+    def _shut_until(self) -> float:
+        return self._ready_at if self.decorated.status is INVALID else -math.inf
 
     def _refund(self) -> None:
         self._ready_at = -math.inf
@@ -78,6 +94,7 @@ class RunLimit(_Gate):
     """Lets its child start only so many times, ever."""
 
     saved: ClassVar = {"limit.runs": "_runs"}
+    _rest = _passes_ticks_on
 
     def __init__(self, times: int | Param, child: Behaviour, name: str | None = None) -> None:
         self.times = _RUNS.checked(times)
@@ -104,6 +121,7 @@ class Probability(_Gate):
     """Lets its child start with a chance from 0 to 1, drawn at each try."""
 
     saved = ()
+    _rest = _passes_ticks_on
 
     def __init__(self, chance: Number, child: Behaviour, name: str | None = None) -> None:
         self.chance = _CHANCE.checked(chance)
@@ -136,6 +154,10 @@ class TimeLimit(_Timed):
         status = self.run(self.decorated)
         return FAILURE if status is RUNNING and self.world.has_reached(self._until) else status
 
+    def _rest(self, rest: Rest) -> Behaviour:
+        rest.end_at(self._until)
+        return self.decorated
+
     def _may_start(self) -> bool:
         return may_start(self.decorated)
 
@@ -149,11 +171,18 @@ class Delay(_Timed):
     def update(self) -> Status:
         return self.run(self.decorated) if self.world.has_reached(self._until) else RUNNING
 
+    def _rest(self, rest: Rest) -> Behaviour:
+        if self.world.has_reached(self._until):
+            return self.decorated
+        rest.end_at(self._until)
+        return self
+
 
 class Repeat(Decorator):
     """Runs its child again after each success, `times` in all or, with None, until it fails."""
 
     saved: ClassVar = {"repeat.done": "_done"}
+    _rest = _passes_ticks_on
 
     def __init__(self, times: int | Param | None, child: Behaviour, name: str | None = None) -> None:
         self.times = math.inf if times is None else _REPEATS.checked(times)
@@ -187,6 +216,10 @@ class Service(Decorator):
             self.function(self)
         return self.run(self.decorated)
 
+    def _rest(self, rest: Rest) -> Behaviour:
+        rest.end_at(self._due)
+        return self.decorated
+
     def terminate(self, new_status: Status) -> None:
         if new_status is INVALID and self.status is RUNNING:
             self._due = -math.inf
@@ -199,6 +232,7 @@ class Subtree(Decorator):
     """
 
     saved: ClassVar = {"subtree.values": "_values"}
+    _rest = _passes_ticks_on
     scope: Board
 
     def __init__(self, child: Behaviour, ports: Mapping[str, str] | None = None, name: str | None = None) -> None:

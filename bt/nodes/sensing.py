@@ -9,7 +9,7 @@ from ...common.text import label_of
 from ...eqs.parts.contexts import as_group
 from ..core.entity import Entity
 from ..core.settings import Number, Setting
-from ..world import engine_of
+from ..world import perception_of
 from .base import Condition
 
 _FORGET_AFTER = Setting(number, "forget_after", 0)
@@ -40,10 +40,14 @@ class Sees(Condition):
         self._until = -math.inf
 
     def holds(self) -> bool:
-        seen = self._nearest_seen()
+        seen = perception_of(self.agent).nearest_noticed() if self.target is None else self._nearest_seen()
         if seen is None:
+            if self.target is None and not self.agent.senses.scans:
+                raise OutwitError(
+                    "Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...)."
+                )
             return not self.world.has_reached(self._until)
-        self._until = self.world.time + _FORGET_AFTER.now(self.forget_after, self.board)
+        self._until = self.world.time + (self.forget_after and _FORGET_AFTER.now(self.forget_after, self.board))
         if self.into:
             self.board[self.into] = getattr(seen, "position", seen)
         if self.who:
@@ -52,12 +56,6 @@ class Sees(Condition):
 
     def _nearest_seen(self) -> Any:
         agent = self.agent
-        if self.target is None:
-            if not agent.senses.scans:
-                raise OutwitError(
-                    "Sees() without a target needs an agent that looks around: spawn it with senses=bt.Senses(...)."
-                )
-            return seen[0] if (seen := agent.visible) else None
         found = self.lookup(self.target)
         if isinstance(found, Entity):
             return found if agent.look_for(found) else None
@@ -95,7 +93,7 @@ class Aware(Condition):
         names = [name for name, _ in senses.stages]
         if self.stage not in names:
             raise unknown(f"{self.agent!r}", "stage", self.stage, names)
-        rank, readings = names.index(self.stage), engine_of(self.world).sensing.perceptions[self.agent.id].readings()
+        rank, readings = names.index(self.stage), perception_of(self.agent).readings()
         if self.target is not None:
             targets = self._targets()
             readings = [each for each in readings if each.target in targets]
