@@ -78,7 +78,7 @@ class Bodies:
 
     def radius_at(self, x: float, y: float, reach: float) -> float:
         """The largest of the bodies whose centres are within reach of a point, or 0."""
-        rows = self.rows
+        rows = self.rows[np.abs(self.rows[:, X] - x) <= reach]
         return rows[np.hypot(rows[:, X] - x, rows[:, Y] - y) <= reach, RADIUS].max(initial=0.0).item()
 
     def reserve(self, count: int) -> None:

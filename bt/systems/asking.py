@@ -76,8 +76,8 @@ class QueryJob(Job):
 
 def _fresh_runs(lane: Lane) -> Iterator[Run]:
     """Of the first job of each agent, in the order of their turns."""
-    for job, *_ in lane.lines.values():
-        if isinstance(job, QueryJob) and job.run.is_fresh and job.ticket.status == "waiting":
+    for line in lane.lines.values():
+        if isinstance(job := line[0], QueryJob) and job.run.is_fresh and job.ticket.status == "waiting":
             yield job.run
 
 

@@ -27,6 +27,8 @@ class Space(NamedTuple):
     axes: int = 2
     """How many numbers a position has."""
     least_radius: float = Navigator.least_radius
+    is_frozen: bool = True
+    """Whether it answers alike at any time. A game's own ray casts and paths may not."""
 
     @classmethod
     def of(cls, level: Level | None, sight: Sight | None = None, navigator: Navigator | None = None) -> Self:
@@ -44,9 +46,11 @@ class Space(NamedTuple):
                 raise OutwitError(f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
             sight = level.sight if sight is None else sight
             navigator = level.navigator if navigator is None else navigator
+        is_frozen = isinstance(sight, WallSight | StackSight | None)
         if navigator is None:
-            return cls(level, sight)
-        return cls(level, sight, navigator, 3 if navigator.floors else 2, navigator.least_radius)
+            return cls(level, sight, is_frozen=is_frozen)
+        is_frozen &= isinstance(navigator, MeshNavigator | LinkedNavigator)
+        return cls(level, sight, navigator, 3 if navigator.floors else 2, navigator.least_radius, is_frozen)
 
     def walker(self, radius: float, costs: Mapping[str, float] | None, keys: Iterable[str]) -> Walker:
         """The names in `costs` are checked if the level is the one to read them."""
@@ -55,11 +59,6 @@ class Space(NamedTuple):
         if costs and self.navigator is None:
             raise OutwitError(f"costs= names {listing(costs)}, and there is no level. Give one that has them.")
         return Walker.of(radius, costs, keys)
-
-    def is_frozen(self) -> bool:
-        """Whether it answers alike at any time. A game's own ray casts and paths may not."""
-        is_sight_ours = self.sight is None or isinstance(self.sight, WallSight | StackSight)
-        return is_sight_ours and (self.navigator is None or isinstance(self.navigator, MeshNavigator | LinkedNavigator))
 
     def door_at(self, name: str, place: Point) -> Door | None:
         """The level's door of that name on the floor of a place."""

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
@@ -304,3 +305,11 @@ def is_built_in_pattern(generator: Generator) -> bool:
     if type(generator) is Union:
         return all(map(is_built_in_pattern, generator.generators))
     return type(generator) in (Grid, ReachableGrid, Ring, Donut, Cone, CoverPoints)
+
+
+def fixed_size(generator: Any) -> int:
+    """How many points it lays round a centre, if they are the same round any; or else 0."""
+    return int(generator._size()) if type(generator) in (Grid, Ring, Donut) and not generator.all_floors else 0
+
+
+around_of = operator.attrgetter("around")

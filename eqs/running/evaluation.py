@@ -10,17 +10,14 @@ import numpy as np
 from ...common.checks import Bools, Floats
 from ...common.errors import OutwitError
 from ..parts import arithmetic
-from ..parts.contexts import Context
+from ..parts.contexts import Context, bare
 from ..parts.generators import candidates_of
 from ..parts.measures.criterion import Criterion
 from ..parts.situation import Situation
-from .planning import Blueprint, Plan
+from .planning import SLICE_WORK, Blueprint, Plan
 from .question import Question
 from .result import BriefResult, Result, scoring_of
 from .scoring import Measured, Reading, totals_of
-
-# The most work that one measure does in one slice, per member of its context.
-_SLICE_WORK = 16_000
 
 
 class Opening(NamedTuple):
@@ -33,6 +30,17 @@ class Opening(NamedTuple):
     """Where the asker's earlier choice is among the candidates."""
 
 
+class Gist(NamedTuple):
+    """As much of a run as its pick needs."""
+
+    plan: Plan
+    slices: list[int]
+    """The work of those that are still to be paid for, the next one last."""
+    points: Floats
+    totals: Floats
+    """Both of the survivors."""
+
+
 class Run:
     """One question on its way to a result. The slices are the same whether or not there are pauses between.
 
@@ -42,8 +50,6 @@ class Run:
         candidates: To measure in place of those of the query's generator.
     """
 
-    __slots__ = ("_held", "_margin", "_slices", "_work", "is_fresh", "measured", "opening", "question", "result")
-
     def __init__(
         self,
         question: Question,
@@ -52,18 +58,27 @@ class Run:
         free: Callable[[Context], Bools] | None = None,
         candidates: Context | None = None,
     ) -> None:
+        self.question, self.held, self._margin, self._free, self._given = question, held, margin, free, candidates
         self.result: Result | None = None
         self.is_fresh = candidates is None
         """Whether it has neither begun, nor been offered to a batch."""
-        self.question, self._held, self._margin, self._work = question, held, margin, 0
         self.opening: Opening | None = None
         self.measured: Measured | None = None
-        """These two are set if a batch has worked them out before the run's turn."""
-        self._slices = self._evaluate(question.blueprint, held, free, candidates)
+        self.gist: Gist | None = None
+        """What a batch has worked out before the run's turn: either the first two, or the last."""
+        self._slices: Slices[None, None, Result] | None = None
+        self._work = 0
 
     def advance(self) -> int:
         """Do one slice and return its work. `result` is set by the last one."""
         before, self.is_fresh = self._work, False
+        if (gist := self.gist) is not None:
+            self._work += gist.slices.pop()
+            if not gist.slices:
+                self.result, self.gist = self._pick_from(gist), None
+            return self._work - before
+        if self._slices is None:
+            self._slices = self._evaluate(self.question.blueprint, self.held, self._free, self._given)
         try:
             next(self._slices)
         except StopIteration as end:
@@ -82,7 +97,7 @@ class Run:
 
     def open_ahead(self, plan: Plan) -> Opening:
         """Generate its candidates now."""
-        self.opening = self.opening or self._open(plan, self.question.contexts, self._held, None)
+        self.opening = self.opening or self._open(plan, self.question.contexts, self.held, None)
         return self.opening
 
     def _open(self, plan: Plan, contexts: dict[Any, Context], held: Any, given: Context | None) -> Opening:
@@ -110,24 +125,12 @@ class Run:
             opening = self._open(plan, contexts, held, given)
         plan, situation, candidates, holder = opening
         self._work += len(candidates.points) * plan.generator.work
-        if measured is None:
-            alive, readings, totals, _ = yield from self._measure(opening)
-        else:
-            alive, readings, totals, counts = measured
-            # The slices of `_measure`, with nothing left to do in them, so that no game can tell the difference.
-            for (_, test), count in zip(plan.order, counts, strict=True):
-                size = max(_SLICE_WORK // test.work, 1)
-                for first in range(0, count, size):
-                    yield
-                    self._work += min(size, count - first) * test.work
+        measured = yield from self._measure(opening) if measured is None else self._pay_for(plan, measured)
 
-        result = Result(blueprint.name, situation, candidates, alive, readings or [], totals)
+        result = Result(blueprint.name, situation, candidates, *measured)
         scoring = scoring_of(result)
-        scoring.question, scoring.free = question, free(candidates.take(alive)) if free else None
+        scoring.question, scoring.free = question, free(candidates.take(measured.alive)) if free else None
         scoring.pick(plan.pick, question.luck, holder, self._margin)
-        if readings is None:
-            recall = functools.partial(_recalled, question, held, scoring.picked, scoring.reason, scoring.free)
-            return BriefResult(blueprint.name, result.picks, recall)
         if not len(scoring.picked) and blueprint.fallback:
             result = yield from self._evaluate(blueprint.fallback, held, free)
             scoring_of(result).instead_of.insert(0, scoring)
@@ -138,7 +141,7 @@ class Run:
         alive = _everyone(len(items.points))
         readings: list[Any] = [None] * len(plan.tests)
         for position, test in plan.order:
-            size, parts = max(_SLICE_WORK // test.work, 1), []
+            size, parts = max(SLICE_WORK // test.work, 1), []
             for first in range(0, len(alive), size):
                 yield
                 batch = items if len(alive) <= size else items.take(np.arange(first, min(first + size, len(alive))))
@@ -151,24 +154,28 @@ class Run:
                 readings[position].kept = alive
         return Measured(alive, readings, totals_of(plan, readings, alive, np.array([0, len(alive)])))
 
-    def unpicked(self) -> Result:
-        """All its numbers, at once, for a query that refers to no other."""
-        plan = self.question.blueprint.plan(self.question.params)
-        opening = self.open_ahead(plan)
-        slices = self._measure(opening)
-        try:
-            while True:
-                next(slices)
-        except StopIteration as end:
-            return Result(self.question.blueprint.name, opening.situation, opening.candidates, *end.value[:3])
+    def _pay_for(self, plan: Plan, measured: Measured) -> Slices[None, None, Measured]:
+        """The slices of `_measure`, with nothing left to do in them, so that no game can tell the difference."""
+        for position, test in plan.order:
+            count, size = len(measured.readings[position].measured), max(SLICE_WORK // test.work, 1)
+            for first in range(0, count, size):
+                yield
+                self._work += min(size, count - first) * test.work
+        return measured
+
+    def _pick_from(self, gist: Gist) -> Result:
+        question, points, totals, free = self.question, gist.points, gist.totals, None
+        if self._free:
+            free = self._free(bare(points))
+            points, totals = points[free], totals[free]
+        picked = points[gist.plan.pick.choose(totals, question.luck)].tolist() if len(points) else []
+        return BriefResult(question.blueprint.name, list(map(tuple, picked)), _recall, (question, free))
 
 
-def _recalled(question: Question, held: Any, picked: Any, reason: str, free: Bools | None) -> Result:
-    """The whole of a brief result. From now on, batches keep the numbers of its plan."""
+def _recall(question: Question, free: Bools | None) -> Result:
+    """The whole of a brief result. From now on, batches keep all the numbers of its plan."""
     question.blueprint.plan(question.params).is_inspected = True
-    scoring = scoring_of(result := Run(question, held).unpicked())
-    scoring.question, scoring.picked, scoring.reason, scoring.free = question, picked, reason, free
-    return result
+    return Run(question, free=None if free is None else lambda _: free).finish()
 
 
 @functools.lru_cache(maxsize=16)

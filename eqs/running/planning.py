@@ -7,12 +7,15 @@ from typing import Any
 
 from ...common.errors import OutwitError
 from ..parts.contexts import Param, Subquery
-from ..parts.generators import Generator, is_built_in_pattern
+from ..parts.generators import Generator, around_of, fixed_size, is_built_in_pattern
 from ..parts.measures.base import Measure
 from ..parts.measures.batched import can_batch, places_of
 from ..parts.measures.criterion import Criterion
 from ..parts.part import bind, inputs_of
-from ..parts.picks import Pick
+from ..parts.picks import All, Best, Pick, RandomBest, Top, WeightedRandom
+
+SLICE_WORK = 16_000
+"""The most work that one measure does in one slice, per member of its context."""
 
 _REMEMBERED_PLANS = 32
 
@@ -38,7 +41,15 @@ class Plan:
 
     @functools.cached_property
     def places(self) -> list[Any]:
-        return list(dict.fromkeys(spec for test in self.tests for spec in places_of(test)))
+        centres = [around_of(self.generator)] if self.size_in_gists else []
+        return list(dict.fromkeys([*centres, *(spec for test in self.tests for spec in places_of(test))]))
+
+    @functools.cached_property
+    def size_in_gists(self) -> int:
+        """How many candidates it has, if a batch can lay them out and keep only what the pick needs; or else 0."""
+        size = fixed_size(self.generator)
+        is_small = all(size * test.work <= SLICE_WORK for test in self.tests)
+        return size if is_small and type(self.pick) in (Best, RandomBest, WeightedRandom, All, Top) else 0
 
 
 class Blueprint:

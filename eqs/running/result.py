@@ -89,11 +89,11 @@ class Result:
 class BriefResult(Result):
     """One that has kept only its picks, as that is all that most are asked for, and a crowd holds thousands.
 
-    Its numbers follow from its question, so `recall` can work them out again.
+    Its numbers follow from its question, so `recall(*clues)` can work them out again.
     """
 
-    def __init__(self, name: str, picks: list[Any], recall: Callable[[], Result]) -> None:
-        self.name, self._picks, self._recall = name, picks, recall
+    def __init__(self, name: str, picks: list[Any], recall: Callable[..., Result], clues: tuple[Any, ...]) -> None:
+        self.name, self._picks, self._recall, self._clues = name, picks, recall, clues
 
     def __bool__(self) -> bool:
         return bool(self._picks)
@@ -109,7 +109,7 @@ class BriefResult(Result):
     def __getattr__(self, name: str) -> Any:
         if name not in ("scores", "_level", "_contexts", "_scoring"):
             raise AttributeError(f"A result has no attribute {name!r}.")
-        vars(self).update(vars(self._recall()))
+        vars(self).update(vars(self._recall(*self._clues)))
         return vars(self)[name]
 
 

@@ -1,6 +1,5 @@
 """The numbers of one run, from which its result, its explanation and its recording are read."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -33,11 +32,8 @@ class Measured(NamedTuple):
     """All of a run's numbers, short of its pick."""
 
     alive: Any
-    readings: list[Reading] | None
-    """None if a batch has left them out."""
+    readings: list[Reading]
     totals: Floats
-    counts: Sequence[int] = ()
-    """From a batch: how many candidates each test measured, in the order that they ran."""
 
 
 def totals_of(plan: Plan, readings: list[Reading], alive: Any, ends: Any) -> Floats:

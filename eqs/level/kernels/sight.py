@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ....common.checks import Bools, Floats, Ints
-from ....common.jit import as_index, inlined, kernel, step
+from ....common.jit import as_index, inlined, kernel, step, unlocked_kernel
 from .cells import COLUMNS, ROWS, SCALE, X0, Y0, cell_at, cells_along, cells_between, rows_between
 from .predicates import closest_on_segment, norm, side
 
@@ -181,7 +181,7 @@ def _sort_into_sectors(edges: Edges, ax: float, ay: float, b: Floats, sectors: I
     return True
 
 
-@kernel
+@unlocked_kernel
 def keep_clear_lines(edges: Edges, a: Floats, b: Floats, clear: Bools, sectors: Ints) -> None:
     """Unset `clear[i]` where a[i] does not see b[i]. A single point in `a` stands for all."""
     first = 0

@@ -8,10 +8,12 @@ import numpy as np
 
 from ....common.checks import Floats
 from ....models.inference import ignores_other_rows
+from ...level import Space
+from ...space import Walker
 from .. import arithmetic
-from ..contexts import bare
+from ..contexts import Context, bare
 from ..curves import is_built_in
-from ..situation import Situation
+from ..situation import Situation, space_of
 from . import facts, lines, places, ways
 from .base import Measure, rules_of
 from .criterion import Criterion
@@ -20,35 +22,42 @@ from .model_score import ModelScore, features_of, scores_for
 
 
 class Batch:
-    """Bare points, of which those from `ends[k]` up to `ends[k + 1]` are the candidates of `situations[k]`.
+    """Bare points, of which those from `ends[k]` up to `ends[k + 1]` are the candidates that go with `contexts[k]`.
 
-    The situations share one space and one walker, and each context that stands for a place has exactly one.
+    Each context that stands for a place has exactly one.
     """
 
-    def __init__(self, situations: Sequence[Situation], points: Floats, ends: Any) -> None:
-        self.situations, self.points, self.ends = situations, points, ends
-        self.counts = ends[1:] - ends[:-1]
+    def __init__(
+        self, space: Space, walker: Walker, contexts: Sequence[dict[Any, Context]], points: Floats, ends: Any
+    ) -> None:
+        self._contexts, self.points, self.ends, self.counts = contexts, points, ends, ends[1:] - ends[:-1]
+        self.first = Situation(space, walker, contexts[0])
+        """For what they all share."""
         self._known: dict[Any, Floats] = {}
 
     def take(self, indices: Any) -> "Batch":
-        return Batch(self.situations, self.points.take(indices, 0), indices.searchsorted(self.ends))
+        space, walker = space_of(self.first), self.first.walker
+        return Batch(space, walker, self._contexts, self.points.take(indices, 0), indices.searchsorted(self.ends))
 
     def values(self, test: Criterion) -> Floats:
         rules, fused = rules_of(test.measure), _FUSED.get(type(test.measure))
         if fused is None or rules.at is not None:
-            return np.concatenate([test.combined(test.raw(bare(points), each)) for each, points in self.parts()])
+            return np.concatenate([test.combined(test.raw(*each)) for each in self._one_by_one()])
         if rules.identity not in self._known:
             self._known[rules.identity] = fused(test.measure, self)
         return self._known[rules.identity]
 
-    def parts(self) -> Iterator[tuple[Situation, Floats]]:
-        for situation, (first, end) in zip(self.situations, itertools.pairwise(self.ends.tolist()), strict=True):
-            if first < end:
-                yield situation, self.points[first:end]
+    def parts(self) -> list[Floats]:
+        return [self.points[first:end] for first, end in itertools.pairwise(self.ends.tolist())]
 
     def places(self, spec: Any) -> Floats:
-        """Where a context is, for each situation."""
-        return np.concatenate([each.contexts[spec].points for each in self.situations])
+        """Where a context is, for each part."""
+        return np.concatenate([each[spec].points for each in self._contexts])
+
+    def _one_by_one(self) -> Iterator[tuple[Context, Situation]]:
+        for points, contexts in zip(self.parts(), self._contexts, strict=True):
+            if len(points):
+                yield bare(points), Situation(space_of(self.first), self.first.walker, contexts)
 
 
 def _distances(measure: lines.Distance, batch: Batch) -> Floats:
@@ -59,11 +68,14 @@ def _distances(measure: lines.Distance, batch: Batch) -> Floats:
 
 def _sight_lines(measure: lines.LineOfSight, batch: Batch) -> Floats:
     eyes = batch.places(measure.context).repeat(batch.counts, axis=0)
-    return lines.sight_for(measure, batch.situations[0]).clear_lines(eyes, batch.points).astype(np.float64)
+    return lines.sight_for(measure, batch.first).clear_lines(eyes, batch.points).astype(np.float64)
 
 
 def _ways(measure: ways.PathLength, batch: Batch) -> Floats:
-    return np.concatenate([measure.measure(bare(points), each) for each, points in batch.parts()], axis=None)
+    search, starts = ways.search_of(measure)(batch.first), batch.places(measure.context).tolist()
+    return np.concatenate(
+        [search(tuple(at), goals) for at, goals in zip(starts, batch.parts(), strict=True) if len(goals)]
+    )
 
 
 def _model_scores(measure: ModelScore, batch: Batch) -> Floats:
@@ -78,11 +90,12 @@ _FUSED: dict[type, Callable[[Any, Batch], Floats]] = {
     lines.Distance: _distances,
     lines.LineOfSight: _sight_lines,
     ModelScore: _model_scores,
-    **dict.fromkeys([ways.PathCost, ways.PathLength, ways.WalkingDistance], _ways),
+    ways.PathCost: _ways,
+    ways.PathLength: _ways,
 }
 _ONE_BY_ONE = {
     *(lines.Aim, lines.Facing, lines.ViewCone, places.Clearance, facts.Value),
-    *(ways.Exposure, ways.Reachable),
+    *(ways.Exposure, ways.Reachable, ways.WalkingDistance),
 }
 
 

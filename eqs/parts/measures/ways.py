@@ -1,6 +1,8 @@
 """Measures of the way that the asker would walk from a context to the candidate."""
 
 import math
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -27,12 +29,15 @@ class PathLength(FromContext):
     _infinite_means = "no path short enough"
 
     def measure(self, candidates: Context, situation: Situation) -> Floats:
+        search = self._search(situation)
+        return self._each(candidates, situation, lambda start: search(start, candidates.points))
+
+    def _search(self, situation: Situation) -> Callable[[Point, Floats], Floats]:
+        """The function from a start and goals to its values."""
         navigator, walker, limit = situation.navigator, situation.walker, self._limit(situation)
-
-        def ways(start: Point) -> Floats:
-            return self._ways(navigator, starting_place(navigator, start, walker), candidates.points, walker, limit)
-
-        return self._each(candidates, situation, ways)
+        return lambda start, goals: self._ways(
+            navigator, starting_place(navigator, start, walker), goals, walker, limit
+        )
 
     def _ways(self, navigator: Navigator, start: Point, goals: Floats, walker: Walker, limit: float) -> Floats:
         return navigator.lengths(start, goals, walker, limit)
@@ -41,6 +46,9 @@ class PathLength(FromContext):
         """Where the search may end. A candidate may pass by one member of a group, and be scored by them all."""
         alone = len(situation.contexts[self.context].points) == 1
         return max(self._filter.ceiling, 0.0) if self._filter and alone else math.inf
+
+
+search_of = operator.attrgetter("_search")
 
 
 class PathCost(PathLength):
