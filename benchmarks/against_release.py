@@ -16,14 +16,14 @@ from workloads import WORKLOADS
 PROCESSES, ROUNDS = 3, 11
 
 
-def start(environment: dict[str, str]) -> "subprocess.Popen[str]":
-    command = [sys.executable, str(Path(__file__).with_name("workloads.py"))]
+def start(environment: dict[str, str], *script: str) -> "subprocess.Popen[str]":
+    command = [sys.executable, *(script or [str(Path(__file__).with_name("workloads.py"))])]
     return subprocess.Popen(
         command, env=os.environ | environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )
 
 
-def seconds(process: "subprocess.Popen[str]", name: str) -> float:
+def answer(process: "subprocess.Popen[str]", name: str) -> float:
     print(name, file=process.stdin, flush=True)
     return float(process.stdout.readline())
 
@@ -36,7 +36,7 @@ def main(release: str, *words: str) -> None:
         with start({}) as ours, start({"PYTHONPATH": release}) as theirs:
             for name, found in ratios.items():
                 for turn in range(ROUNDS):
-                    times = {each: seconds(each, name) for each in ((ours, theirs) if turn % 2 else (theirs, ours))}
+                    times = {each: answer(each, name) for each in ((ours, theirs) if turn % 2 else (theirs, ours))}
                     found.append(times[ours] / times[theirs])
     for name, found in ratios.items():
         ratio = statistics.median(found)

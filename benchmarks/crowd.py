@@ -3,6 +3,7 @@
 The same crowd on stock py_trees and shapely does less: its agents have no bodies, and walk through each other.
 """
 
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +18,7 @@ from outwit import bt, eqs
 AGENTS, PILLARS, FRAME = 500, 180, 1 / 60
 BUDGET = 52_000
 """A little over the work of 500 such queries a second, so that it evens out bunches and delays none for long."""
+ROUTES = 24
 SPEED, SIGHT, FOV = 3.0, 10.0, math.radians(120)
 LEVEL, SHAPES = pillars(PILLARS)
 STARTS = open_points(LEVEL, AGENTS)
@@ -38,8 +40,11 @@ def soldier() -> bt.Node:
 
 
 def outwit_crowd(count: int = AGENTS, **settings: Any) -> bt.World:
-    """More than `AGENTS` get a larger level and a larger budget, in proportion."""
+    """More than `AGENTS` get a larger level and larger budgets, in proportion."""
     scale = max(count // AGENTS, 1)
+    if scale > 1 and "route_budget" in inspect.signature(bt.World).parameters:
+        # The first release has none, and so finds a route for every answer.
+        settings = {"route_budget": ROUTES * scale} | settings
     level = LEVEL if scale == 1 else pillars(PILLARS * scale)[0]
     world, senses = bt.World(level, query_budget=BUDGET * scale, **settings), bt.Senses(sight=SIGHT, fov=FOV)
     for i, at in enumerate(open_points(level, count)):

@@ -1,5 +1,6 @@
 """Sight lines and whole queries, against careful scripts. Needs the train extra, to make a model."""
 
+import math
 import tempfile
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import torch
 from measuring import open_points, pillars, race, report
 from scripts import ShapelyLevel, grid, scaled
 
-from outwit import eqs, models
+from outwit import bt, eqs, models
 
 OFFSETS = grid(10)
 PLACES = 20
@@ -66,18 +67,27 @@ def whole_query(model: Path, with_paths: bool, floor: float, goal: float) -> Non
 
     contexts = [{"self": tuple(at.tolist()), "player": tuple(player.tolist())} for at, player in cases]
     assert [query.run(level, each).best for each in contexts] == [by_hand(*case) for case in cases]
+    world = bt.World(level, query_budget=math.inf, batch_queries=True)
+    for each in contexts:
+        world.spawn(lambda: bt.RunQuery(query, into="goal"), each["self"], board={"player": each["player"]})
+
+    def in_a_batch() -> list[tuple[float, ...]]:
+        """With the two ticks of each agent's tree, in which it asks and takes its answer."""
+        world.step(0.1)
+        world.step(0.1)
+        return [agent.board["goal"] for agent in world.agents]
+
+    assert in_a_batch() == [by_hand(*case) for case in cases]
     times = race({
         "outwit": lambda: [query.run(level, each).best for each in contexts],
+        "batch": in_a_batch,
         "script": lambda: [by_hand(*case) for case in cases],
     })  # fmt: skip
-    ratio = times["script"] / times["outwit"]
     what = "441-point query: sight, distance, model" + ", path length" * with_paths
-    report(
-        what,
-        f"{times['outwit'] * 1e6 / PLACES:.0f} us, {ratio:.1f} x the script",
-        f"{floor} x, goal {goal} x",
-        ratio >= floor,
-    )
+    for name, label in (("outwit", what), ("batch", f"  each of a batch of {PLACES}, asked by trees")):
+        ratio = times["script"] / times[name]
+        figure = f"{times[name] * 1e6 / PLACES:.0f} us, {ratio:.1f} x the script"
+        report(label, figure, f"{floor} x, goal {goal} x", ratio >= floor)
 
 
 def locality(model: Path) -> None:

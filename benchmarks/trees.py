@@ -214,6 +214,39 @@ def guard_ticks() -> None:
     py_trees.blackboard.Blackboard.clear()
 
 
+def waiting_tree() -> bt.Node:
+    errand = bt.Sequence("errand", True, [Act(), bt.Wait(1e6)])
+    return bt.Selector("root", True, [Healthy(1000), errand])
+
+
+class TickedWait(bt.Wait):
+    """A game's own class is ticked whatever it does."""
+
+
+def waiting_ticks() -> None:
+    """A tree that has done one thing and now waits, two composites down."""
+    resting, ticked = bt.World(), bt.World()
+    for agent in range(AGENTS):
+        resting.spawn(waiting_tree, board=first_values(agent))
+        errand = ticked.spawn(waiting_tree, board=first_values(agent)).root.children[1]
+        errand.replace_child(errand.children[1], TickedWait(1e6))
+
+    def leaf(args: Any, board: Any) -> Any:
+        return (bonsai_bt.Status.Success if args.action else bonsai_bt.Status.Failure), 0.0
+
+    plan = bonsai_bt.Select([bonsai_bt.Action(0), bonsai_bt.Sequence([bonsai_bt.Action(1), bonsai_bt.Wait(1e6)])])
+    trees = [bonsai_bt.BT(plan, {}) for _ in range(AGENTS)]
+
+    def peer() -> None:
+        for each in trees:
+            each.tick(0.1, leaf)
+
+    times = race({"outwit": lambda: resting.step(0.1), "ticked": lambda: ticked.step(0.1), "bonsai-bt": peer}, 31)
+    report("a tree that waits: outwit, per agent", f"{times['outwit'] * 1e6 / AGENTS:.2f} us")
+    for name in ("ticked", "bonsai-bt"):
+        report(f"  {name}", f"{times[name] * 1e6 / AGENTS:.2f} us, {times[name] / times['outwit']:.2f} x ours")
+
+
 def scale() -> None:
     tracemalloc.start()
     large = crowd(10 * AGENTS)
@@ -262,5 +295,6 @@ if __name__ == "__main__":
     forks()
     ticks()
     guard_ticks()
+    waiting_ticks()
     scale()
     churn()

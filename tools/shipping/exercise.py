@@ -21,7 +21,7 @@ def exercise() -> None:
     )
 
     def guard() -> bt.Node:
-        return bt.Sequence("guard", True, [bt.RunQuery(query, into="goal"), bt.MoveTo("goal")])
+        return bt.Sequence("guard", True, [bt.RunQuery(query, into="goal", claim=1), bt.MoveTo("goal")])
 
     for level, height in [(ground, ()), (eqs.Level.stack({0: ground, 4: ground}), (0,))]:
         with bt.World(level) as world:
