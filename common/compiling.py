@@ -13,8 +13,10 @@ from typing import Any
 import llvmlite.binding as llvm
 from numba.core import codegen, compiler, types
 from numba.core.compiler_machinery import PassManager
+from numba.core.typed_passes import NativeLowering
 
 from .bytecode import codes_in
+from .lowering import ShortLowering
 
 # They serve array expressions, reference counts and `inspect_types`.
 _NEEDLESS_PASSES = {"NopythonRewrites", "IRLegalization", "AnnotateTypes"}
@@ -28,7 +30,9 @@ class Compiler(compiler.CompilerBase):
         if len(list(codes_in(self.state.func_id.code))) == 1:
             needless.add("InlineClosureLikes")
         usual = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state).passes
-        pipeline.passes = [each for each in usual if each[0].__name__ not in needless]
+        for stage, description in usual:
+            if stage.__name__ not in needless:
+                pipeline.add_pass(ShortLowering if stage is NativeLowering else stage, description)
         pipeline.finalize()
         return [pipeline]
 

@@ -42,9 +42,6 @@ def inlined(function: F) -> F:
     return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-merged = inlined
-
-
 @functools.cache
 def unchecked(compiled: F) -> F:
     """A kernel that has been called in just one form, less the look at the type of each argument.

@@ -27,6 +27,7 @@ BUNDLE = "outwit/kernels"
 """Where that folder lies in a frozen game."""
 
 _IS_FROZEN = getattr(sys, "frozen", False)
+_COMPILER_FILES = "jit.py", "compiling.py", "lowering.py", "intrinsics.py"
 _CONSTANTS = bool, int, float, str, tuple, np.generic, np.dtype
 
 
@@ -100,9 +101,7 @@ class _BundleCache(caching.FunctionCache):
 def digest(function: Any) -> str:
     """Of the source files of a kernel and of all that it calls, and of the constants that they take from elsewhere."""
     functions = [function]
-    facts = {
-        _digest_of_file(str(Path(__file__).with_name(name))) for name in ("jit.py", "compiling.py", "intrinsics.py")
-    }
+    facts = {_digest_of_file(str(Path(__file__).with_name(name))) for name in _COMPILER_FILES}
     for each in functions:
         facts.add(_digest_of_file(each.__code__.co_filename))
         for name, value in _globals_of(each):

@@ -1,7 +1,7 @@
 """The desired velocity of a body that the game moves."""
 
 from ....common.checks import Point
-from ....common.jit import merged, step
+from ....common.jit import inlined, step
 from ....eqs.level.kernels.contact import NEARLY, has_room, slide
 from ....eqs.level.kernels.predicates import norm
 from .columns import Crowd, Ground
@@ -24,7 +24,7 @@ def _clear_of_walls(ground: Ground, x: float, y: float, dx: float, dy: float, ra
     return dx, dy
 
 
-@merged
+@inlined
 def keep_to_line(crowd: Crowd, ground: Ground, i: int, is_first_part: bool) -> None:
     """After a part of a step, hold a body where its host can take it, so that others do not count on more.
 
@@ -52,7 +52,7 @@ def keep_to_line(crowd: Crowd, ground: Ground, i: int, is_first_part: bool) -> N
     own.line_x, own.line_y, own.line_next = body.x, body.y, body.next
 
 
-@merged
+@inlined
 def hand_to_host(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     """Put a body back where its step began. The host will go in one straight line, which must cut no corner."""
     rows, work, routes = crowd

@@ -7,7 +7,7 @@ those who go one way together form a platoon, and the platoon that has been in t
 import math
 from typing import Any
 
-from ....common.jit import as_index, inlined, merged, step
+from ....common.jit import as_index, inlined, step
 from ....eqs.level.kernels.contact import look_at_walls
 from ....eqs.level.kernels.predicates import norm
 from .columns import LOOK_EVERY, NOBODY, UNPUSHABLE, Crowd, Ground, Row, Work
@@ -120,7 +120,7 @@ def form_platoons(crowd: Crowd) -> None:
         work[i].rank = work[work[i].platoon].rank
 
 
-@merged
+@inlined
 def keep_claim(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     """Bring a walker's claim to a narrow place up to date, after its step."""
     rows, work, _ = crowd

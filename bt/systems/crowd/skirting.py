@@ -8,7 +8,7 @@ import math
 from typing import TypeAlias
 
 from ....common.checks import Floats, Ints
-from ....common.jit import as_index, kernel, merged, step
+from ....common.jit import as_index, inlined, kernel, step
 from ....eqs.level.kernels.contact import WHOLLY, Layers, has_room
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
 
@@ -99,7 +99,7 @@ def _distance(nodes: Floats, a: int, b: int) -> float:
     return norm(nodes[b, X] - nodes[a, X], nodes[b, Y] - nodes[a, Y])
 
 
-@merged
+@inlined
 def _expand(search: Search, node: int) -> None:
     """Aim at the waypoints and at the corners on either side, and then round each disc that comes in the way."""
     nodes, discs, _, stack, _, _, _, goal, _ = search
@@ -123,7 +123,7 @@ def _expand(search: Search, node: int) -> None:
                 waiting += 1
 
 
-@merged
+@inlined
 def _aim(search: Search, node: int, target: int) -> int:
     """Open the target if the way to it is free. Returns the first disc that is in the way, or -1."""
     nodes, discs, banned, _, walls, layers, radius, goal, within = search

@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 from ....common.checks import Ints
-from ....common.jit import inlined, kernel, merged
+from ....common.jit import inlined, kernel
 from ....eqs.level.kernels.contact import Layers
 from ....eqs.level.kernels.predicates import norm
 from .avoiding import HEADWAY, keep_off, steer
@@ -109,7 +109,7 @@ def _is_there(own: Work) -> bool:
     return own.outcome == ARRIVED or own.outcome == TOUCHED
 
 
-@merged
+@inlined
 def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     """Take in where others have put a walker since its last step."""
     rows, work, routes = crowd
@@ -128,7 +128,7 @@ def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
             _stop(body, own, ARRIVED)
 
 
-@merged
+@inlined
 def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float) -> None:
     """Those who have no need of parts take the whole step in the first."""
     rows, work, routes = crowd
@@ -167,7 +167,7 @@ def _wish(body: Row, own: Work, routes: Routes, dt: float) -> None:
         own.course_x, own.course_y = unit(x - body.x, y - body.y)
 
 
-@merged
+@inlined
 def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     rows, work, routes = crowd
     body, own = rows[i], work[i]
@@ -200,7 +200,7 @@ def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         _stop(body, own, ARRIVED)
 
 
-@merged
+@inlined
 def _idle(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     rows, work, _ = crowd
     body, own = rows[i], work[i]
@@ -233,7 +233,7 @@ def _goes_straight_on(body: Row, own: Work) -> bool:
     return is_settled and abs(body.vx - body.seen_vx) + abs(body.vy - body.seen_vy) < 1e-9 * own.wish
 
 
-@merged
+@inlined
 def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     rows, work, routes = crowd
     body, own = rows[i], work[i]

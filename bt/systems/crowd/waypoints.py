@@ -1,7 +1,7 @@
 """When a body that is off its route has passed a waypoint, and when it has arrived or is getting nowhere."""
 
 from ....common.checks import Point
-from ....common.jit import as_index, inlined, merged, step
+from ....common.jit import as_index, inlined, step
 from ....eqs.level.kernels.contact import NEARLY, WHOLLY, has_room, is_clear
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
 from .avoiding import off_the_goal
@@ -54,7 +54,7 @@ def pass_waypoints(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         body.next += 1
 
 
-@merged
+@inlined
 def regains_route(body: Row, routes: Routes, ground: Ground) -> bool:
     """Whether one that is adrift has no wall before its waypoint. With room all the way, it is adrift no longer."""
     walls, layers, least, _ = ground

@@ -142,7 +142,7 @@ def locate(mesh: Triangles, x: float, y: float, found: Ints) -> int:
     cell = cell_at(frame, x, y)
     count, replaced = 0, False
     for k in range(starts[cell], starts[cell + 1]):
-        depth = _depth(xy, items[k], x, y)
+        depth = _depth(xy, as_index(items[k]), x, y)
         if depth > 0 or (depth == 0 and contains(xy, as_index(items[k]), x, y)):
             if links[3 * items[k], PART] == REMOVED:
                 replaced = True

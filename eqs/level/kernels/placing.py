@@ -74,7 +74,7 @@ def _set_out(mesh: MeshArrays, fit: Fit, work: Work, desk: Desk, x: float, y: fl
     points, homes, found, table = desk[0], desk[2][0], desk[2][1], desk[3]
     starts, start_x, start_y = _place(mesh[0], fit, x, y, homes)
     begin(search, start_x, start_y, limit * SURELY_MORE + fit[2])
-    moved, near, numbers, triangles = norm(start_x - x, start_y - y), 0, table[0], table[1]
+    moved, near, numbers, triangles = norm(start_x - x, start_y - y), as_index(0), table[0], table[1]
     for number in range(count if starts else 0):
         numbers[near] = number
         near += (points[number, 0] - x) ** 2 + (points[number, 1] - y) ** 2 <= search.limit**2

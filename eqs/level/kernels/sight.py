@@ -92,7 +92,7 @@ def _heads_into_open(edges: Edges, ax: float, ay: float, bx: float, by: float) -
     for e in range(starts[cell], starts[cell + 1]):
         px, py, qx, qy = rows[e, PX], rows[e, PY], rows[e, QX], rows[e, QY]
         if px == ax and py == ay:
-            if _in_fan(rows, e, bx, by):
+            if _in_fan(rows, as_index(e), bx, by):
                 return True
         elif _between(px, py, qx, qy, ax, ay) and side(px, py, qx, qy, ax, ay) == 0:
             return side(px, py, qx, qy, bx, by) >= 0
@@ -215,7 +215,7 @@ def _clear_by_sector(rows: Floats, sectors: Ints, ax: float, ay: float, b: Float
 
 @step
 def _clear_by_walking(edges: Edges, state: int, ax: float, ay: float, b: Floats, clear: Bools) -> None:
-    blocker = -1
+    blocker = as_index(-1)
     for i in range(len(clear)):
         bx, by = b[i, 0], b[i, 1]
         # Neighbouring points tend to hide behind the same edge, so the last one found is tried first.
