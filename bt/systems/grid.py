@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...common.checks import Floats, Ints
-from ...common.jit import inlined, merged
+from ...common.jit import inlined
 from ..core import bodies
 from ..core.bodies import X, Y
 
@@ -36,7 +36,7 @@ def _bucket(buckets: Ints, cell_x: int, cell_y: int) -> int:
     return hash_of(cell_x, cell_y) & (len(buckets) - 2)
 
 
-@merged
+@inlined
 def fill(rows: Floats, size: float, places: Floats, buckets: Ints) -> float:
     """Sort the bodies by bucket, for cells of this size. Returns the cells per unit of length."""
     scale = 1 / size if size > 0 else 0.0

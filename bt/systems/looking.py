@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Bools, Floats, Ints, Point
-from ...common.jit import inlined, kernel, merged
+from ...common.jit import inlined, kernel
 from ...eqs.level.kernels.predicates import norm
 from ..core.bodies import HEADING, NO_TEAM, RADIUS, TEAM, X, Y, Z
 from . import grid
@@ -131,7 +131,7 @@ def clear_by_sides(clear: Bools, pairs: Any, are_clear: Bools, first: int) -> No
         clear[pairs[first + line]] |= are_clear[line]
 
 
-@merged
+@inlined
 def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints) -> None:
     """Keep, of each eye's rows, those whose line is clear, in order of distance."""
     count = first = 0

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Bools, Floats, Ints
-from ...common.jit import inlined, kernel, merged
+from ...common.jit import inlined, kernel
 from ..core.bodies import ENTITY, SIGHTED, X, Y, Z
 from ..core.entity import Entity, body_of
 from .blocks import COUNT, ROOM, START, Blocks
@@ -48,7 +48,7 @@ def _stamp(sighting: Floats, column: int, now: float, body: Floats) -> None:
     sighting[column], sighting[column + 1], sighting[column + 2], sighting[column + 3] = now, body[X], body[Y], body[Z]
 
 
-@merged
+@inlined
 def _drop_forgotten(block: Floats, in_view: int, oldest: float) -> int:
     """Returns how many are left. One that has been taken out before stays, since its agent has to hear of its end."""
     kept = 0
@@ -59,7 +59,7 @@ def _drop_forgotten(block: Floats, in_view: int, oldest: float) -> int:
     return kept
 
 
-@merged
+@inlined
 def _update(rows: Floats, seen: Ints, before: Floats, block: Floats, now: float, serial: int) -> tuple[int, int]:
     """Write over `block` the sightings of `before` that have ended, and then one for each row that is `seen`.
 
