@@ -59,8 +59,8 @@ class _Library(codegen.JITCodeLibrary):
         passes.run(ll_module, self._pass_builder())
 
     def _pass_builder(self) -> Any:
-        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-        tuning.loop_unrolling = tuning.slp_vectorization = False
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.slp_vectorization = False
         return llvm.create_pass_builder(self.codegen._tm, tuning)
 
 
