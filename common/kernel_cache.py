@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 from numba.core import caching
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
 from .bytecode import names_in
 
@@ -38,9 +39,11 @@ class KernelCache(caching.NullCache):
         self._function = function
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Left to itself, numba would first import all that it needs to compile, which is a quarter of a warm start.
+        context = target_context.subtarget(refresh=lambda: rtsys.initialize(target_context))
         for cache in self._caches:
             try:
-                if (found := cache.load_overload(sig, target_context)) is not None:
+                if (found := cache.load_overload(sig, context)) is not None:
                     return found
             except Exception:  # A damaged cache only costs the time to compile.
                 with contextlib.suppress(OSError):
@@ -132,5 +135,5 @@ def _digest_of_file(path: str) -> str:
 def _announce() -> None:
     """A person at a terminal would take the silence for a hang. Elsewhere it is no cause for alarm."""
     level = logging.WARNING if sys.stderr and sys.stderr.isatty() else logging.INFO
-    message = "Outwit is compiling the kernels that this game uses. That takes up to a minute, on the first run only."
+    message = "Outwit is compiling the kernels that this game uses. That may take half a minute, on the first run only."
     logging.getLogger("outwit").log(level, message)
