@@ -76,10 +76,9 @@ def list_in_cones(
             for cell_x in range(left, right + 1):
                 first, end = grid.span(buckets, cell_x, cell_y) if left < right else (0, len(rows))
                 for place in places[first:end]:
-                    if abs(place[X] - x) > reach or abs(place[Y] - y) > reach:
-                        continue
                     other, allied = int(place[grid.ROW]), me[TEAM] != NO_TEAM and me[TEAM] == place[grid.TEAM]
-                    if other == eye[ROW] or not eye[ALLIES if allied else ENEMIES]:
+                    is_near = (place[X] - x) ** 2 + (place[Y] - y) ** 2 <= (reach * (1 + 1e-9)) ** 2
+                    if not (is_near & (other != eye[ROW]) & (eye[ALLIES if allied else ENEMIES] > 0)):
                         continue
                     if left < right and not grid.is_in(place, scale, cell_x, cell_y):
                         continue

@@ -73,6 +73,8 @@ class Thinking:
         self._periodic: dict[int, Body] = {}
         self._resting: dict[int, Rest] = {}
         self._any_is_slowed = False
+        self._due: tuple[object, list[Actor], Any] | None = None
+        """From when the senses ask until the turns are taken, unless the cast changes between."""
 
     def admit(self, agent: Actor, period: float) -> None:
         body = self._roster.bodies.of[agent.id]
@@ -93,16 +95,20 @@ class Thinking:
 
     def slow_down(self, periods: Floats) -> None:
         """For each row, the least time between its ticks. It holds for the next step of this system only."""
-        self.rows[:, self._slow], self._any_is_slowed = periods, True
+        self.rows[:, self._slow], self._any_is_slowed, self._due = periods, True, None
 
     def due(self, dt: float) -> tuple[Sequence[Actor], Any]:
         """Those whose turn it is to think, in the order that they were spawned, and an array of their rows."""
-        bodies = self._roster.bodies
-        if self._is_by_table():
+        roster, bodies = self._roster, self._roster.bodies
+        if not self._is_by_table():
+            agents, width = self._due_of_few(), len(bodies.columns)
+            return agents, np.array([bodies.of[agent.id].at // width for agent in agents], np.intp)
+        as_of = roster.clock.time, roster.next_id, len(roster.entities)
+        if self._due is None or self._due[0] != as_of:
             rows = self._due_rows(dt)
-            return list(map(self._roster.entities.__getitem__, map(bodies.ids.__getitem__, rows.tolist()))), rows  # pyright: ignore[reportReturnType]
-        agents, width = self._due_of_few(), len(bodies.columns)
-        return agents, np.array([bodies.of[agent.id].at // width for agent in agents], np.intp)
+            agents: Any = list(map(roster.entities.__getitem__, map(bodies.ids.__getitem__, rows.tolist())))
+            self._due = as_of, agents, rows
+        return self._due[1:]
 
     def _is_by_table(self) -> bool:
         return self._any_is_slowed or (bool(self._periodic) and len(self._roster.actors) >= _A_CROWD)
@@ -131,7 +137,7 @@ class Thinking:
                     flat, at = body.flat, body.at + self._next
                     flat[at] = next_beat(flat[at], flat[body.at + self._period], now)
             return agents
-        agents, due = self.due(dt)
+        (agents, due), self._due = self.due(dt), None
         due = due[are_enabled(agents) & (rows[due, self._period] > 0)]
         rows[due, self._next] = next_beat(rows[due, self._next], rows[due, self._period], now)
         if self._any_is_slowed:
@@ -204,7 +210,7 @@ class Thinking:
 
     def read_columns(self) -> None:
         """After the table has been restored."""
-        self._periodic, self._resting = {}, {}
+        self._periodic, self._resting, self._due = {}, {}, None
         self._any_is_slowed = bool(self.rows[:, self._slow].any())
         for agent in self._roster.actors:
             body = self._roster.bodies.of[agent.id]

@@ -35,6 +35,8 @@ def weight_against(a: Row, b: Row) -> float:
         return 1.0 if a.mass == b.mass else 1e9 if a.mass == UNPUSHABLE else 1e-9
     if a.mass and b.mass:
         return a.mass / b.mass
+    if a.mass == b.mass and a.radius == b.radius:
+        return 1.0
     return (a.mass or 1.0) / (b.mass or 1.0) * (a.radius / b.radius) ** 2
 
 
@@ -64,7 +66,7 @@ def standing_of(me: Row, own: Work, other: Row, theirs: Work) -> int:
     first, weight, agrees = 0.0, weight_against(me, other), agreement(own, theirs)
     if me.priority != other.priority:
         first = me.priority - other.priority
-    elif max(weight, 1 / weight) > _MUCH_HEAVIER:
+    elif weight > _MUCH_HEAVIER or weight < 1 / _MUCH_HEAVIER:
         first = weight - 1
     if agrees < 0:
         # One on its wrong side of a corridor has room to swerve, and one who is leaving it is let out.
