@@ -1,4 +1,4 @@
-"""The raid: a druid and four allies against the Lich and its add. The insides are private."""
+"""The raid: a druid and four allies against the Lich, a pack of wolves or a coven. The insides are private."""
 
 from .druids import learn
 from .game import choices, make

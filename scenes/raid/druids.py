@@ -8,6 +8,7 @@ from pathlib import Path
 from ... import bt
 from ...bt.plans import bayes
 from . import rules
+from .roles import side
 from .scripts import SCRIPTS
 from .spells import DRUID
 
@@ -40,8 +41,7 @@ def druid_tree(druid: str, file: str | None, version: int, sample: bool) -> bt.N
 
 
 def front_line(druid: bt.Agent) -> bt.Entity:
-    board = druid.world.board
-    return board["tank"] or board["lich"] or board["add"] or druid
+    return druid.world.board["tank"] or next(iter(side(druid.world, "foes")), druid)
 
 
 def casting(node: bt.Node) -> bool:

@@ -4,13 +4,14 @@ import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from ... import bt
 from ...bt.plans import bayes
 from ...common import OutwitError
-from .. import read_settings
+from .. import Range, read_settings
 from . import druids, roles, rules
+from .encounters import ENCOUNTERS, PARTY, ROLES
 from .spells import DRUID
 
 STEP = 0.2
@@ -18,17 +19,18 @@ TIME_LIMIT = 180.0
 MANA = 500.0
 START_SCATTER = 2.0
 FOE_HEALTH_SPREAD = 0.25
-RESISTANCES = {"lich": [("ice",), ("fire", "ice"), ("ice", "nature")], "add": [(), ("fire",), ("nature",)]}
-"""Each foe draws one of these for a game."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    druid: Literal["bayes", "learned", "heal-only", "random", "medic", "striker", "human"] = "bayes"
+    druid: Literal["bayes", "learned", "heal-only", "random", "medic", "striker", "veteran", "human"] = "bayes"
     tables: str | None = None
     """A file, in place of the shipped tables of `bayes` or `learned`."""
     sample: bool = False
     """Whether those two draw from the joint."""
+    encounter: Literal["lich", "pack", "coven"] = "lich"
+    might: Annotated[float, Range(0.1, 10)] = 1.0
+    """What the foes' blows are multiplied by."""
 
     def __post_init__(self) -> None:
         if (self.tables or self.sample) and self.druid not in druids.SHIPPED:
@@ -47,9 +49,12 @@ class Raid:
         )
         self.druid = self._spawn("druid", mind, think_rate=None)
         self.druid.board.update(mana=MANA, max_mana=MANA, casting=None)
-        for name in roles.ROLES:
+        for name in PARTY | ENCOUNTERS[settings.encounter]:
             if name != "druid":
                 self._spawn(name, functools.partial(roles.role_tree, name), think_rate=1)
+        for foe in roles.side(world, "foes"):
+            foe.board["might"] = settings.might
+        self._full_health = {team: self._health_of(team) for team in ("party", "foes")}
         self.is_human = settings.druid == "human"
         self.fighter = DRUID
         """The druid's skills, and what it sees and can do now."""
@@ -71,6 +76,7 @@ class Raid:
     def result(self) -> dict[str, Any]:
         outcome = self._outcome()
         on_foes = sum(choice.target.team == "foes" for choice in self.choices)
+        left = {team: self._health_of(team) / full for team, full in self._full_health.items()}
         return {
             "score": int(outcome == "won"),
             "duration": round(self.world.time, 6),
@@ -78,14 +84,18 @@ class Raid:
             "survivors": len(roles.side(self.world, "party")),
             "casts": len(self.choices),
             "attack_share": on_foes / max(len(self.choices), 1),
+            "margin": left["party"] - left["foes"],
         }
 
+    def _health_of(self, team: str) -> float:
+        return sum(each.board["health"] for each in roles.side(self.world, team))
+
     def _spawn(self, name: str, tree: Any, think_rate: float | None) -> bt.Agent:
-        role, rng = roles.ROLES[name], self.world.rng
+        role, rng = ROLES[name], self.world.rng
         health, resists = float(role.health), ()
         if role.team == "foes":
             health *= rng.uniform(1 - FOE_HEALTH_SPREAD, 1 + FOE_HEALTH_SPREAD)
-            resists = RESISTANCES[name][rng.integers(len(RESISTANCES[name]))]
+            resists = role.resistances[rng.integers(len(role.resistances))]
         board = {"class": role.kind, "health": health, "max_health": health, "resists": resists}
         return self.world.spawn(
             tree,
@@ -105,10 +115,10 @@ class Raid:
             self.choices.append(bayes.Choice(DRUID.situation(self.druid), target, skill))
 
     def _outcome(self) -> str:
-        board = self.world.board
-        if not (board["lich"] or board["add"]):
+        teams = {each.team for each in self.world.tagged("character")}
+        if "foes" not in teams:
             return "won"
-        if not roles.side(self.world, "party"):
+        if "party" not in teams:
             return "wiped"
         return "timeout" if self.world.steps >= round(TIME_LIMIT / STEP) else "unfinished"
 

@@ -1,39 +1,14 @@
-"""The characters, and the trees of all but the druid. Each thinks, and so strikes, once a second."""
-
-from dataclasses import dataclass
+"""The trees of all but the druid. Each thinks, and so strikes, once a second."""
 
 from ... import bt
 from . import rules
+from .encounters import ROLES, Role
 
 SPEED, BODY_RADIUS = 5.0, 0.5
-ENRAGE_AT, ENRAGED = 70.0, 3.0
-"""From this second on, the Lich's blows are this many times as hard."""
+ENRAGED = 3.0
+"""How many times as hard the blows of an enraged foe are."""
 CRUSH, CRUSH_WARNING = 380.0, 3.0
 AILMENT_LASTS = 14.0
-PRIEST_HEAL = 45.0
-
-
-@dataclass(frozen=True)
-class Role:
-    team: str
-    kind: str
-    health: float
-    start: tuple[float, float]
-    blow: float = 0.0
-    reach: float = 2.0
-    prefers: str = ""
-    """Whom it attacks while that one lives."""
-
-
-ROLES = {
-    "druid": Role("party", "healer", 700, (6, 15)),
-    "tank": Role("party", "tank", 1600, (12, 15), blow=25, prefers="lich"),
-    "rogue": Role("party", "contact", 800, (10, 11), blow=60, prefers="lich"),
-    "hunter": Role("party", "ranged", 700, (8, 21), blow=50, reach=16, prefers="add"),
-    "priest": Role("party", "healer", 650, (6, 9), reach=16),
-    "lich": Role("foes", "tank", 10500, (34, 15), blow=135, prefers="tank"),
-    "add": Role("foes", "contact", 1800, (34, 23), blow=80),
-}
 
 
 def role_tree(name: str) -> bt.Node:
@@ -42,28 +17,43 @@ def role_tree(name: str) -> bt.Node:
     def in_reach(node: bt.Node) -> bool:
         return node.agent.distance_to(node.board["focus"]) <= role.reach
 
-    act = bt.Sequence("act", memory=False, children=[bt.If(in_reach), bt.Do(mend if name == "priest" else attack)])
+    act = bt.Sequence("act", memory=False, children=[bt.If(in_reach), bt.Do(mend if role.mends else attack)])
     # Short of its full reach, so that a step back by the other does not cost it a blow.
     approach = bt.MoveTo("focus", within=0.75 * role.reach)
-    engage = [_focus(name), bt.Selector("engage", memory=False, children=[act, approach])]
-    branches = [bt.If(rooted), *(_lich_powers() if name == "lich" else ())]
-    return bt.Selector(name, memory=False, children=[*branches, bt.Sequence("fight", memory=False, children=engage)])
+    engage = [_focus(role), bt.Selector("engage", memory=False, children=[act, approach])]
+    branches = [bt.If(rooted), *_powers(role), bt.Sequence("fight", memory=False, children=engage)]
+    return bt.Selector(name, memory=False, children=branches)
 
 
-def _focus(name: str) -> bt.Node:
-    if name == "add":
-        ways = [bt.Cooldown(8, bt.Do(pick_anyone)), bt.If(has_focus), bt.Do(pick_anyone)]
+def _focus(role: Role) -> bt.Node:
+    if role.fickle:
+        ways = [bt.Cooldown(role.fickle, bt.Do(pick_anyone)), bt.If(has_focus), bt.Do(pick_anyone)]
         return bt.Selector("pick a victim", memory=False, children=ways)
-    return bt.Do(pick_patient if name == "priest" else pick_enemy)
+    return bt.Do(pick_patient if role.mends else pick_enemy)
 
 
-def _lich_powers() -> list[bt.Node]:
-    crush = [bt.Cooldown(13, bt.Do(raise_staff)), bt.Wait(CRUSH_WARNING), bt.Do(crush_victim)]
-    return [bt.Sequence("crush", memory=True, children=crush), bt.Cooldown(7, bt.Do(hex_someone))]
+def _powers(role: Role) -> list[bt.Node]:
+    powers: list[bt.Node] = []
+    if role.crushes:
+        crush = [bt.Cooldown(role.crushes, bt.Do(raise_staff)), bt.Wait(CRUSH_WARNING), bt.Do(crush_victim)]
+        powers.append(bt.Sequence("crush", memory=True, children=crush))
+    if role.hexes:
+        powers.append(bt.Cooldown(role.hexes, bt.Do(hex_someone)))
+    return powers
 
 
-def side(world: bt.World, team: str) -> list[bt.Entity]:
+def side(world: bt.World, team: str | None) -> list[bt.Entity]:
     return [each for each in world.tagged("character") if each.team == team]
+
+
+def blow_of(character: bt.Entity) -> float:
+    """The average of its ordinary blows, as things stand."""
+    role = ROLES[character.name]
+    return role.blow * (ENRAGED if character.world.time >= role.enrages_at else 1) * _might(character)
+
+
+def _might(character: bt.Entity) -> float:
+    return character.board.get("might", 1.0)
 
 
 def _enemies(node: bt.Node) -> list[bt.Entity]:
@@ -79,8 +69,9 @@ def has_focus(node: bt.Node) -> bool:
 
 
 def pick_enemy(node: bt.Node) -> bool:
-    preferred = node.board.get(ROLES[node.agent.name].prefers)
-    node.board["focus"] = preferred or min(_enemies(node), key=node.agent.distance_to, default=None)
+    enemies, prefers = _enemies(node), ROLES[node.agent.name].prefers
+    preferred = [each for each in enemies if each.board["class"] == prefers]
+    node.board["focus"] = min(preferred or enemies, key=node.agent.distance_to, default=None)
     return has_focus(node)
 
 
@@ -90,30 +81,29 @@ def pick_anyone(node: bt.Node) -> bool:
 
 
 def pick_patient(node: bt.Node) -> None:
-    node.board["focus"] = min(side(node.world, "party"), key=rules.health_share)
+    node.board["focus"] = min(side(node.world, node.agent.team), key=rules.health_share)
 
 
 def attack(node: bt.Node) -> None:
-    enraged = node.agent.name == "lich" and node.world.time >= ENRAGE_AT
-    rules.strike(node.agent, node.board["focus"], ROLES[node.agent.name].blow * (ENRAGED if enraged else 1))
+    rules.strike(node.agent, node.board["focus"], blow_of(node.agent))
 
 
 def mend(node: bt.Node) -> None:
-    rules.heal(node.agent, node.board["focus"], PRIEST_HEAL)
+    rules.heal(node.agent, node.board["focus"], ROLES[node.agent.name].mends)
 
 
 def raise_staff(node: bt.Node) -> bool:
     """Announce a crushing blow, which a druid can see coming."""
-    if not has_focus(node) or node.agent.distance_to(node.board["focus"]) > ROLES["lich"].reach:
+    if not has_focus(node) or node.agent.distance_to(node.board["focus"]) > ROLES[node.agent.name].reach:
         return False
-    node.board["focus"].board["incoming"] = CRUSH
+    node.board["focus"].board["incoming"] = CRUSH * _might(node.agent)
     return True
 
 
 def crush_victim(node: bt.Node) -> None:
     victim = node.board["focus"]
     victim.board["incoming"] = 0.0
-    rules.strike(node.agent, victim, CRUSH)
+    rules.strike(node.agent, victim, CRUSH * _might(node.agent))
 
 
 def hex_someone(node: bt.Node) -> None:

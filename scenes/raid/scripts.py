@@ -7,6 +7,7 @@ from ... import bt
 from .roles import side
 from .rules import health_share
 from .spells import SPELLS, drained
+from .veteran import veteran
 
 Wishes: TypeAlias = Iterator[tuple[str, bt.Entity]]
 
@@ -50,6 +51,7 @@ SCRIPTS: dict[str, Callable[[bt.Entity], Wishes]] = {
     "heal-only": heal_only,
     "medic": medic,
     "striker": striker,
+    "veteran": veteran,
     "random": at_random,
 }
 
@@ -77,9 +79,9 @@ def _protect(druid: bt.Entity) -> Wishes:
 
 
 def _attack(druid: bt.Entity) -> Wishes:
-    """The add first, and in an element that the foe does not resist if there is one."""
-    for foe in sorted(side(druid.world, "foes"), key=lambda foe: foe.name != "add"):
-        for skill in ("debuff_armor" if foe.name == "lich" else "root", "dot", "big_dd"):
+    """The boss last, and in an element that the foe does not resist if there is one."""
+    for foe in sorted(side(druid.world, "foes"), key=lambda foe: foe.board["class"] == "tank"):
+        for skill in ("debuff_armor" if foe.board["class"] == "tank" else "root", "dot", "big_dd"):
             if SPELLS[skill].element not in foe.board["resists"]:
                 yield skill, foe
         yield "small_dd", foe
