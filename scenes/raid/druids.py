@@ -7,12 +7,15 @@ from pathlib import Path
 
 from ... import bt
 from ...bt.plans import bayes
-from . import rules
+from . import rules, seer
 from .roles import side
 from .scripts import SCRIPTS
 from .spells import DRUID
 
-SHIPPED = {"bayes": Path(__file__).with_name("authored.json"), "learned": Path(__file__).with_name("learned.json")}
+SHIPPED = {
+    druid: Path(__file__).with_name(f"{file}.json")
+    for druid, file in (("bayes", "authored"), ("learned", "learned"), ("seer", "seer"))
+}
 BEHIND_THE_TANK = 9.0
 
 
@@ -34,7 +37,8 @@ def druid_tree(druid: str, file: str | None, version: int, sample: bool) -> bt.N
         act = [bt.Do(cast_first_wish)]
     else:
         tables = _tables(Path(file or SHIPPED[druid]), version)
-        act = [bayes.Choose(tables, DRUID, sample=sample), bt.Do(cast_choice)]
+        fighter = seer.fighter_for(tables) if druid == "seer" else DRUID
+        act = [bayes.Choose(tables, fighter, sample=sample), bt.Do(cast_choice)]
     fight = [bt.If(casting), bt.Sequence("act", memory=False, children=act), bt.Wait(0, name="Hold")]
     branches = [bt.Selector("fight", memory=False, children=fight), bt.Follow(front_line, BEHIND_THE_TANK)]
     return bt.Sequence("druid", memory=False, children=branches)
@@ -45,10 +49,13 @@ def front_line(druid: bt.Agent) -> bt.Entity:
 
 
 def casting(node: bt.Node) -> bool:
-    return node.board["casting"] is not None
+    return node.board["casting"] is not None or seer.resting(node)
 
 
 def cast_choice(node: bt.Node) -> bool:
+    if node.board["skill"] == seer.REST:
+        node.board["rests_until"] = node.world.time + seer.REST_SECONDS
+        return True
     return not rules.cast(node.agent, node.board["skill"], node.board["target"])
 
 

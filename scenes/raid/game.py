@@ -23,18 +23,20 @@ FOE_HEALTH_SPREAD = 0.25
 
 @dataclass(frozen=True)
 class Settings:
-    druid: Literal["bayes", "learned", "heal-only", "random", "medic", "striker", "veteran", "human"] = "bayes"
+    druid: Literal["bayes", "learned", "seer", "heal-only", "random", "medic", "striker", "veteran", "human"] = "bayes"
     tables: str | None = None
-    """A file, in place of the shipped tables of `bayes` or `learned`."""
+    """A file, in place of the shipped tables of `bayes`, `learned` or `seer`."""
     sample: bool = False
-    """Whether those two draw from the joint."""
+    """Whether those three draw from the joint."""
     encounter: Literal["lich", "pack", "coven"] = "lich"
     might: Annotated[float, Range(0.1, 10)] = 1.0
     """What the foes' blows are multiplied by."""
 
     def __post_init__(self) -> None:
         if (self.tables or self.sample) and self.druid not in druids.SHIPPED:
-            raise OutwitError(f"The {self.druid} druid has no use for tables or sample. Set druid to bayes or learned.")
+            raise OutwitError(
+                f"The {self.druid} druid has no use for tables or sample. Set druid to bayes, learned or seer."
+            )
 
 
 class Raid:
@@ -104,7 +106,7 @@ class Raid:
             speed=roles.SPEED,
             radius=roles.BODY_RADIUS,
             team=role.team,
-            tags=["character"],
+            tags=["character", *([] if name == "druid" else ["mender" if role.mends else "striker"])],
             board=board | {"effects": {}, "incoming": 0.0, "focus": None},
             think_rate=think_rate,
         )

@@ -86,10 +86,17 @@ def pick_patient(node: bt.Node) -> None:
 
 def attack(node: bt.Node) -> None:
     rules.strike(node.agent, node.board["focus"], blow_of(node.agent))
+    _show_move(node)
 
 
 def mend(node: bt.Node) -> None:
     rules.heal(node.agent, node.board["focus"], ROLES[node.agent.name].mends)
+    _show_move(node)
+
+
+def _show_move(node: bt.Node) -> None:
+    """What an onlooker can tell, and so predict from."""
+    node.board.update(last_target=node.board["focus"], last_move=(node.board["focus"], node.world.time))
 
 
 def raise_staff(node: bt.Node) -> bool:

@@ -2,6 +2,7 @@
 
 from .belief import Belief
 from .fighter import Fighter, Skill
+from .foresight import PREDICTED
 from .learning import learn
 from .nodes import Choose, Predict
 from .situation import Choice, Situation, load_choices, save_choices
@@ -10,6 +11,7 @@ from .variables import VARIABLES, Variable
 from .vitals import Vitals
 
 __all__ = [
+    "PREDICTED",
     "VARIABLES",
     "Belief",
     "Choice",

@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from operator import attrgetter
 from typing import Annotated, Any, Literal
@@ -16,9 +16,11 @@ from ....common.checks import (
     one_of,
     positive,
 )
-from ....common.errors import OutwitError, unknown
+from ....common.errors import OutwitError, listing, unknown
+from .foresight import foresee, side_of
 from .rows import as_mapping
 from .situation import Situation
+from .tables import Tables
 from .variables import HEALTH_LEVELS, ZONES, as_names
 from .vitals import Vitals
 
@@ -67,6 +69,8 @@ class Fighter:
     """The share of full health per second that a change must exceed to count as falling or rising."""
     observe: Mapping[str, Callable[[Entity, Entity], Any]] = field(default_factory=dict)
     """For a variable of your own, or to replace a standard one: its value, as `function(user, character)`."""
+    predict: Mapping[str, tuple[Tables, "Fighter"]] = field(default_factory=dict)
+    """For a tag, how the other characters that have it choose. Their expected moves give the `PREDICTED` variables."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.skills, Sequence) or not all(isinstance(each, Skill) for each in self.skills):
@@ -79,6 +83,12 @@ class Fighter:
         for name, function in as_mapping(self.observe, "observe").items():
             if not callable(function):
                 raise OutwitError(f"To observe {name}, give a function of (user, character), not {function!r:.80}.")
+        for tag, model in as_mapping(self.predict, "predict").items():
+            if not (isinstance(tag, str) and isinstance(model, tuple | list) and len(model) == 2):
+                raise OutwitError(f"predict must map a tag to (tables, fighter), not {tag!r:.40} to {model!r:.80}.")
+            check_model(*model, f'Predicting "{tag}"')
+        # A copy, so that no fighter can come to predict by itself, without end.
+        object.__setattr__(self, "predict", dict(self.predict))
         object.__setattr__(self, "skills", tuple(self.skills))
         object.__setattr__(self, "zones", tuple(zones))
 
@@ -88,9 +98,12 @@ class Fighter:
         obstacles = {side: _Obstacles(self.skills, user, side) for side in _SIDES}
         for character in user.world.tagged(self.tag):
             if (health := _health(character)) > 0:
-                distance, side = math.dist(here, character.position), _side(user, character)
+                distance, side = math.dist(here, character.position), side_of(user, character)
                 characters[character] = self._evidence(user, character, health, distance, side)
                 unavailable[character] = obstacles[side].on(character, distance)
+        if self.predict:
+            for character, expected in foresee(characters, self._aims(user, characters)).items():
+                characters[character] = expected | characters[character]
         previous = user.board.get("last_target")
         return Situation(characters, previous if previous in characters else None, unavailable)
 
@@ -103,7 +116,7 @@ class Fighter:
             raise OutwitError(f"{target!r} is not of this world. In a fork, find it with fork.entities[entity.id].")
         if not target.alive or self.tag not in target.tags or _health(target) <= 0:
             return "not a living character"
-        return _Obstacles(skills, user, _side(user, target)).on(target, user.distance_to(target)).get(skill, "")
+        return _Obstacles(skills, user, side_of(user, target)).on(target, user.distance_to(target)).get(skill, "")
 
     def use(self, user: Entity, skill: str, target: Entity) -> None:
         """Pay the mana, start the cooldown and remember the target."""
@@ -115,6 +128,18 @@ class Fighter:
         if used.cooldown:
             board["ready_at"] = {**board.get("ready_at", {}), skill: user.world.time + used.cooldown}
         board["last_target"] = target
+
+    def _aims(self, user: Entity, characters: Iterable[Entity]) -> dict[Entity, dict[Entity, float]]:
+        """For each other character that it has a model of, the chance of each target."""
+        aims = {}
+        for other in characters:
+            model = next((model for tag, model in self.predict.items() if tag in other.tags), None)
+            if model and other is not user:
+                tables, fighter = model
+                situation = fighter.situation(other)
+                chances = tables.infer(situation).chances.sum(axis=1).tolist()
+                aims[other] = dict(zip(situation.characters, chances, strict=True))
+        return aims
 
     def _skill(self, name: str) -> Skill:
         for skill in self.skills:
@@ -180,10 +205,12 @@ class _Obstacles:
         return found
 
 
-def _side(user: Entity, character: Entity) -> str:
-    if character is user:
-        return "self"
-    return "ally" if user.team is not None and character.team == user.team else "foe"
+def check_model(tables: Any, fighter: Any, who: str) -> None:
+    """That these are tables and a fighter, and go together."""
+    if not (isinstance(tables, Tables) and isinstance(fighter, Fighter)):
+        raise OutwitError(f"{who} takes bayes.Tables and a bayes.Fighter, not {tables!r:.40} and {fighter!r:.40}.")
+    if odd := sorted(set(tables.skills) ^ {skill.name for skill in fighter.skills}):
+        raise OutwitError(f"The tables and the fighter differ in {listing(odd)}. Give both the same skills.")
 
 
 def _effects(character: Entity) -> Any:

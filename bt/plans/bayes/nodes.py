@@ -3,10 +3,10 @@
 from typing import Any
 
 from ....bt import Entity, Node, Status
-from ....common.errors import OutwitError, listing
+from ....common.errors import OutwitError
 from ....common.text import label_of
 from .belief import Pair, Verdict
-from .fighter import Fighter
+from .fighter import Fighter, check_model
 from .tables import Tables
 
 
@@ -15,10 +15,7 @@ class _Inference(Node):
 
     def __init__(self, name: str, tables: Tables, fighter: Fighter, prefix: str) -> None:
         super().__init__(name)
-        if not (isinstance(tables, Tables) and isinstance(fighter, Fighter)):
-            raise OutwitError(f"{name} takes bayes.Tables and a bayes.Fighter, not {tables!r:.40} and {fighter!r:.40}.")
-        if odd := sorted(set(tables.skills) ^ {skill.name for skill in fighter.skills}):
-            raise OutwitError(f"The tables and the fighter differ in {listing(odd)}. Give both the same skills.")
+        check_model(tables, fighter, name)
         self.tables, self.fighter, self.prefix = tables, fighter, prefix
 
     def _decide(self, user: Entity, sample: bool) -> Status:
