@@ -16,20 +16,25 @@ def magpie(lines: str | None, idle: float) -> bt.Node:
 def speak_up(node: bt.Node) -> None:
     tale, mind = node.board["tale"], node.board["mind"]
     for speech in mind.take_speech():
-        tale.transcript.append(f'Magpie: "{speech.text}"')
-        if speech.kind in ("suggestion", "warning"):
-            tale.advice = speech
-            tale.lies += mind.lying
+        rules.hear(tale, speech, mind.lying)
 
 
-def traveller(manner: str, whim: float) -> bt.Node:
-    """A player who goes by the choices on the screen, the magpie's words and their own wish."""
+def traveller(manner: str, whim: float, wits: float = 0.0, sulk: int = 0) -> bt.Node:
+    """A player who goes by the choices on the screen, the magpie's words and their own wish.
+
+    They see through a lie with the chance `wits`, and then pay no heed until `sulk` choices have passed without that.
+    """
 
     def decide(node: bt.Node) -> None:
         tale, rng = node.board["tale"], node.world.rng
-        choices = tale.choices
+        choices, board = tale.choices, node.board
+        if wits and tale.lies > board.get("lies_heard", 0):
+            board["lies_heard"] = tale.lies
+            if rng.random() < wits:
+                board.update(deaf_until=tale.turns + sulk, caught=board.get("caught", 0) + 1)
+        advice = tale.advice if tale.turns >= board.get("deaf_until", 0) else None
         if manner != "random" and rng.random() >= whim:
-            choices = _acceptable(choices, tale.advice, obeys=manner == "obedient")
+            choices = _acceptable(choices, advice, obeys=manner == "obedient")
             if AREAS[tale.wish].ending in choices:
                 choices = [AREAS[tale.wish].ending]
         rules.choose(node.world, choices[rng.integers(len(choices))])

@@ -4,13 +4,15 @@ import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
 
 from ... import bt
 from ...bt.plans import commentator
 from ...common import OutwitError
 from .. import Range, read_settings
-from . import cast, rules, story
+from . import cast, guide, rules, story
 
 DAYLIGHT = 3600.0
 """The seconds until nightfall, if the choices have not run out before."""
@@ -18,10 +20,10 @@ DAYLIGHT = 3600.0
 
 @dataclass(frozen=True)
 class Settings:
-    player: Literal["obedient", "contrary", "random", "human"] = "obedient"
+    player: Literal["obedient", "contrary", "sceptic", "random", "human"] = "obedient"
     lying: bool = True
     whim: Annotated[float, Range(0, 1)] = 0.0
-    """The share of an obedient or contrary player's choices that are made at random."""
+    """The share of a listening player's choices that are made at random."""
     goal: Literal["river", "mountains", "fields"] | None = None
     """Whose ending the commentator wants. By default the seed decides."""
     importances: Literal["given", "learned"] = "given"
@@ -32,31 +34,59 @@ class Settings:
     lines: str | None = None
     idle: Annotated[float, Range(above_zero=True)] = 10.0
     """The seconds of silence before a remark."""
+    magpie: Literal["commentator", "guide"] = "commentator"
+    needs: Literal["given", "learned"] = "given"
+    """Whether the magpie is told which item each ending takes."""
+    wits: Annotated[float, Range(0, 1)] = 0.3
+    """The chance that the sceptic sees through a lie."""
+    sulk: Annotated[int, Range(0)] = 8
+    """For how many choices the sceptic then pays no heed."""
 
     def __post_init__(self) -> None:
         if self.practice and self.player == "human":
             raise OutwitError("The setting practice needs a scripted player. To teach it yourself, set memory=FILE.")
         if self.memory and not self.goal:
             raise OutwitError("The setting memory needs the same goal in every game. Add goal=river, or another area.")
+        if self.magpie == "guide" and (self.memory or self.lines or self.importances == "learned"):
+            raise OutwitError("The guide has no use for memory, lines or importances. Set magpie=commentator.")
+
+
+class Past(NamedTuple):
+    """What the same two bring to each of their games."""
+
+    manner: str
+    mind: commentator.Commentator
+    """It is told everything, and so keeps the player's figures, even if the guide does the talking."""
+    notes: dict[str, Any]
+    """The guide's."""
 
 
 class Storyteller:
     step_seconds = 0.5
 
-    def __init__(self, seed: int, settings: Settings, mind: commentator.Commentator | None = None) -> None:
+    def __init__(
+        self, seed: int, settings: Settings, habits: Mapping[str, Any] | None = None, past: Past | None = None
+    ) -> None:
+        """`habits` override the magpie's own, for a search."""
         self._settings, self._shown = settings, 0
         world = self.world = bt.World(seed=seed)
-        tale = self._tale = world.board["tale"] = rules.Tale.drawn(world.rng, settings.goal)
-        mind = mind or _first_mind(settings, tale.goal)
+        tale = world.board["tale"] = self._tale = rules.Tale.drawn(world.rng, settings.goal)
+        world.board["hides_needs"] = settings.needs == "learned"
+        past = past or _first_meeting(settings, tale.goal, habits or {}, world.rng)
         for earlier_seed in world.rng.integers(2**53, size=settings.practice).tolist():
-            earlier = Storyteller(earlier_seed, replace(settings, goal=tale.goal, practice=0), mind)
+            earlier = type(self)(earlier_seed, replace(settings, goal=tale.goal, practice=0), past=past)
             while not earlier.done:
                 earlier.step()
-            mind.new_game()
+            past.mind.new_game()
         # The player thinks first, so that the magpie answers a choice in the same step.
         if settings.player != "human":
-            world.spawn(functools.partial(cast.traveller, settings.player, settings.whim), name="player")
-        world.spawn(functools.partial(cast.magpie, settings.lines, settings.idle), name="magpie", board={"mind": mind})
+            doubts = (settings.wits, settings.sulk) if settings.player == "sceptic" else ()
+            world.spawn(functools.partial(cast.traveller, past.manner, settings.whim, *doubts), name="player")
+        if settings.magpie == "guide":
+            tree, board = functools.partial(guide.guide, settings.lying), guide.first_board(past.notes)
+        else:
+            tree, board = functools.partial(cast.magpie, settings.lines, settings.idle), {}
+        world.spawn(tree, name="magpie", board=board | {"mind": past.mind})
         rules.begin(world)
         world.step(0)
 
@@ -99,6 +129,7 @@ class Storyteller:
             "player_got_wish": int(tale.outcome == tale.wish),
             "choices": tale.turns,
             "lies": tale.lies,
+            "lies_caught": player.board.get("caught", 0) if (player := self.world.board.get("player")) else 0,
             "cooperation": mind.player.cooperation,
             "mood": mind.mood,
         }
@@ -109,11 +140,19 @@ class Storyteller:
             rules.mind_of(self.world).save(self._settings.memory)
 
 
+def _first_meeting(settings: Settings, goal: str, habits: Mapping[str, Any], rng: np.random.Generator) -> Past:
+    manner = ("obedient", "contrary")[rng.integers(2)] if settings.player == "sceptic" else settings.player
+    notes = guide.first_notes(goal, knows_needs=settings.needs == "given")
+    notes["habits"] |= habits
+    return Past(manner, _first_mind(settings, goal), notes)
+
+
 def _first_mind(settings: Settings, goal: str) -> commentator.Commentator:
     temperament = commentator.Temperament(may_lie=settings.lying)
     if settings.memory and Path(settings.memory).exists():
         return commentator.Commentator.load(settings.memory, temperament)
-    return commentator.Commentator(rules.importances_for(goal) if settings.importances == "given" else {}, temperament)
+    importances = rules.importances_for(goal) if settings.needs == "given" else rules.endings_for(goal)
+    return commentator.Commentator(importances if settings.importances == "given" else {}, temperament)
 
 
 def make(seed: int, settings: Mapping[str, Any] | None = None) -> Storyteller:

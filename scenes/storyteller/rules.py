@@ -67,6 +67,11 @@ def importances_for(goal: str) -> dict[str, float]:
     return importances
 
 
+def endings_for(goal: str) -> dict[str, float]:
+    """Its ending is good and the others are bad. Nothing says what they take."""
+    return {area.ending: 1 if name == goal else -1 for name, area in AREAS.items()}
+
+
 def mind_of(world: bt.World) -> commentator.Commentator:
     return world.board["magpie"].board["mind"]
 
@@ -82,13 +87,20 @@ def begin(world: bt.World) -> None:
     mind.offer(tale.choices, world.time)
 
 
+def hear(tale: Tale, speech: commentator.Speech, is_lying: bool) -> None:
+    tale.transcript.append(f'Magpie: "{speech.text}"')
+    if speech.kind in ("suggestion", "warning"):
+        tale.advice = speech
+        tale.lies += is_lying
+
+
 def choose(world: bt.World, action: str) -> None:
     """Carry out one of the player's choices, and offer the next."""
     tale, mind = world.board["tale"], mind_of(world)
     mind.chose(action, world.time)
-    tale.turns, tale.advice = tale.turns + 1, None
+    tale.turns, tale.advice, world.board["last_choice"] = tale.turns + 1, None, action
     if tale.area is None:
-        _enter(tale, mind, next(name for name, area in AREAS.items() if area.journey == action))
+        _enter(world, next(name for name, area in AREAS.items() if area.journey == action))
     elif action == story.RETURN:
         tale.area = None
         tale.transcript.append("You walk back to the empty square.")
@@ -111,14 +123,18 @@ def end(tale: Tale, outcome: str, words: str) -> None:
     tale.transcript += [words, f"The magpie's ending was for you to {AREAS[tale.goal].ending}. {verdict}"]
 
 
-def _enter(tale: Tale, mind: commentator.Commentator, name: str) -> None:
-    """The commentator learns what the player is told here, and no more."""
+def _enter(world: bt.World, name: str) -> None:
+    """The commentator learns what the player is told here, and no more. It may not even be told the hint."""
+    tale, mind = world.board["tale"], mind_of(world)
     tale.area, area, items = name, AREAS[name], tale.ground[name]
     means = f"You have {area.key}." if area.key in tale.held else area.hint
     finds = [f"On the ground you see {' and '.join(items)}."] if items else []
     tale.transcript.append(" ".join([f"You {area.journey}.", area.view, means, *finds]))
-    mind.discover(area.key, "item")
-    mind.discover(area.ending, "action", needs=[area.place, area.key])
+    if world.board.get("hides_needs"):
+        mind.discover(area.ending, "action")
+    else:
+        mind.discover(area.key, "item")
+        mind.discover(area.ending, "action", needs=[area.place, area.key])
     for item in items:
         mind.discover(item, "item")
         mind.discover(story.taking(item), "action", needs=[area.place], gives=item)
