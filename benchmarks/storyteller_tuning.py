@@ -1,6 +1,7 @@
 """The searches behind the storyteller's tuned magpies. Each has the same budget, and none sees the figures' seed."""
 
 import argparse
+import functools
 from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -21,6 +22,8 @@ HABITS = {
     **{name: [False, True] for name in ("lies_in_town", "lies_to_leave", "takes_early", "takes_both", "sweeps")},
 }
 
+WARINESS = {"whim": (0.05, 0.6), "caught": (0.0, 0.8), "forgiven": (0.02, 0.5), "heard": (0.0, 1.0)}
+
 
 class Hurried(game.Storyteller):
     """Scripted players choose as they would, without the many steps of thinking in between."""
@@ -28,16 +31,17 @@ class Hurried(game.Storyteller):
     step_seconds = 12.0
 
 
-def with_habits(seed: int, habits: Mapping[str, Any]) -> Hurried:
-    settings = scenes.read_settings(game.Settings, SCEPTIC | MIX[seed % len(MIX)] | {"magpie": "guide"})
+def with_habits(magpie: str, seed: int, habits: Mapping[str, Any]) -> Hurried:
+    settings = scenes.read_settings(game.Settings, SCEPTIC | MIX[seed % len(MIX)] | {"magpie": magpie})
     return Hurried(seed, settings, habits)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["guide"])
-    parser.parse_args()
-    print(tools.tune(SimpleNamespace(make=with_habits), HABITS, GAMES, SEED, trials=TRIALS))
+    parser.add_argument("what", choices=["guide", "wary"])
+    magpie = parser.parse_args().what
+    scene = SimpleNamespace(make=functools.partial(with_habits, magpie))
+    print(tools.tune(scene, HABITS if magpie == "guide" else WARINESS, GAMES, SEED, trials=TRIALS))
 
 
 if __name__ == "__main__":

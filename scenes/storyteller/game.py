@@ -16,6 +16,8 @@ from . import cast, guide, rules, story
 
 DAYLIGHT = 3600.0
 """The seconds until nightfall, if the choices have not run out before."""
+WARINESS = {"whim": 0.545, "caught": 0.123, "forgiven": 0.047, "heard": 0.583}
+"""The wary magpie's, from a search against the sceptic."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Settings:
     lines: str | None = None
     idle: Annotated[float, Range(above_zero=True)] = 10.0
     """The seconds of silence before a remark."""
-    magpie: Literal["commentator", "guide"] = "commentator"
+    magpie: Literal["commentator", "wary", "guide"] = "commentator"
     needs: Literal["given", "learned"] = "given"
     """Whether the magpie is told which item each ending takes."""
     wits: Annotated[float, Range(0, 1)] = 0.3
@@ -144,15 +146,16 @@ def _first_meeting(settings: Settings, goal: str, habits: Mapping[str, Any], rng
     manner = ("obedient", "contrary")[rng.integers(2)] if settings.player == "sceptic" else settings.player
     notes = guide.first_notes(goal, knows_needs=settings.needs == "given")
     notes["habits"] |= habits
-    return Past(manner, _first_mind(settings, goal), notes)
+    wariness = commentator.Wariness(**{**WARINESS, **habits}) if settings.magpie == "wary" else None
+    return Past(manner, _first_mind(settings, goal, wariness), notes)
 
 
-def _first_mind(settings: Settings, goal: str) -> commentator.Commentator:
+def _first_mind(settings: Settings, goal: str, wariness: commentator.Wariness | None) -> commentator.Commentator:
     temperament = commentator.Temperament(may_lie=settings.lying)
     if settings.memory and Path(settings.memory).exists():
-        return commentator.Commentator.load(settings.memory, temperament)
+        return commentator.Commentator.load(settings.memory, temperament, wariness)
     importances = rules.importances_for(goal) if settings.needs == "given" else rules.endings_for(goal)
-    return commentator.Commentator(importances if settings.importances == "given" else {}, temperament)
+    return commentator.Commentator(importances if settings.importances == "given" else {}, temperament, wariness)
 
 
 def make(seed: int, settings: Mapping[str, Any] | None = None) -> Storyteller:

@@ -131,7 +131,7 @@ def _enter(world: bt.World, name: str) -> None:
     finds = [f"On the ground you see {' and '.join(items)}."] if items else []
     tale.transcript.append(" ".join([f"You {area.journey}.", area.view, means, *finds]))
     if world.board.get("hides_needs"):
-        mind.discover(area.ending, "action")
+        mind.discover(area.ending, "action", learn_needs=True)
     else:
         mind.discover(area.key, "item")
         mind.discover(area.ending, "action", needs=[area.place, area.key])

@@ -6,6 +6,7 @@ from .nodes import Advise, InMood, NewChoice, PlayerIdle, React, Remark, comment
 from .player import PlayerModel
 from .temperament import Temperament
 from .voice import Speech
+from .wariness import Wariness
 
 __all__ = [
     "SAVED_TYPES",
@@ -20,5 +21,6 @@ __all__ = [
     "Remark",
     "Speech",
     "Temperament",
+    "Wariness",
     "commentate",
 ]

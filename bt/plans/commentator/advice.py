@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ....eqs import Decision, Option, Term
 from .temperament import Temperament
-from .trails import find_trail
+from .wariness import Ear
 from .web import Web
 
 
@@ -50,33 +50,57 @@ class Stance:
             self.lying, self.misfires = not self.lying, 0
 
 
-def consider(turn: Turn, web: Web, stance: Stance, cooperation: float, limits: Temperament) -> Decision:
+def consider(
+    turn: Turn, trail: Sequence[str], web: Web, stance: Stance, cooperation: float, limits: Temperament, ear: Ear | None
+) -> Decision:
     """Fill in the turn's advice: about the choice with the most at stake, if any is worth a word."""
-    trail = find_trail(web, turn.choices, limits.fear)
     turn.considered, turn.advice = True, None
     turn.step, turn.stake = (trail[-1], max(0.0, web.importance(trail[0]))) if trail else (None, 0.0)
 
-    options = []
+    options, is_defied = [], ear.is_defied if ear else cooperation <= limits.defiant
+    silence = _why_hold_tongue(ear, stance.lying, _is_decisive(turn, web, limits.fear)) if ear else ""
     for action in turn.choices:
         worth = Term("worth", web.worth(action))
         if len(turn.choices) == 1:
             options.append(Option(action, None, (worth,), ruled_out="the player has no other choice"))
+        elif silence:
+            options.append(Option(action, None, (worth,), ruled_out=silence))
         elif action == turn.step:
             options.append(Option(action, turn.stake, (worth, Term("objective", web.importance(trail[0]), turn.stake))))
         elif worth.value > -limits.fear:
             options.append(Option(action, None, (worth,), ruled_out="neither the next step nor feared"))
-        elif why := _why_not_warn(action in stance.warned, bool(trail), stance.lying, cooperation <= limits.defiant):
+        elif ear and trail:
+            options.append(Option(action, None, (worth,), ruled_out="the next step leads away from it too"))
+        elif why := _why_not_warn(action in stance.warned, bool(trail), stance.lying, is_defied):
             options.append(Option(action, None, (worth,), ruled_out=why))
         else:
             options.append(Option(action, -worth.value, (Term("worth", worth.value, -worth.value),)))
 
     left = [index for index, option in enumerate(options) if option.score is not None]
     if not left:
-        return Decision("advice", tuple(options), None, "it has nothing to suggest or to warn of", "at stake")
+        return Decision(
+            "advice", tuple(options), None, silence or "it has nothing to suggest or to warn of", "at stake"
+        )
     chosen = max(left, key=lambda index: (options[index].score, turn.choices[index] == turn.step))
     wanted = turn.choices[chosen] == turn.step
     turn.advice = Advice(turn.choices[chosen], wanted, urged=wanted != stance.lying)
-    return Decision("advice", tuple(options), chosen, _reason(turn.advice, trail, cooperation), "at stake")
+    grounds = f"the chance of defiance is {ear.defiance:.0%}" if ear else f"cooperation is {cooperation:+.2f}"
+    return Decision("advice", tuple(options), chosen, _reason(turn.advice, trail, grounds), "at stake")
+
+
+def _is_decisive(turn: Turn, web: Web, fear: float) -> bool:
+    """Whether something feared is on offer, or the step is more than a move from place to place."""
+    gives = turn.step and web.topics[turn.step].gives
+    is_move = bool(gives) and web.topics[gives].kind == "place"
+    return not is_move or any(web.worth(action) <= -fear for action in turn.choices)
+
+
+def _why_hold_tongue(ear: Ear, lying: bool, is_decisive: bool) -> str:
+    if ear.is_defied and not lying:
+        return "this player would do the opposite, and it may not lie"
+    if lying and not is_decisive and ear.attention < ear.wariness.heard:
+        return f"it saves its lies, as the chance that the player is listening is {ear.attention:.0%}"
+    return ""
 
 
 def _why_not_warn(warned: bool, has_step: bool, lying: bool, defiant: bool) -> str:
@@ -87,9 +111,9 @@ def _why_not_warn(warned: bool, has_step: bool, lying: bool, defiant: bool) -> s
     return "it has warned of this, and has a step to suggest" if warned and has_step else ""
 
 
-def _reason(advice: Advice, trail: Sequence[str], cooperation: float) -> str:
+def _reason(advice: Advice, trail: Sequence[str], grounds: str) -> str:
     motive = f"it wants {' <- '.join(trail)}" if advice.wanted else f"it fears {advice.action}"
     words = "suggests it" if advice.urged else "warns against it"
     if advice.urged == advice.wanted:
         return f"{motive}, and {words}"
-    return f"{motive}, but lies and {words}, since cooperation is {cooperation:+.2f}"
+    return f"{motive}, but lies and {words}, since {grounds}"

@@ -8,10 +8,11 @@ from typing import Any
 from ....common.checks import finite, number, whole
 from ....common.errors import OutwitError, unknown
 from ....common.files import FilePath, read_versioned, write_whole
+from .clues import Clues
 from .player import PlayerModel
 from .web import check_name
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,10 +21,16 @@ class Learned:
     lessons: dict[str, int]
     player: PlayerModel
     lying: bool
+    clues: dict[str, Clues]
+    defiance: float | None
 
 
 def write(path: FilePath, learned: Learned) -> Path:
     file = {"outwit_commentator": FORMAT, **dataclasses.asdict(learned)}
+    if not learned.clues and learned.defiance is None:
+        # So that a game that uses neither goes on writing files that its earlier builds can read.
+        del file["clues"], file["defiance"]
+        file["outwit_commentator"] = 1
     return write_whole(path, (json.dumps(file, indent=2, ensure_ascii=False) + "\n").encode())
 
 
@@ -53,6 +60,32 @@ def _learned(file: dict[str, Any]) -> Learned:
         {name: whole(count, f'The lessons of "{name}"') for name, count in lessons},
         _player(_table(file.get("player", {}), "player")),
         lying,
+        {
+            check_name(name): _clues(name, each)
+            for name, each in _table(file.get("clues", {}), "clues", "clues").items()
+        },
+        None if file.get("defiance") is None else number(file["defiance"], "defiance", 0, 1),
+    )
+
+
+def _clues(action: str, stored: Any) -> Clues:
+    def names(value: Any) -> list[str]:
+        if not isinstance(value, list):
+            raise OutwitError(f'The clues of "{action}" must list their items, not have {value!r:.80}.')
+        return list(map(check_name, value))
+
+    values = dataclasses.asdict(Clues())
+    for key in _table(stored, f'The clues of "{action}"', "values"):
+        if key not in values:
+            raise unknown(f'The entry for "{action}" in clues', "key", key, values)
+    place, suspects, refusals, nearby = (values | stored).values()
+    if not isinstance(refusals, list):
+        raise OutwitError(f'The refusals of "{action}" must be a list of lists, not {refusals!r:.80}.')
+    return Clues(
+        None if place is None else check_name(place),
+        None if suspects is None else names(suspects),
+        list(map(names, refusals)),
+        names(nearby),
     )
 
 
@@ -73,7 +106,7 @@ def _player(stored: dict[str, Any]) -> PlayerModel:
     )
 
 
-def _table(value: Any, what: str) -> dict[str, Any]:
+def _table(value: Any, what: str, of: str = "numbers") -> dict[str, Any]:
     if not hasattr(value, "items"):
-        raise OutwitError(f"{what} must map names to numbers, not be {value!r:.80}.")
+        raise OutwitError(f"{what} must map names to {of}, not be {value!r:.80}.")
     return dict(value)

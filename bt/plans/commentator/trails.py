@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterator
 from .web import Web
 
 
-def find_trail(web: Web, choices: Collection[str], fear: float) -> list[str]:
+def find_trail(web: Web, choices: Collection[str], fear: float, last: Collection[str] = ()) -> list[str]:
     """The names from the best objective within reach down to one of the choices; empty if there is none.
 
     It goes through an action that is worth `-fear` or less only for an objective that outweighs the action.
+    The places in `last` are explored after the others.
     """
     # What was a dead end for one objective is one for every lesser objective, so each topic is tried once.
     led_from: dict[str, str | None] = {}
-    for objective in _objectives(web):
+    for objective in _objectives(web, last):
         if objective in led_from:
             continue
         too_bad = -max(fear, web.importance(objective))
@@ -33,14 +34,15 @@ def find_trail(web: Web, choices: Collection[str], fear: float) -> list[str]:
     return []
 
 
-def _objectives(web: Web) -> Iterator[str]:
+def _objectives(web: Web, last: Collection[str]) -> Iterator[str]:
     """What it wants, then places to explore, then, if it has never wanted anything, whatever is untried."""
     for name in web.ranked:
         if web.importance(name) <= 0:
             break
         if name not in web.reached:
             yield name
-    yield from (name for name in web.ranked if web.topics[name].kind == "place" and name not in web.reached)
+    unvisited = [name for name in web.ranked if web.topics[name].kind == "place" and name not in web.reached]
+    yield from sorted(unvisited, key=last.__contains__)
     # An untried action may end the game, so a commentator with something to lose does not gamble on one.
     if all(importance <= 0 for importance in web.importances.values()):
         yield from (
