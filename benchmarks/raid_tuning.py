@@ -27,8 +27,8 @@ HABITS = {
     **dict.fromkeys(("weaken", "cure", "shield", "tend", "attack"), (0.0, 1.0)),
 }
 
-SKILLS = ["small_heal", "big_heal", "hot", "poison_abol", "malediction_abol", "buff_armor", "small_dd", "big_dd", "dot", "rest"]
-LEANINGS = dict.fromkeys([*SKILLS, "attackers", "helpers"], (0.1, 10.0))
+SUPPORT = "small_heal", "big_heal", "hot", "poison_abol", "malediction_abol", "buff_armor"
+LEANINGS = dict.fromkeys([*SUPPORT, "small_dd", "big_dd", "dot", "rest", "attackers", "helpers"], (0.1, 10.0))
 """Factors on the prior of a skill, and on an ally's chance of being the target for each attacker or helper."""
 
 

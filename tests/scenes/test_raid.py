@@ -10,7 +10,7 @@ from outwit import bt, tools
 from outwit.bt.plans import bayes
 from outwit.common import OutwitError
 from outwit.scenes import raid
-from outwit.scenes.raid import druids, roles, rules
+from outwit.scenes.raid import druids, roles, rules, seer
 
 AUTHORED = bayes.Tables.load(druids.SHIPPED["bayes"])
 WEIGHTS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
@@ -91,6 +91,52 @@ def test_a_pupil_predicts_and_plays_like_its_own_teacher(tmp_path):
         assert accuracy(pupils[teacher], choices) >= 0.8 > max(commonest, accuracy(pupils[other], choices))
     assert attack_shares["striker"] > attack_shares["medic"] + 0.1
     assert accuracy(bayes.Tables.load(druids.SHIPPED["learned"]), held_out["medic"]) > 0.95
+
+
+def test_the_seer_casts_as_the_veteran_would_have():
+    game, agreed = raid.make(7, {"druid": "veteran", "might": 1.4}), []
+    tables = bayes.Tables.load(druids.SHIPPED["seer"])
+
+    def compare(key, old, casting):
+        if casting:
+            agreed.append(tables.infer(seer.fighter().situation(game.druid)).best() == (casting[1], casting[0]))
+
+    game.druid.board.observe("casting", compare)
+    run(game.world, 40, 0.2)
+    assert len(agreed) > 20
+    assert sum(agreed) > 0.6 * len(agreed)
+
+
+def test_the_seer_expects_the_lich_on_the_tank_and_the_party_on_the_lich():
+    game = raid.make(7, {"druid": "human"})
+    run(game.world, 10, 0.2)
+    seen = {each.name: values for each, values in seer.fighter().situation(game.druid).characters.items()}
+    assert seen["tank"]["attackers"] >= 1
+    assert (seen["lich"]["attackers"], seen["lich"]["helpers"], seen["priest"]["threatens"]) == (2, 0, "nobody")
+    assert sum(values["helpers"] for values in seen.values()) == 1
+
+
+def test_the_acolyte_heals_its_own_side():
+    game = raid.make(1, {"druid": "human", "encounter": "coven"})
+    witch = game.world.board["witch"]
+    for agent in game.world.agents:
+        agent.enabled = agent.name == "acolyte"
+    witch.board["health"] = 100.0
+    run(game.world, 3, 0.2)
+    assert witch.board["health"] == 250
+
+
+def test_might_multiplies_the_blows_of_the_foes_alone():
+    board = raid.make(1, {"encounter": "pack", "might": 2}).world.board
+    assert [roles.blow_of(board[name]) for name in ("wolf3", "rogue")] == [140, 60]
+
+
+@pytest.mark.parametrize("victim", ["tank", "hunter"])
+def test_of_equally_hurt_allies_the_veteran_rescues_the_one_under_attack(victim):
+    game, _, _ = standstill()
+    board = game.world.board
+    board["lich"].board["focus"] = board[victim]
+    assert next(druids.SCRIPTS["veteran"](game.druid)) == ("big_heal", board[victim])
 
 
 def test_heal_only_uses_every_supporting_skill_and_no_other():
@@ -180,7 +226,9 @@ def ending(world):
     return [(each.name, each.position, each.board["health"], each.board["effects"]) for each in world.agents]
 
 
-@pytest.mark.parametrize("settings", [{"sample": True}, {"druid": "random"}, {"druid": "learned"}])
+@pytest.mark.parametrize(
+    "settings", [{"sample": True}, {"druid": "random"}, {"druid": "learned"}, {"druid": "seer", "encounter": "coven"}]
+)
 def test_a_raid_continues_exactly_in_a_fork_and_a_save(settings, tmp_path):
     game = raid.make(5, settings)
     run(game.world, 27.4, 0.2)

@@ -4,12 +4,13 @@ import subprocess
 import sys
 
 import pytest
+import released_games
 
 from outwit import bt, tools
 from outwit.bt.plans import commentator
 from outwit.common import OutwitError
 from outwit.scenes import storyteller
-from outwit.scenes.storyteller import cast, rules, story
+from outwit.scenes.storyteller import cast, guide, rules, story
 
 
 def run(games=20, **settings):
@@ -46,6 +47,28 @@ def test_lying_wins_over_a_contrary_player():
     honest = run(player="contrary", lying="false")
     assert run(player="contrary").minus(honest).low >= 0.3
     assert honest.mean("lies").mean == 0
+
+
+@pytest.mark.parametrize("magpie", ["commentator", "wary", "guide"])
+def test_without_being_told_the_needs_it_finds_them_and_is_quicker_the_next_time(magpie):
+    first, third = (run(3, magpie=magpie, needs="learned", practice=games) for games in (0, 2))
+    assert first.mean().mean == third.mean().mean == 1
+    assert third.mean("choices").mean <= 8 < first.mean("choices").mean
+
+
+def test_with_learned_needs_it_hears_of_no_key_before_seeing_it():
+    game = storyteller.make(0, {"player": "human", "needs": "learned"})
+    game.choose("go to the river")
+    mind = rules.mind_of(game.world)
+    assert "the oar" not in mind.ranking
+    assert mind.needs_of("row down the river") == ("the river",)
+
+
+@pytest.mark.parametrize("wits", [0, 1])
+def test_a_sceptic_who_sees_through_every_lie_is_no_longer_steered(wits):
+    games = [game for game in run(12, player="sceptic", magpie="guide", wits=wits).games if game["lies"]]
+    assert [game["lies_caught"] for game in games] == [wits * game["lies"] for game in games]
+    assert all(game["score"] for game in games) == (not wits)
 
 
 def test_a_random_player_cannot_be_steered():
@@ -89,17 +112,25 @@ def test_its_advice_does_not_depend_on_where_unseen_items_lie():
     assert "go to the mountains" in heard[0][-1]
 
 
-@pytest.mark.parametrize("steps", [0, 30, 70])
-def test_a_fork_and_a_save_in_mid_game_continue_exactly(steps, tmp_path):
-    game = storyteller.make(3, {"player": "contrary", "whim": 0.2})
+@pytest.mark.parametrize(
+    ("steps", "settings"),
+    [(0, {}), (30, {}), (70, {}), *((40, {"magpie": magpie, "needs": "learned"}) for magpie in ("wary", "guide"))],
+)
+def test_a_fork_and_a_save_in_mid_game_continue_exactly(steps, settings, tmp_path):
+    game = storyteller.make(3, {"player": "contrary", "whim": 0.2} | settings)
     for _ in range(steps):
         game.step()
     assert not game.done
     path = game.world.save(tmp_path / "save.json")
-    loaded = bt.World.load(path, None, [cast.traveller, cast.magpie], types=[rules.Tale, *commentator.SAVED_TYPES])
+    trees = [cast.traveller, cast.magpie, guide.guide]
+    loaded = bt.World.load(path, None, trees, types=[rules.Tale, *commentator.SAVED_TYPES])
     with game.world.fork() as fork:
         assert finish(fork) == finish(loaded) == finish(game.world)
     assert game.result()["lies"] > 0
+
+
+def test_a_save_of_the_first_release_lacks_nothing():
+    assert released_games.storyteller(released_games.FOLDER / "storyteller-1.json").load_notes == []
 
 
 def test_the_story_does_not_depend_on_the_hash_seed():
@@ -149,10 +180,11 @@ def test_a_choice_that_is_not_open_is_refused():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"player": "rude"}, "obedient, contrary, random"),
+        ({"player": "rude"}, "obedient, contrary, sceptic, random"),
         ({"whim": "2"}, "whim must be a number from 0 to 1"),
         ({"memory": "magpie.json"}, "Add goal="),
         ({"player": "human", "practice": "1"}, "needs a scripted player"),
+        ({"magpie": "guide", "importances": "learned"}, "The guide has no use"),
         ({"lines": __file__}, "not valid TOML"),
     ],
 )

@@ -86,7 +86,7 @@ class Fighter:
         for tag, model in as_mapping(self.predict, "predict").items():
             if not (isinstance(tag, str) and isinstance(model, tuple | list) and len(model) == 2):
                 raise OutwitError(f"predict must map a tag to (tables, fighter), not {tag!r:.40} to {model!r:.80}.")
-            check_model(*model, f'Predicting "{tag}"')
+            check_model(model[0], model[1], f'Predicting "{tag}"')
         # A copy, so that no fighter can come to predict by itself, without end.
         object.__setattr__(self, "predict", dict(self.predict))
         object.__setattr__(self, "skills", tuple(self.skills))

@@ -8,6 +8,9 @@ from .temperament import Temperament
 from .wariness import Ear
 from .web import Web
 
+_HOPELESS = 0.75
+"""The chance of defiance above which honest advice is withheld. Silence wears the belief down, so it tries again."""
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -96,7 +99,7 @@ def _is_decisive(turn: Turn, web: Web, fear: float) -> bool:
 
 
 def _why_hold_tongue(ear: Ear, lying: bool, is_decisive: bool) -> str:
-    if ear.is_defied and not lying:
+    if ear.defiance > _HOPELESS and not lying:
         return "this player would do the opposite, and it may not lie"
     if lying and not is_decisive and ear.attention < ear.wariness.heard:
         return f"it saves its lies, as the chance that the player is listening is {ear.attention:.0%}"

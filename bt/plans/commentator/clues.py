@@ -81,8 +81,7 @@ class Sleuth:
                 web.stalled.discard(action)
 
     def needs_of(self, web: Web, action: str) -> tuple[str, ...]:
-        clues = self.clues[action]
-        return self._with_place(web, action, clues.plausible(clues.suspects or []))
+        return self._with_place(web, action, self.clues[action].suspects or [])
 
     def _recall(self, web: Web, action: str) -> None:
         """Bring back what an earlier game showed, so that it knows an item's use on sight."""

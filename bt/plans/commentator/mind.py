@@ -155,7 +155,7 @@ class Commentator:
         self._news = name, effect
 
     def needs_of(self, action: str) -> tuple[str, ...]:
-        """What an action needs, as far as it knows. With `learn_needs`, items count once it has been on offer."""
+        """What an action needs, as far as it knows. With `learn_needs`, that is all that was held at every offer."""
         if self._sleuth and action in self._sleuth.clues:
             return self._sleuth.needs_of(self._web, action)
         return self._web.topic(action, "action").needs

@@ -6,7 +6,7 @@ from typing import Annotated
 from ....common.checks import Range, Share, check_fields
 
 _DRIFT = 0.01
-"""The chance that a player changes their ways between two pieces of advice. It keeps any belief open to revision."""
+"""The chance that a player changes their ways between two decisions. It keeps any belief open to revision."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,9 +54,10 @@ class Ear:
             total = heeding + (1 - listens) * by_chance
             weights.append(share * total)
             listening.append(heeding / total)
-        self.defiance = _DRIFT + (1 - 2 * _DRIFT) * weights[1] / sum(weights)
+        self.defiance = weights[1] / sum(weights)
         self.listening = listening[0], listening[1]
 
     def time_passes(self) -> None:
+        self.defiance = _DRIFT + (1 - 2 * _DRIFT) * self.defiance
         obeyer, defier = (each + (1 - each) * self.wariness.forgiven for each in self.listening)
         self.listening = obeyer, defier

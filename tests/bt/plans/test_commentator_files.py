@@ -146,7 +146,7 @@ def test_a_new_game_keeps_what_a_file_keeps_and_nothing_else(tmp_path):
         ('"importances"', '"importance"', 'Did you mean "importances"'),
         ("true", '"yes"', "true or false"),
         ("true", "", "not valid JSON"),
-        ('"outwit_commentator": 1', '"outwit_commentator": 2', "Upgrade Outwit"),
+        ('"outwit_commentator": 1', '"outwit_commentator": 3', "Upgrade Outwit"),
         ("outwit_commentator", "outwit_save", "not a commentator's file"),
     ],
 )
