@@ -12,38 +12,45 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measuring import report
 
-ROOT, ROUNDS = Path(__file__).parents[1], 3
+ROOT, ROUNDS = Path(__file__).parents[1], 2
 PACKAGES = "common", "models", "eqs", "bt", "scenes", "tools"
 
 
-def run(command: list[object], folder: Path, **settings: object) -> tuple[float, float]:
-    """Its seconds on the processor, and on the clock."""
-    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    environment |= {name: str(value) for name, value in settings.items()}
-    before, start = os.times(), time.perf_counter()
-    subprocess.run(list(map(str, command)), cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
-    after = os.times()
-    used = after.children_user + after.children_system - before.children_user - before.children_system
-    return used, time.perf_counter() - start
+def environment(**settings: object) -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    return kept | {name: str(value) for name, value in settings.items()}
+
+
+def processor_seconds(command: list[object], folder: Path, **settings: object) -> float:
+    """The game ends by printing them."""
+    printed = subprocess.check_output(list(map(str, command)), cwd=folder, env=environment(**settings), text=True)
+    return float(printed.split()[-1])
 
 
 def cold_start(top: Path, release: Path) -> None:
-    seconds = {top / "ours": [], release: []}
-    for turn in range(ROUNDS):
-        for source in list(seconds)[:: -1 if turn % 2 else 1]:
-            cache = tempfile.mkdtemp(dir=top)
-            seconds[source].append(run([sys.executable, "game.py"], top, PYTHONPATH=source, NUMBA_CACHE_DIR=cache)[0])
-    ours, theirs = map(statistics.median, seconds.values())
+    """The two share one core, so that a slow spell of the machine hits both alike. We start twice meanwhile."""
+
+    def start(source: Path) -> float:
+        if hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+        cache = tempfile.mkdtemp(dir=top)
+        return processor_seconds([sys.executable, "game.py"], top, PYTHONPATH=source, NUMBA_CACHE_DIR=cache)
+
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        runs = one.map(start, [top / "ours"] * 2 * ROUNDS), other.map(start, [release] * ROUNDS)
+        ours, theirs = map(statistics.mean, runs)
     figure = f"{ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f} x the release's time"
     report("a cold start of the README's agent", figure, "0.5 x", ours <= theirs / 2)
 
 
 def frozen_game(top: Path) -> None:
-    run([sys.executable, "-m", "PyInstaller", "--log-level=ERROR", "game.py"], top, PYTHONPATH=top / "ours")
+    build = [sys.executable, "-m", "PyInstaller", "--log-level=ERROR", "game.py"]
+    subprocess.run(build, cwd=top, env=environment(PYTHONPATH=top / "ours"), check=True)
     game = Path(shutil.move(top / "dist" / "game", top / "moved"))
     shutil.rmtree(top / "ours")
     files = sorted(game.rglob("*"))
@@ -54,7 +61,8 @@ def frozen_game(top: Path) -> None:
     (elsewhere := top / "elsewhere").mkdir()
     (blocked := top / "blocked").touch()
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA", "TMPDIR"), blocked)
-    used, seconds = run([game / "game"], elsewhere, **homes)
+    start = time.perf_counter()
+    used, seconds = processor_seconds([game / "game"], elsewhere, **homes), time.perf_counter() - start
     assert (sorted(game.rglob("*")), list(elsewhere.iterdir())) == (files, []), "It wrote something."
     figure = f"{seconds:.1f} s, {used:.1f} s on the processor"
     report("  its first launch, moved and with nowhere to write", figure, "3 s", seconds < 3)
@@ -65,7 +73,8 @@ def main(release: str, *parts: str) -> None:
         sys.exit(f"{release} has no outwit/bt. `make .venv-release/outwit` makes one.")
     with tempfile.TemporaryDirectory() as folder:
         top, readme = Path(folder), (ROOT / "README.md").read_text(encoding="utf-8")
-        (top / "game.py").write_text(re.findall(r"```python\n(.*?)```", readme, re.DOTALL)[0], encoding="utf-8")
+        agent = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)[0]
+        (top / "game.py").write_text(f"{agent}import time\nprint(time.process_time())\n", encoding="utf-8")
         # PyInstaller cannot follow an editable install.
         for name in PACKAGES:
             shutil.copytree(ROOT / name, top / "ours" / "outwit" / name, ignore=shutil.ignore_patterns("__pycache__"))

@@ -84,11 +84,13 @@ class _KernelLibrary(_Library):
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
+    """Little that a compile makes is garbage before its end, and then nearly all of it is."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
+        gc.collect(0)
         if was_enabled:
             gc.enable()
 
