@@ -359,6 +359,7 @@ class World:
     ) -> Entity:
         """Add something that your game moves, or that stays put. A name becomes a key of the world's board."""
         entity = self._enter(Entity, name or "entity", at, heading, radius, team, tags, board)
+        self._engine.movement.admit_thing(entity)
         if name:
             self.board[name] = entity
         return entity

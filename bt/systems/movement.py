@@ -75,7 +75,15 @@ class Movement:
         body = body_of(agent)
         body.flat[body.at + DRIVER] = columns.HOST if is_moved_by_host else columns.WORLD
         self._is_awake |= agent.radius > 0
+        if agent.radius or is_moved_by_host:
+            self._walking.note_bodies()
         self._prepare(agent)
+
+    def admit_thing(self, entity: Entity) -> None:
+        if entity.radius:
+            self._walking.note_bodies()
+            if self._prepared:
+                self._compile_kernels()
 
     def order_of(self, agent: Entity) -> Order | None:
         move = self._journeys.moves.get(agent.id)
@@ -223,6 +231,7 @@ class Movement:
             if id not in self.crossings.of:
                 self.routes.lay(self._roster.bodies.of[id], move.stages[0].waypoints)
         rows[:, PASSES] = passes
+        self._walking.note_bodies()
         for agent in self._roster.actors:
             self._prepare(agent)
 
@@ -234,14 +243,17 @@ class Movement:
 
     def _prepare(self, agent: Actor) -> None:
         """Do now whatever its first move would otherwise wait for."""
+        self._compile_kernels()
         walker = self._roster.walker_of(agent)
         if walker not in self._prepared:
-            walking.compile_kernels(width := len(self._roster.bodies.columns))
-            if agent.radius:
-                detours.compile_kernels(width)
             if (navigator := self._roster.space.navigator) is not None:
                 navigator.prepare(walker)
             self._prepared.add(walker)
+
+    def _compile_kernels(self) -> None:
+        walking.compile_kernels(width := len(self._roster.bodies.columns), self._walking.others)
+        if self._walking.others:
+            detours.compile_kernels(width)
 
     def _path(self, move: Move) -> Path | None:
         """One who is on a link has to go on from its far end."""
@@ -276,6 +288,9 @@ class Movement:
             self._replan(order, afresh=False)
         for _ in range(_MOST_BLOCKED_WAYS):
             if order.status != "moving" or agent.id in self.crossings.of:
+                return
+            if agent.radius and not self._walking.others:
+                body.flat[body.at + NUDGES] = 0
                 return
             verdict = self._detours.clear(move, self._dt, trusts_teammates=not is_jammed)
             order.complete &= verdict != "gathers"

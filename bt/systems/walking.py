@@ -10,10 +10,25 @@ from ...eqs import Navigator, Walker
 from ...eqs.level import Space
 from ...eqs.level.kernels.contact import NO_BARRIERS, Barriers
 from ...eqs.level.storeys import Storeys
-from ..core.bodies import PLACED, POSITION, X, Y
+from ..core.bodies import PLACED, POSITION, RADIUS, X, Y
 from ..core.roster import Roster
 from .crowd import stepping, surveying
-from .crowd.columns import ADRIFT, DRIVER, END, HASTE, LOST, NEXT, NOBODY, ROUTE_Z, STUCK, WAYPOINT, WORK, as_records
+from .crowd.columns import (
+    ADRIFT,
+    DRIVER,
+    END,
+    HASTE,
+    HOST,
+    LOST,
+    NEXT,
+    NOBODY,
+    ROUTE_Z,
+    STUCK,
+    WAYPOINT,
+    WORK,
+    Others,
+    as_records,
+)
 from .routes import Routes
 
 
@@ -25,13 +40,21 @@ class Walking:
         self._space: Space | None = None
         self._barriers: list[Barriers] | None = None
         self._keeps_to_bends = False
+        self.others: Others = None
+
+    def note_bodies(self) -> None:
+        """After one has come that has a radius or a host."""
+        rows = self._roster.bodies.rows
+        if self.others is None and (np.count_nonzero(rows[:, RADIUS]) > 1 or (rows[:, DRIVER] == HOST).any()):
+            self.others = True
 
     def survey(self, dt: float) -> list[int]:
         """Comes before each step. Returns the rows of those who have seen someone standing in their way."""
         rows = self._roster.bodies.rows
         if len(self._work) < len(rows):
             self._make_room(len(rows))
-        count = surveying.survey(self._as_records(rows), self._routes.records, dt, self._buckets, self._blocked)
+        records = self._as_records(rows)
+        count = surveying.survey(records, self._routes.records, dt, self._buckets, self._blocked, self.others)
         return self._blocked[:count].tolist() if count else []
 
     def step(self, dt: float, aside: list[int]) -> list[Any]:
@@ -83,7 +106,14 @@ class Walking:
             self._make_room(len(rows))
         least, scratch = self._roster.space.least_radius, (self._work, self._buckets, self._news)
         count = stepping.move_all(
-            self._as_records(rows), self._routes.records, *barriers, least, self._keeps_to_bends, dt, *scratch
+            self._as_records(rows),
+            self._routes.records,
+            *barriers,
+            least,
+            self._keeps_to_bends,
+            dt,
+            *scratch,
+            self.others,
         )
         return self._news[:count].tolist() if count else []
 
@@ -123,10 +153,10 @@ def _slid(navigator: Navigator, starts: Floats, ends: Floats, walker: Walker) ->
 
 
 @functools.cache
-def compile_kernels(width: int) -> None:
+def compile_kernels(width: int, others: Others) -> None:
     """Run each once, so that no frame waits for the compiler."""
     rows, routes, indices = as_records(np.zeros((2, width))), np.zeros(2, WAYPOINT), np.zeros(2, np.int32)
-    surveying.survey(rows, routes, 0.0, indices, indices)
+    surveying.survey(rows, routes, 0.0, indices, indices, others)
     stepping.move_all(
-        rows, routes, *NO_BARRIERS, 1.0, False, 0.0, np.zeros(2, WORK), indices, np.zeros((2, 2), np.int32)
+        rows, routes, *NO_BARRIERS, 1.0, False, 0.0, np.zeros(2, WORK), indices, np.zeros((2, 2), np.int32), others
     )

@@ -13,6 +13,8 @@ def exercise() -> None:
     eqs.Level.from_tiles(["." * 81, ".#" * 40 + "."] * 40).path((0.5, 0.5), (80.5, 78.5))
     ground = eqs.Level.from_tiles(["......", ".#....", "....#.", "......"])
     ground = ground.with_area("mud", shapely.box(2, 1, 3, 3), cost=3).with_obstacle("crate", shapely.box(5, 0, 6, 1))
+    # Bodies that cannot meet are moved by simpler kernels.
+    bt.World().spawn(lambda: bt.Wait(1))
     query = eqs.Query(
         eqs.Grid(radius=3, spacing=1),
         eqs.PathCost("self").within(0, 9).prefer_low(),

@@ -116,6 +116,9 @@ Routes: TypeAlias = Any
 Crowd: TypeAlias = tuple[Any, Any, Routes]
 """The bodies of one floor, a record of WORK for each, and the routes."""
 
+Others: TypeAlias = bool | None
+"""None while no two bodies can meet and no host moves any. numba then compiles a form without the steps for those."""
+
 Ground: TypeAlias = tuple[Layers, int, float, bool]
 """Walls and their count, the radius that a body without one keeps from them, and whether bends must be kept to.
 

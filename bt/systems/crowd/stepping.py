@@ -26,6 +26,7 @@ from .columns import (
     TOUCHED,
     Crowd,
     Ground,
+    Others,
     Routes,
     Row,
     Work,
@@ -50,7 +51,7 @@ _SMOOTHING = 0.08
 @kernel
 def move_all(
     rows: Any, routes: Routes, walls: Layers, layers: int, least: float, keeps_to_bends: bool, dt: float,
-    work: Any, buckets: Ints, news: Ints,
+    work: Any, buckets: Ints, news: Ints, others: Others,
 ) -> int:  # fmt: skip
     """Lists (row, outcome) in `news` for the walkers that are no longer just GOING, and counts them."""
     crowd, ground = (rows, work, routes), (walls, layers, least, keeps_to_bends)
@@ -59,20 +60,21 @@ def move_all(
         _begin(rows[i], work[i], dt)
         if work[i].walks:
             _wish(rows[i], work[i], routes, dt)
-    find_neighbours(crowd, buckets)
+    if others is not None:
+        find_neighbours(crowd, buckets)
     parts = 1
     for i in range(len(rows)):
         if work[i].walks:
-            _check_place(crowd, ground, i, dt)
+            _check_place(crowd, ground, i, dt, others)
         if work[i].walks and _needs_parts(rows[i], work[i]):
             longest = rows[i].radius / 2 or pace_of(rows[i]) / 20
             parts = max(parts, int(min(pace_of(rows[i]) * dt / max(longest, least), _MOST_PARTS - 1)) + 1)
     for part in range(parts if dt else 0):
-        _move_part(crowd, ground, part, dt / parts, dt)
+        _move_part(crowd, ground, part, dt / parts, dt, others)
     count = 0
     for i in range(len(rows)):
         if rows[i].driver != NOBODY:
-            _finish(crowd, ground, i, dt)
+            _finish(crowd, ground, i, dt, others)
         if work[i].outcome != GOING:
             news[count, 0], news[count, 1] = i, work[i].outcome
             count += 1
@@ -110,7 +112,7 @@ def _is_there(own: Work) -> bool:
 
 
 @inlined
-def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
+def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others) -> None:
     """Take in where others have put a walker since its last step."""
     rows, work, routes = crowd
     body, own = rows[i], work[i]
@@ -120,7 +122,7 @@ def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         _wish(body, own, routes, dt)
     if body.adrift and ground[1] and not regains_route(body, routes, ground):
         _stop(body, own, CROWDED_OUT if own.count and body.stalled < JAMMED_AFTER else LOST)
-    elif own.is_hosted:
+    elif others is not None and own.is_hosted:
         slack = (body.radius or pace_of(body) * dt) / 4
         if touches_goal(crowd, i, slack):
             _stop(body, own, TOUCHED)
@@ -129,7 +131,7 @@ def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
 
 
 @inlined
-def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float) -> None:
+def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float, others: Others) -> None:
     """Those who have no need of parts take the whole step in the first."""
     rows, work, routes = crowd
     has_company = False
@@ -139,22 +141,29 @@ def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float)
             if part and rows[i].adrift:
                 pass_waypoints(crowd, ground, i, dt)
             _wish(rows[i], work[i], routes, dt)
-    if has_company:
+    if others is not None and has_company:
         form_platoons(crowd)
     for i in range(len(rows)):
         body, own = rows[i], work[i]
         is_in_parts = _needs_parts(body, own)
         if body.driver != NOBODY and (is_in_parts or not part):
             if own.walks:
-                _advance(crowd, ground, i, dt if is_in_parts else whole)
+                _advance(crowd, ground, i, dt if is_in_parts else whole, others)
             elif not _is_there(own) or own.is_hosted or has_inertia(body):
-                _idle(crowd, ground, i, dt if is_in_parts else whole)
+                _idle(crowd, ground, i, dt if is_in_parts else whole, others)
+    if others is not None:
+        _settle(crowd, ground, has_company, dt < whole, part == 0)
+
+
+@inlined
+def _settle(crowd: Crowd, ground: Ground, has_company: bool, has_parts: bool, is_first: bool) -> None:
+    rows, work, _ = crowd
     for _ in range(_SEPARATION_PASSES if has_company else 0):
         if not separate(crowd, ground):
             break
-    for i in range(len(rows) if dt < whole else 0):
+    for i in range(len(rows) if has_parts else 0):
         if work[i].is_hosted and work[i].count:
-            keep_to_line(crowd, ground, i, part == 0)
+            keep_to_line(crowd, ground, i, is_first)
 
 
 @inlined
@@ -168,7 +177,7 @@ def _wish(body: Row, own: Work, routes: Routes, dt: float) -> None:
 
 
 @inlined
-def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
+def _advance(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others) -> None:
     rows, work, routes = crowd
     body, own = rows[i], work[i]
     x, y, to_go = body.x, body.y, max(length_left(body, routes) - body.within, 0.0)
@@ -176,7 +185,7 @@ def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     leg = length_left(body, routes) - routes[int(body.next)].left
     most = min(to_go, max(leg, body.radius)) / dt
     vx, vy = wish = capped(own.wish_x * own.wish, own.wish_y * own.wish, most)
-    if own.count:
+    if others is not None and own.count:
         vx, vy = steer(crowd, body, own)
         if (vx, vy) != (own.wish_x * own.wish, own.wish_y * own.wish) and not has_inertia(body):
             kept = math.exp(-dt / _SMOOTHING)
@@ -186,7 +195,7 @@ def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     is_held = (vx, vy) != wish
     if is_held or is_slow or (body.adrift and ground[1]):
         vx, vy = capped(vx, vy, math.inf if is_held or is_slow else leg / dt)
-        _drift(crowd, ground, i, vx, vy, dt)
+        _drift(crowd, ground, i, vx, vy, dt, others)
     else:
         walk(body, routes, min(own.wish * dt, to_go))
     own.now_vx, own.now_vy = (body.x - x) / dt, (body.y - y) / dt
@@ -194,33 +203,35 @@ def _advance(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
     exactly = (body.radius or pace_of(body) * dt) / 100 if is_slow else 1e-3 * ground[2]
     if own.is_hosted:
         return
-    if own.count and touches_goal(crowd, i, 0.0):
+    if others is not None and own.count and touches_goal(crowd, i, 0.0):
         _stop(body, own, TOUCHED)
     elif length_left(body, routes) - body.within <= exactly:
         _stop(body, own, ARRIVED)
 
 
 @inlined
-def _idle(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
+def _idle(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others) -> None:
     rows, work, _ = crowd
     body, own = rows[i], work[i]
     vx, vy = idle_velocity(crowd, i, dt)
     if vx or vy or (has_inertia(body) and (body.vx or body.vy)):
-        vx, vy = keep_off(crowd, body, own, vx, vy, 0.0, dt)
-        _drift(crowd, ground, i, vx, vy, dt)
+        if others is not None:
+            vx, vy = keep_off(crowd, body, own, vx, vy, 0.0, dt)
+        _drift(crowd, ground, i, vx, vy, dt, others)
     else:
         body.vx = body.vy = 0.0
     own.now_vx, own.now_vy = body.vx, body.vy
 
 
 @inlined
-def _drift(crowd: Crowd, ground: Ground, i: int, vx: float, vy: float, dt: float) -> None:
+def _drift(crowd: Crowd, ground: Ground, i: int, vx: float, vy: float, dt: float, others: Others) -> None:
     """Move a body freely, as near to a velocity as its inertia, other bodies and the walls allow."""
     body, own = crowd[0][i], crowd[1][i]
     x, y = body.x, body.y
     if has_inertia(body):
         vx, vy = within_reach(body, vx, vy, dt)
-        vx, vy = keep_off(crowd, body, own, vx, vy, 0.0, dt)
+        if others is not None:
+            vx, vy = keep_off(crowd, body, own, vx, vy, 0.0, dt)
     if vx or vy:
         shift(body, ground, vx * dt, vy * dt)
     body.vx, body.vy = capped((body.x - x) / dt, (body.y - y) / dt, norm(vx, vy))
@@ -234,10 +245,10 @@ def _goes_straight_on(body: Row, own: Work) -> bool:
 
 
 @inlined
-def _finish(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
+def _finish(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others) -> None:
     rows, work, routes = crowd
     body, own = rows[i], work[i]
-    if own.is_hosted and dt:
+    if others is not None and own.is_hosted and dt:
         hand_to_host(crowd, ground, i, dt)
     if not has_route(body):
         return

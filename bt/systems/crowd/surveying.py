@@ -6,7 +6,7 @@ from typing import Any
 from ....common.checks import Floats, Ints
 from ....common.jit import as_index, inlined, kernel
 from ....eqs.level.kernels.predicates import closest_on_segment, norm
-from .columns import HOST, LOOK_EVERY, NOBODY, Routes, Row
+from .columns import HOST, LOOK_EVERY, NOBODY, Others, Routes, Row
 from .following import capped, has_route, length_left, pace_of
 from .manners import makes_way
 from .waypoints import covers_goal, place_of
@@ -15,7 +15,7 @@ _SETTLING = 0.2
 
 
 @kernel
-def survey(rows: Any, routes: Routes, dt: float, standers: Ints, blocked: Ints) -> int:
+def survey(rows: Any, routes: Routes, dt: float, standers: Ints, blocked: Ints, others: Others) -> int:
     """Lists in `blocked` the walkers that have looked ahead and seen someone standing, and counts them."""
     standing = count = 0
     for i in range(len(rows)):
@@ -28,7 +28,7 @@ def survey(rows: Any, routes: Routes, dt: float, standers: Ints, blocked: Ints) 
             rows[i].look_in -= dt
             if rows[i].look_in <= 0:
                 rows[i].look_in = LOOK_EVERY
-                if first_in_the_way(rows, as_index(i), routes, standers[:standing], dt)[0] >= 0:
+                if others is not None and first_in_the_way(rows, as_index(i), routes, standers[:standing], dt)[0] >= 0:
                     blocked[count] = i
                     count += 1
                 else:
