@@ -4,7 +4,7 @@ from ....common.checks import Point
 from ....common.jit import as_index, inlined, step
 from ....eqs.level.kernels.predicates import norm
 from .avoiding import stand_aside
-from .columns import Crowd, Row
+from .columns import Crowd, Others, Row
 from .following import capped
 from .manners import makes_way
 
@@ -21,7 +21,7 @@ def displace(body: Row) -> None:
 
 
 @step
-def idle_velocity(crowd: Crowd, i: int, dt: float) -> Point:
+def idle_velocity(crowd: Crowd, i: int, dt: float, others: Others) -> Point:
     rows, work, routes = crowd
     me, vx, vy = rows[i], 0.0, 0.0
     if me.displaced:
@@ -29,6 +29,8 @@ def idle_velocity(crowd: Crowd, i: int, dt: float) -> Point:
         is_home = norm(me.home_x - me.x, me.home_y - me.y) < 1e-3 * me.radius
         is_getting_there = work[i].now_vx * vx + work[i].now_vy * vy > (vx * vx + vy * vy) / 2
         me.displaced = 0.0 if is_home else me.displaced if is_getting_there else max(me.displaced - dt, 0.0)
+    if others is None:
+        return vx, vy
     for k in range(work[i].count - 1, -1, -1):
         j = as_index(work[i].near[k])
         if work[j].walks and (rows[j].nudges or me.displaced) and makes_way(me, rows[j]):

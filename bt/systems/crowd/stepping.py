@@ -213,7 +213,7 @@ def _advance(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others) ->
 def _idle(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others) -> None:
     rows, work, _ = crowd
     body, own = rows[i], work[i]
-    vx, vy = idle_velocity(crowd, i, dt)
+    vx, vy = idle_velocity(crowd, i, dt, others)
     if vx or vy or (has_inertia(body) and (body.vx or body.vy)):
         if others is not None:
             vx, vy = keep_off(crowd, body, own, vx, vy, 0.0, dt)
