@@ -4,6 +4,7 @@ Usage: launching.py RELEASE [cold] [frozen], where RELEASE is the folder that ho
 It takes several minutes.
 """
 
+import compileall
 import os
 import re
 import shutil
@@ -21,6 +22,13 @@ ROOT, ROUNDS = Path(__file__).parents[1], 2
 PACKAGES = "common", "models", "eqs", "bt", "scenes", "tools"
 
 
+def install(source: Path, folder: Path) -> None:
+    """As pip would. PyInstaller cannot follow an editable install."""
+    for name in PACKAGES:
+        shutil.copytree(source / name, folder / "outwit" / name, ignore=shutil.ignore_patterns("__pycache__"))
+    compileall.compile_dir(folder, quiet=1)
+
+
 def environment(**settings: object) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     return kept | {name: str(value) for name, value in settings.items()}
@@ -32,7 +40,7 @@ def processor_seconds(command: list[object], folder: Path, **settings: object) -
     return float(printed.split()[-1])
 
 
-def cold_start(top: Path, release: Path) -> None:
+def cold_start(top: Path) -> None:
     """The two share one core, so that a slow spell of the machine hits both alike. We start twice meanwhile."""
 
     def start(source: Path) -> float:
@@ -42,7 +50,7 @@ def cold_start(top: Path, release: Path) -> None:
         return processor_seconds([sys.executable, "game.py"], top, PYTHONPATH=source, NUMBA_CACHE_DIR=cache)
 
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
-        runs = one.map(start, [top / "ours"] * 2 * ROUNDS), other.map(start, [release] * ROUNDS)
+        runs = one.map(start, [top / "ours"] * 2 * ROUNDS), other.map(start, [top / "release"] * ROUNDS)
         ours, theirs = map(statistics.mean, runs)
     figure = f"{ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f} x the release's time"
     report("a cold start of the README's agent", figure, "0.5 x", ours <= theirs / 2)
@@ -75,11 +83,10 @@ def main(release: str, *parts: str) -> None:
         top, readme = Path(folder), (ROOT / "README.md").read_text(encoding="utf-8")
         agent = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)[0]
         (top / "game.py").write_text(f"{agent}import time\nprint(time.process_time())\n", encoding="utf-8")
-        # PyInstaller cannot follow an editable install.
-        for name in PACKAGES:
-            shutil.copytree(ROOT / name, top / "ours" / "outwit" / name, ignore=shutil.ignore_patterns("__pycache__"))
+        install(ROOT, top / "ours")
+        install(Path(release, "outwit"), top / "release")
         if not parts or "cold" in parts:
-            cold_start(top, Path(release).resolve())
+            cold_start(top)
         if not parts or "frozen" in parts:
             frozen_game(top)
 

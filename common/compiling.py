@@ -1,8 +1,7 @@
-"""numba's compiler, less the work that our kernels do not need. That more than halves a cold start.
+"""numba's compiler, less the work that our kernels do not need. That halves the time that it takes.
 
 Left to itself, numba optimises every step and makes machine code of it, and does so again inside each of its callers.
-Here a step is only tidied, and a kernel is optimised once, with all its steps. Whatever a later numba renames is merely
-no longer skipped.
+Here a step is only tidied, and a kernel is optimised once, with all its steps.
 """
 
 import contextlib
@@ -18,9 +17,10 @@ from numba.core.typed_passes import NativeLowering
 from .bytecode import codes_in
 from .lowering import ShortLowering
 
-# They serve array expressions, reference counts and `inspect_types`.
-_NEEDLESS_PASSES = {"NopythonRewrites", "IRLegalization", "AnnotateTypes"}
+# They serve array expressions, reference counts and `inspect_types`, or are repeated by a later one.
+_NEEDLESS_PASSES = {"IRProcessing", "NopythonRewrites", "IRLegalization", "AnnotateTypes"}
 
+_CALL_TYPES: dict[Any, Any] = {kind: kind.get_call_type for kind in (types.Function, types.Dispatcher)}
 _resolved: dict[Any, Any] = {}
 
 
@@ -97,24 +97,27 @@ def _collector_paused() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _calls_remembered() -> Iterator[None]:
-    """numba tries dozens of templates for each `+` and `[]`, every time that it meets one.
+    """numba tries dozens of templates for each `+` and `[]`, every time that it meets one, and does as much for a call.
 
     Its lock lets no one else compile meanwhile, so no other code sees the change.
     """
-    if "get_call_type" in vars(types.Function):
-        yield
-        return
-    types.Function.get_call_type = _call_type
+    earlier = {kind: kind.get_call_type for kind in _CALL_TYPES}
+    for kind in _CALL_TYPES:
+        kind.get_call_type = _call_type
     try:
         yield
     finally:
-        del types.Function.get_call_type
+        for kind, method in earlier.items():
+            kind.get_call_type = method
 
 
 def _call_type(self: Any, context: Any, args: Any, kws: Any) -> Any:
-    key = self, tuple(args), tuple(dict(kws).items())
+    key, is_builtin = (self, tuple(args), tuple(dict(kws).items())), isinstance(self, types.Function)
     if key not in _resolved:
-        signature = types.BaseFunction.get_call_type(self, context, args, kws)
-        _resolved[key] = signature, self.get_impl_key(signature)
-    signature, self._impl_keys[signature.args] = _resolved[key]
+        signature = _CALL_TYPES[types.Function if is_builtin else types.Dispatcher](self, context, args, kws)
+        _resolved[key] = signature, is_builtin and self.get_impl_key(signature)
+    signature, implementation = _resolved[key]
+    if is_builtin:
+        # Someone else's compile may have left one with other options, such as fast maths.
+        self._impl_keys[signature.args] = implementation
     return signature

@@ -42,6 +42,12 @@ class _Lower(lowering.Lower):
             return super().lower_call(resty, expr)
         return self.context.cast(self.builder, found, kind, resty)
 
+    def alloca_lltype(self, name: str, lltype: Any, datamodel: Any = None) -> Any:
+        """numba would have LLVM work out the size of each variable, which only a debugger needs."""
+        if self.context.enable_debuginfo:
+            return super().alloca_lltype(name, lltype, datamodel)
+        return cgutils.alloca_once(self.builder, lltype, name=name)
+
     def _as(self, variable: Any, kind: Any) -> Any:
         return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), kind)
 

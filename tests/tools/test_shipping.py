@@ -1,19 +1,24 @@
 """The kernel cache, what goes into a frozen game, and steady garbage collection."""
 
+import ctypes
 import gc
 import importlib
 import os
 import pkgutil
+import shutil
 import subprocess
 import sys
 import weakref
+from pathlib import Path
 
 import pytest
+import zstandard
 from numba.core.dispatcher import Dispatcher
 
 from outwit import bt, eqs
 from outwit.common.kernel_cache import BUNDLE_VARIABLE, KernelCache
 from outwit.tools.shipping.bundling import libraries_for
+from outwit.tools.shipping.slimming import drop_unused_imports, strip
 
 FILES = {
     "numbers_used.py": "SCALE = 2\n",
@@ -101,6 +106,31 @@ def test_the_exercise_compiles_every_kernel_in_every_form_that_the_tests_have_us
 def test_a_frozen_game_gets_only_the_libraries_that_it_names(source, libraries):
     ours = compile("Model, plot", "", "exec")
     assert libraries_for({"game": compile(source, "", "exec"), "outwit.tools": ours}) == libraries
+
+
+def test_what_only_numba_would_bring_is_left_out_and_what_the_game_imports_stays():
+    modulegraph = pytest.importorskip("PyInstaller.lib.modulegraph.modulegraph")
+    graph = modulegraph.ModuleGraph([])
+    imports = "game numba, game jinja2, numba numba.ir, numba.ir pygments.lexers, numba.ir jinja2, pygments.lexers PIL"
+    for pair in imports.split(", "):
+        graph.add_edge(*(graph.createNode(modulegraph.SourceModule, name) for name in pair.split()))
+    drop_unused_imports(graph)
+    kept = {each.identifier for each in graph.iter_graph(start=graph.find_node("game"))}
+    assert kept == {"game", "numba", "numba.ir", "jinja2"}
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("strip"), reason="needs GNU strip")
+def test_a_stripped_library_is_used_only_if_it_loads_the_same_bytes(tmp_path, monkeypatch):
+    library, copy = Path(zstandard.backend_c.__file__), tmp_path / "copy.so"
+    assert strip(library, copy)
+    assert ctypes.CDLL(copy).PyInit_backend_c
+    assert not strip(Path(__file__), tmp_path / "text")
+
+    damaged = bytearray(copy.read_bytes())
+    damaged[1000] ^= 1
+    copy.write_bytes(damaged)
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: subprocess.CompletedProcess(command, 0))
+    assert not strip(library, copy)
 
 
 class Ring:

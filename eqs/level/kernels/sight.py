@@ -99,13 +99,20 @@ def _heads_into_open(edges: Edges, ax: float, ay: float, bx: float, by: float) -
     return False
 
 
+@step
+def _changes_fans(rows: Floats, e: int, ax: float, ay: float, bx: float, by: float) -> bool:
+    """For an edge whose start is on the line through a and b."""
+    is_passed = _between(ax, ay, bx, by, rows[e, PX], rows[e, PY])
+    return is_passed and _in_fan(rows, e, ax, ay) != _in_fan(rows, e, bx, by)
+
+
 @inlined
 def _stops(rows: Floats, e: int, ax: float, ay: float, bx: float, by: float) -> bool:
     """Whether the line from a to b crosses an edge, or leaves the fan at the edge's start."""
     px, py, qx, qy = rows[e, PX], rows[e, PY], rows[e, QX], rows[e, QY]
     p_side = side(ax, ay, bx, by, px, py)
     if p_side == 0:
-        return _between(ax, ay, bx, by, px, py) and _in_fan(rows, e, ax, ay) != _in_fan(rows, e, bx, by)
+        return _changes_fans(rows, e, ax, ay, bx, by)
     if p_side * side(ax, ay, bx, by, qx, qy) >= 0:
         return False
     return side(px, py, qx, qy, ax, ay) * side(px, py, qx, qy, bx, by) < 0
