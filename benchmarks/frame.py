@@ -1,4 +1,4 @@
-"""The crowd of `crowd.py` at 2,000 and 10,000 agents, against the first release. The two take turns, a second at a time.
+"""The crowd of `crowd.py` at 2,000 and 10,000 agents, against the first release. They take turns, a second each.
 
 Give the folder that holds the release as `outwit/`, and optionally the numbers of agents. Nothing else may be running,
 since the time on two threads has to be read from the wall clock.

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from py_trees.behaviour import Behaviour
@@ -121,8 +121,7 @@ class Actor(Entity):
         self, world: Any, id: int, name: str, team: str | None, tags: frozenset[str], footing: Footing | None = None
     ) -> None:
         super().__init__(world, id, name, team, tags, footing)
-        self.visitors: list[Any] = []
-        """py_trees visitors to run on each tick. With any, the tree takes py_trees' own, slower path."""
+        self._visitors: list[Any] | None = None
         self.results: dict[str, Result] = {}
         """The latest answer of each `RunQuery`, by the key that it writes. Forks and saves leave it out."""
         self.decisions: dict[str, Explainable] = {}
@@ -131,10 +130,23 @@ class Actor(Entity):
         self.enabled = self.alive
         """Whether the tree is ticked."""
 
+    @property
+    def visitors(self) -> list[Any]:
+        """py_trees visitors to run on each tick. With any, the tree takes py_trees' own, slower path."""
+        if self._visitors is None:
+            self.visitors = []
+        return cast(list[Any], self._visitors)
+
+    @visitors.setter
+    def visitors(self, visitors: list[Any]) -> None:
+        self._visitors = visitors
+        if self.alive:
+            self.world.systems["think"].sleepers.expect_visitors(self.id)
+
 
 _OWN_ATTRIBUTES = frozenset(
     {"world", "id", "name", "board", "alive", "_team", "_tags", "_row", "_tag_index"}
-    | {"root", "visitors", "results", "decisions", "_answers", "_overwritten", "enabled", "_engine", "_perception"}
+    | {"root", "_visitors", "results", "decisions", "_answers", "_overwritten", "enabled", "_engine", "_perception"}
 )
 
 

@@ -21,7 +21,7 @@ from ..core.scope import counterpart
 from ..core.settings import Number, Setting
 from ..core.tickets import Ticket
 from ..trees import dispatch, ticking
-from ..trees.ticking import FAILURE, INVALID, SUCCESS
+from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS
 from ..world import Agent, World, engine_of
 
 
@@ -108,7 +108,7 @@ class Node(Behaviour):
 
     def _is_in_line(self) -> bool:
         ticket = self._bt_tree.tickets.get(self)
-        return ticket is not None and ticket.status == "waiting"
+        return ticket is not None and ticket.status == "waiting" and self.status is RUNNING
 
     def _is_served(self, ticket: Ticket) -> bool:
         """A ticket is good for one turn."""

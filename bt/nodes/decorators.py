@@ -15,6 +15,7 @@ from ...eqs import Param
 from ..core.board import Board, ScopedBoard, restore
 from ..core.clock import next_beat
 from ..core.settings import Number, Setting
+from ..trees.children import wake
 from ..trees.resting import Rest
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS, halt, run_leaf
 from .base import Branch, Node, may_start
@@ -86,6 +87,8 @@ class Cooldown(_Gate):
         self._ready_at = -math.inf
 
     def terminate(self, new_status: Status) -> None:
+        if self.status is FAILURE:
+            wake(self)
         if new_status is SUCCESS or (new_status is INVALID and self.status is RUNNING):
             self._ready_at = self.world.time + _COOLDOWN.now(self.seconds, self.board)
 
@@ -170,6 +173,9 @@ class Delay(_Timed):
 
     def update(self) -> Status:
         return self.run(self.decorated) if self.world.has_reached(self._until) else RUNNING
+
+    def terminate(self, new_status: Status) -> None:
+        wake(self)
 
     def _rest(self, rest: Rest) -> Behaviour:
         if self.world.has_reached(self._until):

@@ -16,6 +16,7 @@ from ..core.settings import Number, Setting
 from ..systems.crowd.columns import TURN_RATE
 from ..systems.moves import Manner
 from ..systems.orders import Order
+from ..trees.children import wake
 from ..trees.resting import Rest
 from ..trees.ticking import FAILURE, RUNNING, SUCCESS, run_leaf
 from ..world import engine_of
@@ -140,7 +141,7 @@ class MoveTo(Mover):
 
     def update(self) -> Status:
         order = self._order
-        if order is None and self._is_in_line():
+        if order is None and (ticket := self._bt_tree.tickets.get(self)) and ticket.status == "waiting":
             return RUNNING
         found = self.lookup(self.target)
         is_on_its_way = order is not None and order.status == "moving" and type(found) is tuple and found == order.goal
@@ -164,9 +165,13 @@ class MoveTo(Mover):
         return self
 
     def _is_idle(self) -> bool:
-        if self._order is None:
+        order, found = self._order, self.target
+        if order is None:
             return self._is_in_line()
-        found = self.board.get(self.target) if type(self.target) is str and self.target != "self" else self.target
+        if type(found) is str:
+            found = None if found == "self" else self.board.get(found)
+        if type(found) is tuple:
+            return found == order.goal and order.status == "moving" and type(self.speed) is not eqs.Param
         if isinstance(found, Entity) and (found.world is not self.world or self.world.crossing_of(found)):
             return False
         return type(self.within) is not eqs.Param and self._is_on_way_to(found)
@@ -324,6 +329,10 @@ class Patrol(Mover):
                 return status
             self._rest_until = self.world.time + pause
         return RUNNING
+
+    def terminate(self, new_status: Status) -> None:
+        super().terminate(new_status)
+        wake(self)
 
     def _rest(self, rest: Rest) -> Node:
         if self.world.has_reached(self._rest_until):

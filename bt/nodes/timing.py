@@ -7,6 +7,7 @@ from py_trees.common import Status
 from ...common.checks import finite, number
 from ...eqs import Param
 from ..core.settings import Number, Setting
+from ..trees.children import wake
 from ..trees.resting import Rest
 from ..trees.ticking import RUNNING, SUCCESS
 from .base import Node
@@ -29,7 +30,10 @@ class Wait(Node):
     def update(self) -> Status:
         return SUCCESS if self.world.has_reached(self._until) else RUNNING
 
-    def _rest(self, rest: Rest) -> Node | None:
+    def terminate(self, new_status: Status) -> None:
+        wake(self)
+
+    def _rest(self, rest: Rest) -> Node:
         rest.end_at(self._until)
         return self
 
@@ -38,7 +42,6 @@ class RandomWait(Wait):
     """Waits for a time drawn evenly between two bounds."""
 
     saved = ()
-    _rest = Wait._rest
 
     def __init__(self, shortest: Number, longest: Number, name: str | None = None) -> None:
         self.longest = _LONGEST.checked(longest)
@@ -51,3 +54,6 @@ class RandomWait(Wait):
         # A dial may take one bound past the other.
         bounds = sorted((_SHORTEST.now(self.seconds, self.board), _LONGEST.now(self.longest, self.board)))
         self._until = self.world.time + self.world.rng.uniform(*bounds)
+
+    def _rest(self, rest: Rest) -> Node:
+        return super()._rest(rest)

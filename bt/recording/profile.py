@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ...common.text import table
-from ..trees.children import tree_of
+from ..trees.children import tree_of, wake
 from ..world import Agent
 
 
@@ -34,7 +34,7 @@ class Profile:
 
     def __enter__(self) -> Self:
         for agent in self._agents:
-            tree_of(agent.root).wake()
+            wake(agent.root)
             for node in agent.root.iterate():
                 path = tree_of(agent.root).path_to(node)
                 cost = self._costs.setdefault(path, NodeCost(path))

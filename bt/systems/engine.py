@@ -146,6 +146,7 @@ class Engine:
             for tree in trees:
                 if tree.is_reusable:
                     self.spare_trees.setdefault(id(tree.factory), []).append(tree)
+            self.thinking.sleepers.wake_all()
             self.movement.close()
             self.sensing.close()
             self.roster.clear()

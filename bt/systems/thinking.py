@@ -19,14 +19,12 @@ from ..core.bodies import ENTITY, Body, Column
 from ..core.clock import TOLERANCE, next_beat
 from ..core.entity import Actor, Entity, are_enabled
 from ..core.roster import Roster
-from ..trees.resting import Rest
 from ..trees.shims.clients import has_more_clients_than
-from ..trees.ticking import INVALID, RUNNING, halt
+from ..trees.ticking import INVALID, halt
 from ..trees.tree import Tree
+from .sleepers import Sleepers
 
 _A_CROWD = 32
-# In a crowd, one in this many of the trees that have been ticked is asked whether it can rest.
-_OFFER_EVERY = 11
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -71,7 +69,7 @@ class Thinking:
         self.on_error = "raise"
         self.errors: list[NodeError] = []
         self._periodic: dict[int, Body] = {}
-        self._resting: dict[int, Rest] = {}
+        self.sleepers = Sleepers()
         self._any_is_slowed = False
         self._due: tuple[object, list[Actor], Any] | None = None
         """From when the senses ask until the turns are taken, unless the cast changes between."""
@@ -87,7 +85,7 @@ class Thinking:
 
     def install(self, tree: Tree) -> None:
         self.trees[tree.agent.id], tree.agent.root = tree, tree.root
-        self._resting.pop(tree.agent.id, None)
+        self.sleepers.wake(tree.agent.id)
 
     @property
     def rows(self) -> Floats:
@@ -146,36 +144,28 @@ class Thinking:
 
     def step(self, world: Any, dt: float) -> None:
         logged = py_trees.logging.level == py_trees.logging.Level.DEBUG
-        clients, resting, now = len(Blackboard.clients), self._resting, self._roster.clock.time
+        clients, clock, sleepers = len(Blackboard.clients), self._roster.clock, self.sleepers
         agents = self._take_turns(dt) if self._periodic or self._any_is_slowed else self._roster.actors
-        for agent in agents:
+        visited = sleepers.visited
+        if logged:
+            sleepers.wake_all()
+        for agent in sleepers.awake_among(agents, self.trees, clock.time) if sleepers.rests else agents:
             if agent.enabled:
                 try:
-                    if logged or agent.visitors:
-                        resting.pop(agent.id, None)
+                    if logged or (visited and agent.id in visited and agent.visitors):
                         self._tick_with_visitors(agent)
-                        continue
-                    if resting and (rest := resting.get(agent.id)):
-                        if rest.goes_on(now):
-                            continue
-                        del resting[agent.id]
-                    agent.root._bt_run()  # pyright: ignore[reportAttributeAccessIssue]
+                    else:
+                        agent.root._bt_run()  # pyright: ignore[reportAttributeAccessIssue]
                 except Exception as error:
                     self.report(self.trees[agent.id], error)
-        if len(self.trees) >= _A_CROWD:
-            self._offer_rest(agents[self._roster.clock.steps % _OFFER_EVERY :: _OFFER_EVERY])
+        if len(self.trees) >= _A_CROWD or sleepers.rests:
+            sleepers.look_over(agents, self.trees, clock.steps, clock.time)
         if len(Blackboard.clients) > clients and has_more_clients_than(clients):
             warnings.warn(
                 "A node made a blackboard Client during a tick, and all agents share its keys. "
                 "Use self.attach_blackboard_client(), or make it in __init__.",
                 stacklevel=4,
             )
-
-    def _offer_rest(self, agents: Sequence[Actor]) -> None:
-        resting, now = self._resting, self._roster.clock.time
-        for agent in agents:
-            if agent.id not in resting and agent.root.status is RUNNING and (rest := Rest()).begin(agent.root, now):
-                resting[agent.id] = self.trees[agent.id].rest = rest
 
     def end(self, tree: Tree) -> None:
         """Stop whatever runs in a tree, and shut its nodes down."""
@@ -206,11 +196,13 @@ class Thinking:
     def forget(self, entity: Entity) -> None:
         self.trees.pop(entity.id, None)
         self._periodic.pop(entity.id, None)
-        self._resting.pop(entity.id, None)
+        self.sleepers.wake(entity.id)
+        self.sleepers.visited.discard(entity.id)
 
     def read_columns(self) -> None:
         """After the table has been restored."""
-        self._periodic, self._resting, self._due = {}, {}, None
+        self._periodic, self._due = {}, None
+        self.sleepers.wake_all()
         self._any_is_slowed = bool(self.rows[:, self._slow].any())
         for agent in self._roster.actors:
             body = self._roster.bodies.of[agent.id]

@@ -1,8 +1,7 @@
 """Joining nodes to an agent: their board, their direct calls, their blackboard clients, and their setup."""
 
 import contextlib
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import MethodType
 from typing import Any, NamedTuple
 
@@ -15,7 +14,6 @@ from ..core.board import Board, stop_observing
 from ..core.entity import Actor
 from . import dispatch, ticking
 from .children import Children, tree_of
-from .resting import Rest
 from .shims import advice
 from .shims.clients import Keys, Registrations, tidy_name
 
@@ -59,8 +57,8 @@ class Binding:
         self.edited = False
         """Whether children have been added, removed or reordered since the factory built it."""
         self.needs_setup = False
-        self.rest: Rest | None = None
-        """The latest that it has been given."""
+        self.wake: Callable[[], None] | None = None
+        """Ends its rest, if it has ever had one."""
         self._is_plain = True
         """Whether all nodes are ours, with no scopes and no py_trees clients."""
         self._keys = Keys()
@@ -70,16 +68,13 @@ class Binding:
     def take_edit(self, added: Iterable[Any], board: Board) -> None:
         """Take in subtrees that were added while the agent runs."""
         self.edited = True
-        self.wake()
+        if self.wake:
+            self.wake()
         for root in added:
             nodes = []
             with Registrations(self._keys, board) as registrations:
                 self._adopt([root], board, registrations, nodes)
             self._call_setup(nodes)
-
-    def wake(self) -> None:
-        if self.rest is not None:
-            self.rest.end_at(-math.inf)
 
     def take_assignment(self, composite: Any) -> Children:
         children = composite.children = Children(composite.children)

@@ -31,7 +31,7 @@ def _notifying(method: Any) -> Any:
 class Children(list[Any]):
     """A composite's children, with what its ticks need to know. Whoever is added, by any route, joins the agent."""
 
-    __slots__ = ("board", "hooked", "quiet", "tree")
+    __slots__ = ("__weakref__", "board", "hooked", "quiet", "tree")
     tree: Editable
     board: Board
     hooked: bool
@@ -57,3 +57,9 @@ def children_of(composite: Any) -> Children:
         return children
     tree = tree_of(composite)
     return children if tree is None else tree.take_assignment(composite)
+
+
+def wake(node: Any) -> None:
+    """Have a node's tree ticked at its next turn, even if it is resting."""
+    if (tree := tree_of(node)) is not None and tree.wake:
+        tree.wake()

@@ -8,6 +8,7 @@ the child that it passes its ticks on to, or itself if none, or None if it has w
 """
 
 import math
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -17,39 +18,38 @@ from .ticking import FAILURE, INVALID, RUNNING, run_selector, run_sequence
 
 
 class Rest:
-    """It reads all that it depends on afresh, so nothing has to tell it of a change, other than an edit of children."""
+    """`wake` ends it. The tree calls that when it is edited, and so does a leaf that waits for the time, if stopped."""
 
-    __slots__ = ("_composites", "_leaf", "is_idle", "until")
+    __slots__ = ("_composites", "_running", "is_idle", "until", "wake")
 
-    def __init__(self) -> None:
-        self.until = math.inf
+    def __init__(self, wake: Callable[..., None]) -> None:
+        self.wake, self.until = wake, math.inf
         self.is_idle: Callable[[], bool] | None = None
         """For a leaf that waits for more than the time: whether it still does."""
-        self._composites: list[tuple[Any, Children, bool]] = []
-        self._leaf: Any = None
+        self._composites: list[tuple[Any, weakref.ref[Children], bool]] = []
+        self._running: list[Any] = []
 
     def end_at(self, time: float) -> None:
         self.until = min(self.until, time)
 
-    def goes_on(self, now: float) -> bool:
-        if now + TOLERANCE >= self.until or self._leaf.status is not RUNNING:
-            return False
+    def is_undisturbed(self) -> bool:
+        """For what a game may write straight into a node, which tells no one."""
         for node, children, memory in self._composites:
-            if node.children is not children or node.memory is not memory:
+            if node.children is not children() or node.memory is not memory:
                 return False
-        return self.is_idle is None or self.is_idle()
+        return [node.status for node in self._running].count(RUNNING) == len(self._running)
 
     def begin(self, root: Any, now: float) -> bool:
         """Follow the running nodes down. Returns whether the tree may rest."""
         node = root
         while node is not None and node.status is RUNNING:
+            self._running.append(node)
             runner = getattr(node._bt_run, "__func__", None)
             if runner is run_sequence or runner is run_selector:
                 node = self._into(node, runner is run_selector)
             elif runner and (rule := _own(node, "_rest")):
-                node, self._leaf = rule(node, self), node
-                if node is self._leaf:
-                    return self.goes_on(now)
+                if (node := rule(node, self)) is self._running[-1]:
+                    return now + TOLERANCE < self.until and (self.is_idle is None or self.is_idle())
             else:
                 break
         return False
@@ -63,7 +63,8 @@ class Rest:
             is_quiet = not earlier or (is_selector and all(map(self._is_shut, earlier)))
         else:
             is_quiet = not is_selector or all(_stays_stopped(child) for child in earlier)
-        self._composites.append((composite, children, composite.memory))
+        # A game that assigns other children drops this list, and that wakes the tree.
+        self._composites.append((composite, weakref.ref(children, self.wake), composite.memory))
         return current if is_quiet else None
 
     def _is_shut(self, node: Any) -> bool:

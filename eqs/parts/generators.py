@@ -10,6 +10,8 @@ import numpy as np
 
 from ...common.checks import Floats, finite, number, positive, whole
 from ...common.errors import OutwitError
+from ..level import Space
+from ..space import Walker
 from ..space.approach import starting_place
 from .contexts import Context, Tagged, bare
 from .part import ContextSpec, Number, Part, has_params
@@ -309,7 +311,10 @@ def is_built_in_pattern(generator: Generator) -> bool:
 
 def fixed_size(generator: Any) -> int:
     """How many points it lays round a centre, if they are the same round any; or else 0."""
-    return int(generator._size()) if type(generator) in (Grid, Ring, Donut) and not generator.all_floors else 0
+    if type(generator) not in (Grid, Ring, Donut) or generator.all_floors:
+        return 0
+    origin = Situation(Space(), Walker(), {generator.around: bare(np.zeros((1, 2)))})
+    return len(generator.generate(origin).points)
 
 
 around_of = operator.attrgetter("around")
