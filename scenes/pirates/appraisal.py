@@ -73,12 +73,18 @@ POOLS = (
 )
 
 
-LIKINGS = {"treasure": 1.0, "power-up": 1.0, "chest": 1.0, "enemy": 0.0, "pirate": 0.0}
-"""The looter goes so many times as far for each as for treasure. A board key such as `chest_liking` overrides one."""
+LIKINGS = {"power-up": 1.0, "chest": 2.5, "enemy": 0.0, "pirate": 0.0, "value": 0.6}
+"""The looter goes so many times as far for each as for one coin, and for a pile its value to the power of the last.
+
+A board key such as `chest_liking` overrides one.
+"""
 
 
-def _liking(me: bt.Entity, targets: ranking.Targets) -> float:
-    return me.board.get(f"{targets.tag}_liking", LIKINGS[targets.tag])
+def _liking(me: bt.Entity, targets: ranking.Targets) -> Any:
+    def liking(name: str) -> float:
+        return me.board.get(f"{name}_liking", LIKINGS[name])
+
+    return targets["value"] ** liking("value") if targets.tag == "treasure" else liking(targets.tag)
 
 
 @functools.cache
