@@ -93,7 +93,8 @@ class Movement:
             move.lead = self._pursuits.lead(move, agent_pace)
         path = self._path(move) if agent.alive else None
         if path is None:
-            return Order(agent, goal, "no path", complete=False)
+            move.order.status, move.order.complete = "no path", False
+            return move.order
         if not is_sequel:
             self._pursuits.tracks.pop(agent.id, None)
         if earlier := self._journeys.moves.get(agent.id):

@@ -131,3 +131,15 @@ def test_those_sent_to_one_point_gather_round_it(start, count, moved_by):
     assert distances.max() < RADIUS * (1 + math.sqrt(3 * count))
     step(world, 1 / 30)
     assert np.ptp(play(world, [], seconds=1), axis=0).max() < 0.02
+
+
+def test_a_goal_that_moves_out_of_reach_just_as_it_is_reached_only_fails_the_move():
+    world = bt.World(eqs.Level((0, 0, 20, 20), [shapely.box(10, 0, 11, 20)]))
+    world.board["goal"] = (2, 1)
+    agent = world.spawn(lambda: bt.Sequence("go", True, [bt.MoveTo("goal")]), (1, 1), speed=4, think_rate=0.25)
+    while agent.position != (2, 1):
+        world.step(0.1)
+    world.board["goal"] = (15, 1)
+    for _ in range(70):
+        world.step(0.1)
+    assert (agent.root.status, agent.position) == (bt.Status.FAILURE, (2, 1))
