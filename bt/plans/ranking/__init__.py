@@ -4,10 +4,12 @@ from .defence import Block, FightOrFlee
 from .fighters import can_catch
 from .moves import InZone, LinedUp
 from .news import KeepUp, announce
+from .onward import Onward
 from .personality import Personality, grudge
 from .pickers import Greedy, Varied
 from .planning import Plans
 from .power_ups import PowerUps, UsePowerUps
+from .races import Ambush, Race
 from .ranker import Pool, Ranker
 from .result import Ranking
 from .steps import Looting, attack, collect
@@ -16,6 +18,7 @@ from .terms import Contested, Culling, Danger
 from .victims import ChooseVictim, Outnumbered
 
 __all__ = [
+    "Ambush",
     "Block",
     "ChooseVictim",
     "Contested",
@@ -27,11 +30,13 @@ __all__ = [
     "KeepUp",
     "LinedUp",
     "Looting",
+    "Onward",
     "Outnumbered",
     "Personality",
     "Plans",
     "Pool",
     "PowerUps",
+    "Race",
     "Ranker",
     "Ranking",
     "Targets",

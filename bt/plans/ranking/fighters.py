@@ -32,7 +32,12 @@ def odds(health: float, strength: float, foes: Iterable[Entity]) -> float:
     return health * strength / (health * strength + theirs) if theirs else 1.0
 
 
+def target_of(entity: Entity) -> Entity | None:
+    target = _own(entity.board, "target")
+    return target if isinstance(target, Entity) else None
+
+
 def foe_of(entity: Entity) -> Entity | None:
     """The fighter that an entity is after, if its `target` is one."""
-    target = _own(entity.board, "target")
-    return target if isinstance(target, Entity) and might(target) else None
+    target = target_of(entity)
+    return target if target is not None and might(target) else None

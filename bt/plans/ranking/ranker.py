@@ -1,4 +1,4 @@
-"""Pools of targets, ranked by (reward - risk) / (distance + difficulty)."""
+"""Pools of targets, ranked by (chance x reward - risk) / (distance + difficulty)."""
 
 import functools
 import math
@@ -9,19 +9,23 @@ from typing import Any, Self
 import numpy as np
 
 from .... import eqs
-from ....common.checks import Floats, NonNegative, Point, check_fields, number, positive
+from ....common.checks import Floats, NonNegative, check_fields, number, positive
 from ....common.errors import OutwitError
 from ... import Entity
 from .fighters import speed_of
 from .news import known_with
+from .onward import Onward
 from .pickers import Greedy, bar, lean
 from .result import Ranking
 from .sheet import TERMS, Sheet, check_terms, places_of
 from .targets import Formula, Targets, checked_term, evaluate, pool_of
+from .travel import Travel, short_of
 
 # Up to this many targets, one search for all costs less than working out which can be skipped.
 _FEW = 48
 _WORK, _WORK_PER_TARGET = 2000, 5
+# The searches of a few rivals and the onward stops make a ranking about so many times the work.
+_FURTHER_WORK = 3
 
 
 @dataclass(frozen=True)
@@ -43,11 +47,13 @@ class Pool:
     """Targets for which this is false are ruled out."""
     standoff: NonNegative = 0.0
     """For targets that are obstacles: how far short of their middle a path ends, in the level's units."""
+    chance: Formula = 1.0
+    """From 0 to 1: of getting the reward, such as `Race(rivals)`. The risk and the time are spent either way."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.tag, str):
             raise OutwitError(f'A pool starts with one tag, such as "chest", not {self.tag!r:.80}.')
-        for name in ("reward", "risk", "difficulty", "where"):
+        for name in ("reward", "risk", "difficulty", "where", "chance"):
             checked_term(getattr(self, name), f'The {name} of the pool "{self.tag}"')
         check_fields(self, f'The {{}} of the pool "{self.tag}"')
 
@@ -62,6 +68,7 @@ class Ranker:
         reach: The longest way worth going, in the level's units.
         tests: Filters, as in a query, such as `eqs.LineOfSight("self").require(True)`.
         least_effort: Distance plus difficulty counts as at least this many seconds.
+        onward: With `Onward()`, a target's score takes in the best ones to visit after it.
     """
 
     def __init__(
@@ -73,10 +80,14 @@ class Ranker:
         tests: Iterable[eqs.Measure] = (),
         least_effort: float = 0.01,
         name: str = "targets",
+        onward: Onward | None = None,
     ) -> None:
         self.pools, self.picker, self.name = _checked_pools(pools), picker or Greedy(), name
         if not isinstance(self.picker, Greedy):
             raise OutwitError(f"picker= takes ranking.Greedy() or ranking.Varied(), not {picker!r:.80}.")
+        if not (onward is None or isinstance(onward, Onward)):
+            raise OutwitError(f"onward= takes ranking.Onward() or None, not {onward!r:.80}.")
+        self.onward = onward
         self._least_effort = positive(least_effort, "least_effort")
         self._by_path = distance is None
         self._distance: Formula | None = None
@@ -97,7 +108,9 @@ class Ranker:
         if not isinstance(me, Entity):
             raise OutwitError(f"A ranker ranks for an agent or entity of a world, not for {me!r:.80}.")
         sheet = self._survey(me, only)
-        if self._by_path and len(sheet.entities) > _FEW:
+        if self.onward:
+            sheet.look_onward(self.onward, speed_of(me) or 1.0)
+        elif self._by_path and len(sheet.entities) > _FEW:
             sheet.measure_contenders(_least_costs(me, sheet.points), functools.partial(bar, self.picker))
         else:
             sheet.measure()
@@ -108,18 +121,22 @@ class Ranker:
 
     def _survey(self, me: Entity, only: Callable[[Entity], Any] | None) -> Sheet:
         known: dict[str, Targets] = {}
-        found = [(pool, pool_of(me, pool.tag, known)) for pool in self.pools]
-        if only is not None:
-            found = [(pool, _narrowed(me, targets, only, known)) for pool, targets in found]
+        travel, found = Travel(me), []
+        for pool in self.pools:
+            targets = pool_of(me, pool.tag, known, travel)
+            if only is not None and len(kept := list(filter(only, targets.entities))) < len(targets):
+                targets = Targets(me, pool.tag, kept, known, travel)
+            if targets:
+                travel.add(targets, targets.points, pool.standoff)
+                found.append((pool, targets))
         count = sum(len(targets) for _, targets in found)
         entities, tags, points, terms = [], [], np.empty((count, len(me.position))), np.empty((len(TERMS), count))
         for pool, targets in found:
-            if targets:
-                rows = slice(len(entities), len(entities) + len(targets))
-                entities += targets.entities
-                tags += [pool.tag] * len(targets)
-                points[rows] = short_of(targets.points, me.position, pool.standoff) if pool.standoff else targets.points
-                self._appraise(me, pool, targets, terms[:, rows])
+            rows = slice(len(entities), len(entities) + len(targets))
+            entities += targets.entities
+            tags += [pool.tag] * len(targets)
+            points[rows] = short_of(targets.points, me.position, pool.standoff) if pool.standoff else targets.points
+            self._appraise(me, pool, targets, terms[:, rows])
         check_terms(terms, entities, tags)
         places, answer = places_of(entities, points, self._query.tests), me.world.freeze_query(self._query, me)
         pace = (speed_of(me) or 1.0) if self._distance is None else None
@@ -133,6 +150,7 @@ class Ranker:
             pool.difficulty,
             functools.partial(lean, self.picker),
             pool.where,
+            pool.chance,
         )
         for row, term in enumerate(terms):
             values = evaluate(term, me, targets)
@@ -147,7 +165,9 @@ class Ranker:
 
 def work_of(ranker: Ranker, me: Entity) -> int:
     """About what one ranking takes, in units of the world's query budget."""
-    return _WORK + _WORK_PER_TARGET * sum(len(known_with(me, pool.tag)) for pool in ranker.pools)
+    work = _WORK + _WORK_PER_TARGET * sum(len(known_with(me, pool.tag)) for pool in ranker.pools)
+    looks_further = ranker.onward or any(callable(pool.chance) for pool in ranker.pools)
+    return work * _FURTHER_WORK if looks_further else work
 
 
 def _least_costs(me: Entity, points: Floats) -> Floats:
@@ -167,18 +187,6 @@ def _least_costs(me: Entity, points: Floats) -> Floats:
         return np.zeros(len(points))
     has_room = footing is None or tuple(footing) == me.position
     return least if has_room else np.maximum(least - 2 * walker.radius, 0)
-
-
-def short_of(points: Floats, start: Point, gap: float) -> Floats:
-    """The places `gap` short of some points on the straight line from `start`, or `start` if it is nearer."""
-    back = start - points
-    back[:, 2:] = 0  # each stays on its own floor
-    return points + back * (gap / np.maximum(np.hypot(*back.T[:2]), gap))[:, None]
-
-
-def _narrowed(me: Entity, targets: Targets, only: Callable[[Entity], Any], known: dict[str, Targets]) -> Targets:
-    kept = list(filter(only, targets.entities))
-    return targets if len(kept) == len(targets) else Targets(me, targets.tag, kept, known)
 
 
 def _checked_pools(pools: tuple[Pool, ...]) -> tuple[Pool, ...]:

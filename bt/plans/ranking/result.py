@@ -8,7 +8,7 @@ import numpy as np
 from .... import eqs
 from ... import Entity
 from .pickers import Greedy, bar
-from .sheet import DISTANCE, TERMS, WANTED, Sheet
+from .sheet import CHANCE, DISTANCE, TERMS, WANTED, Sheet
 
 _BEST = eqs.Best()
 _UNITS = ("", "", "s", "s", "x")
@@ -56,7 +56,7 @@ class Ranking:
         return float(self._sheet.scores[rows].max(initial=-math.inf))
 
     def explain(self) -> eqs.Decision:
-        """Every target with its four terms and the picker's bias, or the reason that it was ruled out."""
+        """Every target with its terms and the picker's bias, or the reason that it was ruled out."""
         sheet = self._sheet
         objections, chances = sheet.objections(), self._chances()
         options = []
@@ -65,6 +65,7 @@ class Ranking:
         ):
             terms[DISTANCE] = terms[DISTANCE] if terms[WANTED] else math.inf
             shown = tuple(eqs.Term(TERMS[k], terms[k], None, unit) for k, unit in enumerate(_UNITS))
+            shown += self._further_terms(row)
             score = None if row in objections else float(sheet.scores[row])
             name, objection = label(entity, sheet.tags[row]), objections.get(row, "")
             options.append(
@@ -73,6 +74,17 @@ class Ranking:
         options += [eqs.Option(label(each, tag), None, (), place, why) for each, tag, place, why in sheet.left_out]
         reason = sheet.reason if sheet.picked is None else f"{options[sheet.picked].label} {sheet.reason}"
         return eqs.Decision(self._name, tuple(options), sheet.picked, reason, "reward per second")
+
+    def _further_terms(self, row: int) -> tuple[eqs.Term, ...]:
+        """Those that only some rankers have."""
+        sheet, terms = self._sheet, []
+        if sheet.has_chances:
+            terms.append(eqs.Term("chance", float(sheet.terms[CHANCE, row]), None, "x"))
+        if tours := sheet.tours:
+            stops = ", ".join(label(sheet.entities[k], sheet.tags[k]) for k in tours.stops[row].tolist() if k >= 0)
+            terms.append(eqs.Term("onward gain", float(tours.gain[row]), note=stops and f"then {stops}"))
+            terms.append(eqs.Term("onward time", float(tours.seconds[row]), None, "s"))
+        return tuple(terms)
 
     def _chances(self) -> dict[int, float]:
         """By row, for those in the draw."""

@@ -1,5 +1,6 @@
 """The sums of one ranking: each target's terms, its distance from a query, and its score."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
@@ -11,9 +12,10 @@ from .... import eqs
 from ....common.checks import Floats, Point
 from ....common.errors import OutwitError
 from ... import Entity
+from .onward import Onward, Tours, tours
 
-TERMS = ("reward", "risk", "distance", "difficulty", "bias", "where")
-REWARD, RISK, DISTANCE, DIFFICULTY, BIAS, WANTED = range(len(TERMS))
+TERMS = ("reward", "risk", "distance", "difficulty", "bias", "where", "chance")
+REWARD, RISK, DISTANCE, DIFFICULTY, BIAS, WANTED, CHANCE = range(len(TERMS))
 LeftOut = tuple[Entity, str, Point, str]
 """A target that was not ranked, its pool, its place and the reason."""
 
@@ -28,18 +30,21 @@ def merit(gain: Floats, effort: Floats) -> Floats:
 
 
 def check_terms(terms: Floats, entities: Sequence[Entity], tags: Sequence[str]) -> None:
-    if math.isfinite(terms.sum()) and terms[DISTANCE : DIFFICULTY + 1].min(initial=0) >= 0:
+    is_no_chance = (terms[CHANCE] < 0) | (terms[CHANCE] > 1)
+    if math.isfinite(terms.sum()) and terms[DISTANCE : DIFFICULTY + 1].min(initial=0) >= 0 and not is_no_chance.any():
         return
     wrong = ~np.isfinite(terms)
     wrong[DISTANCE] = np.isnan(terms[DISTANCE])
     wrong[DISTANCE : DIFFICULTY + 1] |= terms[DISTANCE : DIFFICULTY + 1] < 0
+    wrong[CHANCE] |= is_no_chance
     # What is left out may hold anything, and is given harmless terms for the sums.
     left_out = terms[WANTED] == 0
     terms[wrong & left_out] = 1
     for term, row in np.argwhere(wrong & ~left_out):
         raise OutwitError(
             f"The {TERMS[term]} of the {tags[row]} {entities[row]!r} is {terms[term, row]:g}. Terms must be finite, "
-            "and distance and difficulty at least 0. To leave a target out, use the pool's where=."
+            "distance and difficulty at least 0, and a chance from 0 to 1. To leave a target out, use the pool's "
+            "where=."
         )
 
 
@@ -71,9 +76,11 @@ class Sheet:
         self.bar: float | None = None
         """The least score in the draw, if there was one."""
         self.left_out: list[LeftOut] = []
+        self.tours: Tours | None = None
+        """What follows each target, if the ranker looks onward."""
         self._places, self._answer, self._pace, self._least_effort = places, answer, pace, least_effort
-        net = terms[REWARD] - terms[RISK]
-        self._gain = merit(net, 1 / terms[BIAS])
+        self._net = terms[CHANCE] * terms[REWARD] - terms[RISK]
+        self._gain = merit(self._net, 1 / terms[BIAS])
         self._results: list[tuple[Any, eqs.Result]] = []
 
     def measure_contenders(self, least_costs: Floats, bar: Callable[[float], float]) -> None:
@@ -101,6 +108,18 @@ class Sheet:
         passed = rows[result.indices]
         self.scores[passed] = self._score(passed, self.terms[DISTANCE, passed])
 
+    def look_onward(self, onward: Onward, pace: float) -> None:
+        """Score each target that pays by itself as the first stop of a tour. A loss is not made up for."""
+        self.measure()
+        count, rows = len(self.entities), (self.scores > 0).nonzero()[0]
+        self.tours = Tours(np.zeros(count), np.zeros(count), np.full((count, onward.stops), -1))
+        distance, difficulty = self.terms[DISTANCE, rows], self.terms[DIFFICULTY, rows]
+        gain, seconds, stops = tours(onward, self.points[rows], pace, self._net[rows], distance, difficulty)
+        self.tours.gain[rows], self.tours.seconds[rows] = gain, seconds
+        self.tours.stops[rows] = np.where(stops < 0, -1, rows[stops])
+        self._gain[rows] += gain * self.terms[BIAS, rows]
+        self.scores[rows] = self._score(rows, distance + seconds)
+
     def objections(self) -> dict[int, str]:
         """Why each target that has no score was ruled out."""
         self.measure()
@@ -122,10 +141,19 @@ class Sheet:
 
     def formula(self, row: int) -> str:
         """How a target's score follows from its terms, for `eqs.Option`."""
-        terms = self.terms[:, row]
-        is_quick = terms[DISTANCE] + terms[DIFFICULTY] < self._least_effort
-        effort = f"{{least effort={self._least_effort}}}" if is_quick else "({distance} + {difficulty})"
-        return "({reward} - {risk})" + (" / {bias} * " if terms[REWARD] < terms[RISK] else " * {bias} / ") + effort
+        gain, effort = "{reward} - {risk}", "{distance} + {difficulty}"
+        seconds = self.terms[DISTANCE, row] + self.terms[DIFFICULTY, row]
+        if self.has_chances:
+            gain = "{chance} * " + gain
+        if self.tours:
+            gain, effort = gain + " + {onward gain}", effort + " + {onward time}"
+            seconds += self.tours.seconds[row]
+        effort = f"{{least effort={self._least_effort}}}" if seconds < self._least_effort else f"({effort})"
+        return f"({gain})" + (" / {bias} * " if self._net[row] < 0 else " * {bias} / ") + effort
+
+    @functools.cached_property
+    def has_chances(self) -> bool:
+        return bool((self.terms[CHANCE] < 1).any())
 
     def _score(self, rows: Any, distances: Floats) -> Floats:
         return merit(self._gain[rows], np.maximum(distances + self.terms[DIFFICULTY, rows], self._least_effort))

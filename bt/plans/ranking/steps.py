@@ -14,7 +14,8 @@ from ... import Agent, Entity, Mover, Node, Selector, Sequence
 from .fighters import speed_of
 from .news import knows, learn, nearby
 from .personality import roll
-from .ranker import Ranker, short_of, work_of
+from .ranker import Ranker, work_of
+from .travel import short_of
 
 Command: TypeAlias = Callable[[Agent, Any], object]
 """Your game's way for an agent to do something to, or with, something else."""

@@ -12,6 +12,7 @@ from ....common.checks import Floats, finite
 from ....common.errors import OutwitError
 from ... import Entity
 from .news import known_with
+from .travel import Travel
 
 Formula: TypeAlias = float | str | Callable[[Any, "Targets"], Any]
 """A number, a key of each target's board, or `function(me, targets)` giving a number or one for each target."""
@@ -20,10 +21,12 @@ Formula: TypeAlias = float | str | Callable[[Any, "Targets"], Any]
 class Targets:
     """What a term is given: `targets["gold"]` is an array of that board key, with one number for each."""
 
-    def __init__(self, me: Entity, tag: str, entities: list[Entity], pools: dict[str, "Targets"]) -> None:
+    def __init__(
+        self, me: Entity, tag: str, entities: list[Entity], pools: dict[str, "Targets"], travel: Travel | None = None
+    ) -> None:
         self.tag = tag
         self.entities = entities
-        self._me, self._pools = me, pools
+        self._me, self._pools, self._travel = me, pools, travel or Travel(me)
         self._columns: dict[str, Floats] = {}
 
     def __len__(self) -> int:
@@ -49,15 +52,20 @@ class Targets:
         """Their positions, as the rows of an array."""
         return self._me.world.positions_of(self.entities)
 
+    def seconds(self, who: Entity | None = None) -> Floats:
+        """How long the asker, or another, would take to each by its cheapest way: `inf` if it has none."""
+        self._travel.add(self, self.points)
+        return self._travel.seconds(self._me if who is None else who, self)
+
     def others(self, tag: str) -> "Targets":
         """All that the asker knows of with any tag, such as those who might guard these."""
-        return pool_of(self._me, tag, self._pools)
+        return pool_of(self._me, tag, self._pools, self._travel)
 
 
-def pool_of(me: Entity, tag: str, pools: dict[str, Targets]) -> Targets:
+def pool_of(me: Entity, tag: str, pools: dict[str, Targets], travel: Travel | None = None) -> Targets:
     """`pools` lasts for one ranking, so that its terms read each board key once between them."""
     if tag not in pools:
-        pools[tag] = Targets(me, tag, known_with(me, tag), pools)
+        pools[tag] = Targets(me, tag, known_with(me, tag), pools, travel)
     return pools[tag]
 
 

@@ -12,6 +12,7 @@ from ... import Entity
 from .fighters import might, speed_of
 from .news import Tags, as_tags
 from .targets import Formula, Targets, checked_term, evaluate
+from .travel import gaps_between
 
 _id_of = attrgetter("id")
 
@@ -50,7 +51,7 @@ class Danger:
         against = targets.each(power)
         for tag in self.guards:
             if guards := targets.others(tag):
-                near = _gaps(targets.points, guards.points) <= self.radius
+                near = gaps_between(targets.points, guards.points) <= self.radius
                 if any(tag in entity.tags for entity in targets.entities):
                     near &= targets.each(_id_of)[:, None] != guards.each(_id_of)
                 against += self.guard_share * (near @ guards.each(power))
@@ -91,12 +92,5 @@ class Contested:
         reward, rivals = evaluate(self.reward, me, targets), targets.others(self.rivals)
         if not rivals:
             return reward
-        gaps = _gaps(targets.points, np.vstack([me.position, rivals.points]))
+        gaps = gaps_between(targets.points, np.vstack([me.position, rivals.points]))
         return reward * np.where(gaps.argmin(axis=1) == 0, 1.0, self.chance)
-
-
-def _gaps(a: Floats, b: Floats) -> Floats:
-    """(len(a), len(b)) straight distances."""
-    if a.shape[1] == 3:
-        return np.linalg.norm(a[:, None] - b, axis=2)
-    return np.abs(a.view(np.complex128) - b.view(np.complex128).T)
