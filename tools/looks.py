@@ -24,6 +24,7 @@ CHEAP = Look("cheap ground", "#cdeadf", "#009e73", "--")
 PLAIN = Look("area", "#e6e6e6", "#8a8f99")
 COSTLY = Look("costly ground", "#f8e3b4", "#c98a00", "..")
 FORBIDDEN = Look("forbidden ground", "#f5cdb3", "#d55e00", "xx")
+WATER = Look("water", "#cfe8f7", "#56b4e9", "..")
 COVER = Look("low cover", "#e2c6a3", "#a6611a", "///")
 OPEN = Look("open door", "#ffffff", "#0072b2")
 SHUT = Look("shut door", "#56b4e9", "#0072b2")
@@ -70,6 +71,8 @@ def area_patches(flat: eqs.Level) -> Iterator[Patch]:
     """They lie under the walls."""
     for name, area in flat.areas.items():
         look = FORBIDDEN if area.cost == math.inf else COSTLY if area.cost > 1 else CHEAP if area.cost < 1 else PLAIN
+        if area.kind == "water" and look is not FORBIDDEN:
+            look = WATER
         yield Patch(area.shape, look, f"{name!s:.24}: {describe_area(area)}")
 
 

@@ -88,7 +88,8 @@ def _overlay(name: str, overlay: Overlay, floor: int) -> tuple[Any, ...]:
 
 
 def _area(name: str, area: Area, floor: int) -> tuple[Any, ...]:
-    return str(name), _rings(area.shape), floor, _middle(area.shape), as_json_number(area.cost), area.speed
+    plain = str(name), _rings(area.shape), floor, _middle(area.shape), as_json_number(area.cost), area.speed
+    return (*plain, area.kind) if area.kind == "water" else plain
 
 
 def _door(name: str, door: Door, floor: int) -> tuple[Any, ...]:

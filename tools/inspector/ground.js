@@ -6,6 +6,7 @@ const LOOKS = {
   plain: { name: "area", fill: "#e6e6e6", line: "#8a8f99" },
   costly: { name: "costly ground", fill: "#f8e3b4", line: "#c98a00", hatch: "M3 4h2" },
   forbidden: { name: "forbidden ground", fill: "#f5cdb3", line: "#d55e00", hatch: "M0 0l8 8M8 0l-8 8" },
+  water: { name: "water", fill: "#cfe8f7", line: "#56b4e9", hatch: "M3 4h2" },
   cover: { name: "low cover", fill: "#e2c6a3", line: "#a6611a", hatch: "M0 8l8-8" },
   open: { name: "open door", fill: "#ffffff", line: "#0072b2" },
   shut: { name: "shut door", fill: "#56b4e9", line: "#0072b2", isSolid: true },
@@ -18,10 +19,10 @@ const areaLook = (cost) => LOOKS[cost === Infinity ? "forbidden" : cost > 1 ? "c
 /** The areas, obstacles and doors of all floors, each with its look and the height up to which it blocks sight. */
 function patchesOf({ areas, overlays, doors, open }) {
   return [
-    ...areas.map(([name, rings, floor, middle, stored, speed]) => {
+    ...areas.map(([name, rings, floor, middle, stored, speed, kind]) => {
       const cost = Number(stored), price = cost === Infinity ? "forbidden" : `cost ${digits(cost)}`;
       const label = `${shortened(name)}: ${price}${speed === 1 ? "" : `, speed ${digits(speed)}`}`;
-      return { rings, floor, middle, label, look: areaLook(cost), hides: 0 };
+      return { rings, floor, middle, label, look: kind === "water" && cost < Infinity ? LOOKS.water : areaLook(cost), hides: 0 };
     }),
     ...overlays.map(([blocks, rings, floor = 0, height = Infinity, name, middle]) => {
       if (blocks === "movement") return { rings, floor, look: OVERLAYS[blocks], hides: 0 };
