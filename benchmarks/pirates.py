@@ -26,14 +26,18 @@ class Experiment:
         return run
 
     def treasure(self, games: int) -> None:
-        ranked = self.play(games, captain="ranked")
-        seats = Counter(game["seat"] for game in ranked.games)
-        report(f"ranked, {games} games, by seat {[seats[seat] for seat in range(4)]}", f"{ranked.mean():.1f}")
-        for mind in ("looter", "nearest", "random"):
-            baseline = self.play(games, captain=mind)
-            gain, share = ranked.minus(baseline), ranked.mean().mean / baseline.mean().mean - 1
-            report(mind, f"{baseline.mean():.1f}")
-            report(f"  ranked - {mind}", f"{gain:+.1f}, {share:+.0%}", "+15%", share >= 0.15 and gain.low > 0)
+        """Every captain meets the same rivals, who are `ranked`."""
+        runs = {mind: self.play(games, captain=mind, rivals="ranked") for mind in ("looter", "ranked", "shrewd")}
+        seats = Counter(game["seat"] for game in runs["looter"].games)
+        report(f"{games} games, by seat", str([seats[seat] for seat in range(4)]))
+        for mind, run in runs.items():
+            means = ", ".join(f"{run.mean(key).mean:.2f}" for key in ("loot", "deaths", "fights"))
+            report(f"{mind}: treasure; loot, deaths, fights", f"{run.mean():.1f}; {means}")
+        for mind, other in (("shrewd", "looter"), ("ranked", "looter"), ("shrewd", "ranked")):
+            gain = runs[mind].minus(runs[other])
+            share = gain.mean / runs[other].mean().mean
+            is_met = share >= 0.15 and gain.low > 0 if (mind, other) == ("shrewd", "looter") else None
+            report(f"  {mind} - {other}", f"{gain:+.1f}, {share:+.0%}", "+15%", is_met)
 
     def ganging_up(self, games: int) -> None:
         ranked, varied = (self.play(games, rivals=mind, head_start=FORTUNE) for mind in ("ranked", "varied"))
@@ -63,16 +67,16 @@ class Experiment:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=300, help="for each captain; the other runs play half as many")
+    parser.add_argument("--games", type=int, default=360, help="for each captain; the other runs play a sixth as many")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seed", type=int, default=2026)
     options = parser.parse_args()
-    if options.games < 4:
-        parser.error("--games must be at least 4, or there are no intervals")
+    if options.games < 12:
+        parser.error("--games must be at least 12, or there are no intervals")
     experiment = Experiment(options.seed, options.jobs)
     experiment.treasure(options.games)
-    experiment.ganging_up(options.games // 2)
-    experiment.personalities(options.games // 2)
+    experiment.ganging_up(options.games // 6)
+    experiment.personalities(options.games // 6)
     experiment.health()
 
 

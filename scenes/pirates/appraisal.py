@@ -39,12 +39,13 @@ POWER_UPS = ranking.PowerUps(foes=FIGHTERS, near=combat.CURSE_RADIUS, far=9.0, w
 DANGER = ranking.Danger(feared_loss, guards=FIGHTERS, radius=GUARD_RADIUS, guard_share=0.3)
 CULLING = ranking.Culling(worth=1.5, bearable=2)
 TREASURE = ranking.Contested("value", rivals="pirate")
-# The average, since no one can see inside.
-CHEST = ranking.Contested(sum(things.CHEST_TREASURE) / 2 + things.CHEST_POWER_UP * POWER_UPS.worth, rivals="pirate")
+CHEST_WORTH = sum(things.CHEST_TREASURE) / 2 + things.CHEST_POWER_UP * POWER_UPS.worth
+"""The average, since no one can see inside."""
+CHEST = ranking.Contested(CHEST_WORTH, rivals="pirate")
 
 
-def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> float:
-    return things.ENEMY_TREASURE + CULLING(me, enemies)
+def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> Any:
+    return enemies.each(things.bounty) + CULLING(me, enemies)
 
 
 def plunder(me: bt.Entity, rivals: ranking.Targets) -> Any:

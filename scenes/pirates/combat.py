@@ -3,8 +3,9 @@
 import math
 
 from ... import bt
-from . import commands, harm
+from . import commands, harm, things
 from .commands import bearing, has_passed
+from .island import has_sea
 
 SLACK = 0.6
 """How far out of reach a target may have got by the time that the blow lands."""
@@ -29,6 +30,8 @@ class Combat:
     name = "combat"
 
     def step(self, world: bt.World, dt: float) -> None:
+        for pirate in world.tagged("pirate") if has_sea(things.level_of(world)) else ():
+            harm.wet_or_dry(pirate)
         for fighter in world.agents:
             board = fighter.board
             if not fighter.alive:
@@ -94,10 +97,8 @@ def _flounder(fighter: bt.Agent, dt: float) -> None:
     board["health"] -= DROWNING * dt
     if board["health"] <= 0 or "enemy" in fighter.tags:
         harm.destroy(fighter, None)
-    elif board["swimming_to"]:
+    elif board["swimming_to"] and commands.is_adrift(fighter):
         harm.shove(fighter, bearing(fighter.position, board["swimming_to"]), SWIM_SPEED * dt)
-        if not board["in_water"]:
-            board["swimming_to"] = None
 
 
 def _apply_power_up(pirate: bt.Agent) -> None:
@@ -128,7 +129,7 @@ def _refresh(fighter: bt.Agent, dt: float) -> None:
         pace = DYING_PACE + (1 - DYING_PACE) * health / board["max_health"]
         board["speed"] = board["top_speed"] * pace * (1.0 if has_passed(fighter, "fast_until") else HASTE)
         board["strength"] = _blow(fighter) / (commands.WIND_UP + commands.RECOVERY)
-    if board["blocking"] or board["charging"] or board["in_water"] or not has_passed(fighter, "dazed_until"):
+    if board["blocking"] or board["charging"] or commands.is_adrift(fighter) or not has_passed(fighter, "dazed_until"):
         fighter.speed = 0.0
     else:
         fighter.speed = board["speed"] * (1.0 if has_passed(fighter, "busy_until") else SWINGING_PACE)

@@ -7,7 +7,8 @@ A command only states an intention on the board, and is ignored if the rules do 
 import math
 
 from ... import bt
-from .island import Point
+from . import things
+from .island import Point, has_sea
 
 REACH = 1.6
 WIND_UP, RECOVERY = 0.5, 0.3
@@ -83,8 +84,15 @@ def use(pirate: bt.Agent, kind: str) -> None:
 
 
 def swim(pirate: bt.Agent, toward: Point) -> None:
-    """In the water, paths are of no use, and this is the only way to move."""
+    """Make straight for a point, in water that no path leads through."""
     pirate.board["swimming_to"] = toward
+
+
+def is_adrift(fighter: bt.Agent) -> bool:
+    """Whether it is in the water other than on its way across the sea."""
+    if not fighter.board["in_water"]:
+        return False
+    return not (has_sea(things.level_of(fighter.world)) and fighter.order and fighter.order.status == "moving")
 
 
 def bearing(start: Point, end: Point) -> Point:

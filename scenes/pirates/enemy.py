@@ -6,7 +6,7 @@ from ... import bt
 from ...bt.plans import ranking
 from . import commands, things
 from .cast import MONSTERS
-from .island import BODY_RADIUS, Point
+from .island import BODY_RADIUS, NO_SWIMMING, Point, has_sea
 
 THINK_RATE = 2.5
 SENSES = bt.Senses(scans=False, reaction=(0.3, 0.6))
@@ -39,6 +39,7 @@ def spawn(world: bt.World, kind: str, at: Point) -> bt.Agent:
         board=commands.fighter_board(traits.health, traits.speed, traits.blow),
         senses=SENSES,
         think_rate=THINK_RATE,
+        costs=NO_SWIMMING if has_sea(things.level_of(world)) else None,
     )
     things.tell(enemy)
     return enemy

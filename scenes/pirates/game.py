@@ -7,16 +7,16 @@ from typing import Annotated, Any, Literal
 from ... import bt
 from ...common import OutwitError
 from .. import Range, read_settings
-from . import pirate, things
+from . import boss, pirate, things
 from .cast import CHARACTERS
 from .combat import Combat
-from .island import SEATS, island
+from .island import MOST_ISLANDS, SEATS, island
 from .supply import Pickups, Supply
 from .tally import Tally
 
 STEP = 0.1
 
-Mind = Literal["ranked", "varied", "nearest", "random", "looter"]
+Mind = Literal["ranked", "varied", "nearest", "random", "looter", "shrewd"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Settings:
     """Seconds."""
     layout: Annotated[int, Range(0)] = 0
     """The seed of the coast and the rocks."""
+    islands: Annotated[int, Range(1, MOST_ISLANDS)] = 1
+    """Between several, pirates may swim."""
+    boss: bool = False
 
     def __post_init__(self) -> None:
         if len(self.characters) != SEATS:
@@ -86,7 +89,7 @@ class Pirates:
 
 def make(seed: int, settings: Mapping[str, Any] | None = None) -> Pirates:
     chosen = read_settings(Settings, settings)
-    ground = island(chosen.layout)
+    ground = island(chosen.layout, chosen.islands)
     world = bt.World(ground.level, seed)
     world.board.update(ends_at=chosen.duration, crew=[])
     # The seed turns the table. A seat is a home, and also a place in the order of thinking and striking.
@@ -95,7 +98,9 @@ def make(seed: int, settings: Mapping[str, Any] | None = None) -> Pirates:
         name, mind = (f"rival {rank}", chosen.rivals) if rank else ("captain", chosen.captain)
         things.crew(world).append(pirate.spawn(world, name, mind, chosen.characters[rank], home))
     world.board["captain"].board["treasure"] = chosen.head_start
-    supply = Supply(seed, chosen.layout)
+    if chosen.boss:
+        boss.spawn(world, ground.lair)
+    supply = Supply(seed, chosen.layout, chosen.islands)
     supply.step(world, 0.0)
     for system in (Combat(), Pickups(), supply, Tally()):
         world.add_system(system)

@@ -26,7 +26,7 @@ def hurt(victim: bt.Entity, amount: float, by: bt.Agent, knock: float = 0.0, can
             _count_fight(by, victim)
     if not board["health"]:
         destroy(victim, by)
-    elif knock and isinstance(victim, bt.Agent):
+    elif knock and isinstance(victim, bt.Agent) and "boss" not in victim.tags:
         shove(victim, bearing(by.position, victim.position), knock)
 
 
@@ -43,10 +43,17 @@ def shove(fighter: bt.Entity, direction: Point, distance: float) -> bool:
     if not level.sees((x, y), (end[0] + direction[0] * fighter.radius, end[1] + direction[1] * fighter.radius)):
         return False
     fighter.position = end
-    fighter.board["in_water"] = is_wet(level, end)
-    if fighter.board["in_water"]:
-        fighter.board.update(striking=None, charging=None, blocking=False)
+    wet_or_dry(fighter)
     return True
+
+
+def wet_or_dry(fighter: bt.Entity) -> None:
+    """Note whether it is in the water, which spoils whatever it was doing."""
+    board = fighter.board
+    board["in_water"] = is_wet(things.level_of(fighter.world), fighter.position)
+    board.update(
+        {"striking": None, "charging": None, "blocking": False} if board["in_water"] else {"swimming_to": None}
+    )
 
 
 def destroy(victim: bt.Entity, by: bt.Entity | None) -> None:
@@ -58,7 +65,7 @@ def destroy(victim: bt.Entity, by: bt.Entity | None) -> None:
         by.board["kills"] += 1
     if "enemy" in victim.tags:
         things.remove(victim, by)
-        things.spill(victim.world, victim.position, things.ENEMY_TREASURE)
+        things.spill(victim.world, victim.position, things.bounty(victim))
     else:
         _become_a_ghost(victim, by)
 

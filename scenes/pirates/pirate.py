@@ -5,10 +5,10 @@ import math
 
 from ... import bt, eqs
 from ...bt.plans import ranking
-from . import appraisal, combat, commands, things
+from . import appraisal, combat, commands, shrewd, swimming, things
 from .appraisal import FIGHTERS
 from .cast import CHARACTERS
-from .island import BODY_RADIUS, Point, dry_ground
+from .island import BODY_RADIUS, Point, has_sea
 
 THINK_RATE = 5.0
 SENSES = bt.Senses(scans=False, reaction=(0.15, 0.4))
@@ -29,12 +29,7 @@ def is_ghost(node: bt.Node) -> bool:
 
 
 def is_in_water(node: bt.Node) -> bool:
-    return node.board["in_water"]
-
-
-def swim_ashore(node: bt.Node) -> bt.Status:
-    commands.swim(node.agent, dry_ground(things.level_of(node.world), node.agent.position))
-    return bt.Status.RUNNING
+    return commands.is_adrift(node.agent)
 
 
 def is_on_the_attack(node: bt.Node) -> bool:
@@ -60,7 +55,7 @@ def big_moves(zone: tuple[float, float]) -> bt.Node:
 def out_of_action() -> list[bt.Node]:
     # A ghost whose way home fails tries again. It must not fall through to the plans of the living.
     haunt = bt.Selector("haunt", False, [bt.MoveTo("home", combat.HOME_RADIUS / 2), bt.Wait(0)])
-    return [bt.When(is_ghost, haunt), bt.When(is_in_water, bt.Do(swim_ashore))]
+    return [bt.When(is_ghost, haunt), bt.When(is_in_water, bt.Do(swimming.swim_ashore))]
 
 
 def has_a_target(node: bt.Node) -> bool:
@@ -74,7 +69,14 @@ def human_tree() -> bt.Node:
     return bt.Selector("pirate", False, [*out_of_action(), bt.When(has_a_target, attack), bt.Wait(0, "Await orders")])
 
 
-def pirate_tree(mind: str, character: str) -> bt.Node:
+def plans(mind: str, subtrees: dict[str, bt.Node]) -> bt.Node:
+    rolls = {"pirate": "aggression"}
+    if mind == "shrewd":
+        return ranking.Plans(shrewd.RANKER, subtrees, rolls=rolls, margin=shrewd.MARGIN)
+    return ranking.Plans(appraisal.ranker(mind), subtrees, rolls=rolls)
+
+
+def pirate_tree(mind: str, character: str, may_swim: bool = False) -> bt.Node:
     if mind == "human":
         return human_tree()
     looting = appraisal.looting()
@@ -88,13 +90,14 @@ def pirate_tree(mind: str, character: str) -> bt.Node:
     }
     aims = [
         ranking.FightOrFlee(bt.TimeLimit(LONGEST_FIGHT, attack()), bt.Flee("threats", SAFE_DISTANCE)),
-        ranking.Plans(appraisal.ranker(mind), subtrees, rolls={"pirate": "aggression"}),
+        plans(mind, subtrees),
         bt.Sequence("stroll", True, [bt.RunQuery(_STROLL, into="goal"), bt.MoveTo("goal")]),
     ]
     on_land = [big_moves(CHARACTERS[character].zone), bt.Selector("aims", False, aims)]
     states = [*out_of_action(), ranking.Block(commands.guard, bt.Sequence("on land", False, on_land))]
     every_tick = [
         ranking.KeepUp(subtrees),
+        *([bt.Do(swimming.weigh_swimming)] if may_swim else []),
         ranking.UsePowerUps(appraisal.POWER_UPS, commands.use),
         bt.Selector("states", False, states),
     ]
@@ -114,7 +117,7 @@ def spawn(world: bt.World, name: str, mind: str, character: str, home: Point) ->
         "is_human": mind == "human",
     }
     return world.spawn(
-        functools.partial(pirate_tree, mind, character),
+        functools.partial(pirate_tree, mind, character, has_sea(things.level_of(world))),
         home,
         name=name,
         speed=traits.speed,

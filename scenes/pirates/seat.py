@@ -12,6 +12,7 @@ HUMAN = {"captain": "human"}
 _LOOKS: Any = {
     "ghost": ("#c9ccd2", "circle"),
     "pirate": ("#0072b2", "circle"),
+    "boss": ("#332288", "diamond"),
     "skeleton": ("#d55e00", "triangle"),
     "wraith": ("#882255", "triangle"),
     "monkey": ("#cc79a7", "triangle"),

@@ -25,8 +25,8 @@ class Supply:
 
     name = "supply"
 
-    def __init__(self, seed: int, layout: int) -> None:
-        self._rng, self._layout = np.random.default_rng([seed, 1]), layout
+    def __init__(self, seed: int, layout: int, islands: int = 1) -> None:
+        self._rng, self._layout, self._islands = np.random.default_rng([seed, 1]), layout, islands
         self._due = {tag: (1 - at_start) * every for tag, (every, at_start, _) in RHYTHMS.items()}
 
     def step(self, world: bt.World, dt: float) -> None:
@@ -36,14 +36,15 @@ class Supply:
                 self._deliver(world, tag, has_room=len(world.tagged(tag)) < most)
 
     def get_state(self) -> dict[str, Any]:
-        return {"rng": self._rng, "layout": self._layout, "due": self._due}
+        return {"rng": self._rng, "layout": self._layout, "due": self._due, "islands": self._islands}
 
     def set_state(self, state: dict[str, Any]) -> None:
         self._rng, self._layout, self._due = state["rng"], state["layout"], state["due"]
+        self._islands = state.get("islands", 1)
 
     def _deliver(self, world: bt.World, tag: str, has_room: bool) -> None:
         """Draws the same numbers whether or not anything comes of them."""
-        spots = island(self._layout).spots
+        spots = island(self._layout, self._islands).spots
         places = [spots[i] for i in self._rng.integers(len(spots), size=_TRIES).tolist()]
         size, luck, kind = self._rng.random(3).tolist()
         at = next((place for place in places if _is_clear(world, place)), None) if has_room else None

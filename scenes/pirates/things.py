@@ -23,6 +23,10 @@ def crew(world: bt.World) -> list[bt.Agent]:
     return world.board["crew"]
 
 
+def bounty(enemy: bt.Entity) -> int:
+    return enemy.board.get("bounty", ENEMY_TREASURE)
+
+
 def tell(entity: bt.Entity, by: bt.Entity | None = None) -> None:
     """Pirates hear of everything, and enemies of those who fight."""
     ranking.announce(entity, entity.world.agents if isinstance(entity, bt.Agent) else crew(entity.world), by)

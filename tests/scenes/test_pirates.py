@@ -7,12 +7,13 @@ import subprocess
 import sys
 
 import pytest
+import shapely
 
 from outwit import bt, tools
 from outwit.bt.plans import ranking
 from outwit.common import OutwitError
 from outwit.scenes import pirates
-from outwit.scenes.pirates import combat, commands, enemy, harm, island, pirate, supply, tally, things
+from outwit.scenes.pirates import boss, combat, commands, enemy, harm, island, pirate, supply, tally, things
 from outwit.scenes.pirates.game import Pirates
 
 
@@ -96,13 +97,25 @@ def test_a_person_can_play_the_captain_with_the_same_commands():
     assert not chest.alive
 
 
-@pytest.mark.parametrize(("seed", "moment"), [(1, 7.3), (3, 16.9)])
-def test_a_forked_or_saved_game_goes_on_exactly(seed, moment, tmp_path):
-    game = run(pirates.make(seed, {"duration": 25, "rivals": "varied", "head_start": 100}), moment)
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_several_islands_have_a_sandbar_and_all_else_is_a_swim_away(count):
+    for layout in range(3):
+        ground = island.island(layout, count)
+        assert not any(island.is_wet(ground.level, at) for at in (*ground.homes, *ground.spots))
+        land = shapely.box(*ground.level.bounds) - ground.level.areas[island.SEA].shape
+        assert len(shapely.get_parts(land)) == count - 1
+
+
+@pytest.mark.parametrize(
+    ("seed", "moment", "settings"),
+    [(1, 7.3, {"duration": 15, "captain": "shrewd", "islands": 3, "boss": True}), (3, 16.9, {"duration": 25})],
+)
+def test_a_forked_or_saved_game_goes_on_exactly(seed, moment, settings, tmp_path):
+    game = run(pirates.make(seed, {"rivals": "varied", "head_start": 100, **settings}), moment)
     fork, file = Pirates(game.world.fork()), game.world.save(tmp_path / "save.json")
     systems = [combat.Combat(), supply.Pickups(), supply.Supply(0, 0), tally.Tally()]
-    trees, types = [pirate.pirate_tree, enemy.monster], [ranking.Personality, tally.Watch]
-    loaded = Pirates(bt.World.load(file, island.island(0).level, trees, systems, types))
+    trees, types = [pirate.pirate_tree, enemy.monster, boss.god], [ranking.Personality, tally.Watch]
+    loaded = Pirates(bt.World.load(file, island.island(0, settings.get("islands", 1)).level, trees, systems, types))
     assert ending(fork) == ending(game) == ending(loaded)
 
 
@@ -120,6 +133,7 @@ def test_the_command_line_gives_the_same_games_under_another_hash_seed():
         ({"rivals": "clever"}, "ranked, varied, nearest, random"),
         ({"personality": "hero"}, "sailor, brute, miser, coward"),
         ({"personalities": "brute,miser"}, "one name or three"),
+        ({"islands": 5}, "islands must be"),
         ({"duration": 0}, "duration must be above zero"),
     ],
 )

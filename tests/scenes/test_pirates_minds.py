@@ -7,9 +7,12 @@ import shapely
 
 from outwit import bt, eqs
 from outwit.bt.plans import ranking
-from outwit.scenes.pirates import appraisal, combat, commands, enemy, harm, pirate, supply, things
+from outwit.scenes.pirates import appraisal, boss, combat, commands, enemy, harm, island, pirate, shrewd, supply, things
 
 BEACH = eqs.Level((0, 0, 80, 80)).with_obstacle("water", shapely.box(0, 0, 80, 10), blocks="movement")
+STRAIT = eqs.Level((0, 0, 80, 80)).with_area(
+    island.SEA, shapely.box(44, 0, 48, 80), cost=island.SEA_COST, speed=island.SWIMMING_PACE
+)
 REACTION = 0.3
 MEEK = {"aggression": 0, "wariness": 0, "greed": 1}
 
@@ -17,8 +20,8 @@ MEEK = {"aggression": 0, "wariness": 0, "greed": 1}
 class Stage:
     """An empty beach with one thinking pirate, `hero`, at (40, 40). Nothing turns up by itself."""
 
-    def __init__(self, seed=0, home=(40, 40), mind="ranked", **stats):
-        self.world = bt.World(BEACH, seed)
+    def __init__(self, seed=0, home=(40, 40), mind="ranked", level=BEACH, **stats):
+        self.world = bt.World(level, seed)
         self.world.board["crew"] = []
         self.world.add_system(combat.Combat())
         self.world.add_system(supply.Pickups())
@@ -99,6 +102,14 @@ def test_leaving_the_water_overrides_any_plan():
     assert (stage.board["in_water"], stage.board["plan"], stage.hero.root.tip().name) == (True, None, "swim_ashore")
     assert stage.until(lambda: not stage.board["in_water"]) < 1.2
     stage.until(lambda: stage.board["plan"] == "treasure", limit=0.5)
+
+
+@pytest.mark.parametrize("aside", [0, 0.1, -0.3])
+def test_a_swimmer_lands_beside_an_attacker_who_stands_on_the_shore(aside):
+    stage = Stage()
+    attacker = stage.pirate((40 + aside, 10.4))
+    harm.shove(stage.hero, (0, -1), 31)
+    assert stage.until(lambda: commands.strike(attacker, stage.hero) or not stage.board["in_water"]) < 1.5
 
 
 def test_a_plan_is_dropped_when_news_arrives_that_its_target_has_gone():
@@ -419,3 +430,132 @@ def test_only_a_timid_enemy_runs_and_only_when_outnumbered(kind, friends, runs):
     monster = stage.enemy((42, 41), kind, thinks=True)
     stage.run(1.5)
     assert (monster.distance_to(stage.hero) > 5) == runs
+
+
+def test_the_looter_goes_farther_for_a_pile_or_a_chest_and_never_for_a_fight():
+    stage, looter = Stage(), appraisal.ranker("looter")
+    stage.enemy((41, 40)), stage.pirate((39, 40), treasure=500), stage.coin((40, 45))
+    pile = stage.coin((40, 30), 10)
+    assert looter.rank(stage.hero).best is pile
+    chest = things.add_chest(stage.world, (46, 46), 8)
+    assert looter.rank(stage.hero).best is pile
+    stage.board["chest_liking"] = 4
+    assert looter.rank(stage.hero).best is chest
+
+
+def test_the_shrewd_leave_a_prize_to_a_rival_who_will_be_there_first():
+    stage = Stage()
+    prize, crumb = stage.coin((55, 40), 10), stage.coin((25, 40), 2)
+    assert shrewd.RANKER.rank(stage.hero).best is prize
+    stage.pirate((60, 40), target=prize)
+    assert shrewd.RANKER.rank(stage.hero).best is crumb
+
+
+@pytest.mark.parametrize(("carried", "plan"), [(0, "chest"), (100, "treasure")])
+def test_the_shrewd_stop_for_a_chest_with_a_hunter_behind_them_only_if_they_have_little_to_lose(carried, plan):
+    stage = Stage()
+    stage.board["treasure"] = carried
+    things.add_chest(stage.world, (44, 40), 12), stage.coin((55, 45)), stage.pirate((32, 40), target=stage.hero)
+    result = shrewd.RANKER.rank(stage.hero)
+    assert (result.tag, result.top_score > 0) == (plan, True)
+
+
+@pytest.mark.parametrize(("health", "plan"), [(100, "treasure"), (20, "pirate")])
+def test_the_shrewd_hunt_a_rich_rival_only_when_it_is_nearly_beaten(health, plan):
+    stage = Stage()
+    stage.board["treasure"] = 50
+    stage.pirate((46, 40), treasure=100, health=health, speed=3.5), stage.coin((30, 40))
+    assert shrewd.RANKER.rank(stage.hero).tag == plan
+
+
+def test_the_shrewd_begin_nothing_that_the_game_leaves_no_time_for():
+    stage = Stage()
+    things.add_chest(stage.world, (44, 40), 12), stage.coin((34, 40))
+    assert shrewd.RANKER.rank(stage.hero).tag == "chest"
+    stage.world.board["ends_at"] = 2
+    assert shrewd.RANKER.rank(stage.hero).tag == "treasure"
+
+
+def test_a_pirate_swims_a_strait_for_a_prize_at_half_speed_and_pays_in_health():
+    stage = Stage(level=STRAIT)
+    stage.coin((30, 40))
+    prize = stage.coin((52, 40), 10)
+    stage.until(lambda: stage.board["in_water"])
+    assert stage.until(lambda: not stage.board["in_water"]) == pytest.approx(1.9, abs=0.15)
+    assert stage.board["health"] == pytest.approx(100 - 1.9 * (combat.DROWNING - combat.HEALING), abs=1)
+    stage.until(lambda: not prize.alive, limit=1.5)
+    assert stage.board["planned_at"] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize(("health", "swims"), [(100, True), (50, False)])
+def test_the_wounded_walk_round_by_a_sandbar_where_the_healthy_swim(health, swims):
+    sea = STRAIT.areas[island.SEA].shape - shapely.box(0, 51, 80, 54)
+    stage, wet = Stage(level=STRAIT.with_area(island.SEA, sea, cost=island.SEA_COST)), []
+    stage.board["health"] = health
+    prize = stage.coin((52, 40))
+    stage.until(lambda: wet.append(stage.board["in_water"]) or not prize.alive)
+    assert any(wet) == swims
+
+
+def test_the_weak_stay_on_their_island_and_so_do_enemies():
+    stage = Stage(level=STRAIT)
+    stage.board["health"] = 20
+    stage.coin((52, 40), 50)
+    crumb, monster = stage.coin((30, 40)), stage.enemy((50, 40), thinks=True)
+    stage.until(lambda: not crumb.alive)
+    assert (monster.position, stage.board["treasure"]) == ((50, 40), 1)
+
+
+def test_a_swimmer_whose_prize_has_gone_makes_for_the_nearest_shore():
+    stage = Stage(level=STRAIT)
+    prize = stage.coin((60, 40), 10)
+    stage.until(lambda: stage.board["in_water"])
+    things.remove(prize)
+    stage.until(lambda: not stage.board["in_water"], limit=2.5)
+
+
+def lair():
+    stage = Stage()
+    stage.hero.enabled = False
+    god = boss.spawn(stage.world, (50, 40))
+    stage.run(1)
+    return stage, god, god.root.children[-1]
+
+
+def test_the_boss_sleeps_until_disturbed_warns_slams_and_is_spent():
+    stage, god, machine = lair()
+    assert (machine.state, god.position) == ("sleep", (50, 40))
+    stage.hero.position = (45.5, 40)
+    stage.until(lambda: machine.state == "slam")
+    assert stage.until(lambda: stage.board["health"] < 100) == pytest.approx(boss.WARNING, abs=0.15)
+    assert stage.board["health"] == pytest.approx(100 - combat.SPECIAL_BLOWS * boss.BLOW, abs=0.2)
+    assert stage.until(lambda: machine.state == "hunt") == pytest.approx(boss.SPENT, abs=0.25)
+
+
+def test_a_wary_pirate_blocks_the_slam():
+    stage, _, machine = lair()
+    stage.board.update(personality=ranking.Personality(wariness=1), top_speed=0.01)
+    stage.hero.position, stage.hero.enabled = (45.5, 40), True
+    stage.until(lambda: machine.state == "spent")
+    assert 90 < stage.board["health"] < 95
+
+
+def test_the_boss_gives_up_far_from_its_lair_and_goes_back_to_sleep():
+    stage, god, machine = lair()
+    stage.hero.position = (45.5, 40)
+    stage.until(lambda: machine.state == "hunt")
+    stage.hero.position = (10, 40)
+    stage.until(lambda: machine.state == "go home")
+    stage.until(lambda: machine.state == "sleep")
+    assert god.distance_to((50, 40)) <= 1.01
+
+
+def test_the_boss_stands_firm_rages_once_at_half_health_and_drops_its_hoard():
+    stage, god, machine = lair()
+    harm.hurt(god, boss.HEALTH / 2, stage.hero, knock=2)
+    stage.until(lambda: machine.state == "rage")
+    assert god.position == (50, 40)
+    stage.run(3)
+    assert god.board["blow"] == pytest.approx(boss.RAGE * boss.BLOW)
+    harm.hurt(god, boss.HEALTH, stage.hero)
+    assert sum(each.board["value"] for each in stage.world.tagged("treasure")) == boss.HOARD
