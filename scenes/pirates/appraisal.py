@@ -74,10 +74,11 @@ POOLS = (
 )
 
 
-LIKINGS = {"power-up": 1.0, "chest": 2.5, "enemy": 0.0, "pirate": 0.0, "value": 0.6}
+LIKINGS = {"power-up": 1.0, "chest": 1.0, "enemy": 0.0, "pirate": 0.0, "value": 0.0}
 """The looter goes so many times as far for each as for one coin, and for a pile its value to the power of the last.
 
-A board key such as `chest_liking` overrides one.
+A board key such as `chest_liking` overrides one. Going farther for chests and piles brings in more, and loses
+more still in the fights that it leads to.
 """
 
 

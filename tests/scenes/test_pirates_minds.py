@@ -432,12 +432,12 @@ def test_only_a_timid_enemy_runs_and_only_when_outnumbered(kind, friends, runs):
     assert (monster.distance_to(stage.hero) > 5) == runs
 
 
-def test_the_looter_goes_farther_for_a_pile_or_a_chest_and_never_for_a_fight():
+def test_the_looter_takes_the_nearest_loot_unless_it_is_given_likings_and_never_a_fight():
     stage, looter = Stage(), appraisal.ranker("looter")
-    stage.enemy((41, 40)), stage.pirate((39, 40), treasure=500), stage.coin((40, 45))
-    pile = stage.coin((40, 30), 10)
-    assert looter.rank(stage.hero).best is pile
-    chest = things.add_chest(stage.world, (46, 46), 8)
+    stage.enemy((41, 40)), stage.pirate((39, 40), treasure=500)
+    coin, pile, chest = stage.coin((40, 45)), stage.coin((40, 30), 10), things.add_chest(stage.world, (46, 46), 8)
+    assert looter.rank(stage.hero).best is coin
+    stage.board["value_liking"] = 0.6
     assert looter.rank(stage.hero).best is pile
     stage.board["chest_liking"] = 4
     assert looter.rank(stage.hero).best is chest
