@@ -39,12 +39,13 @@ POWER_UPS = ranking.PowerUps(foes=FIGHTERS, near=combat.CURSE_RADIUS, far=9.0, w
 DANGER = ranking.Danger(feared_loss, guards=FIGHTERS, radius=GUARD_RADIUS, guard_share=0.3)
 CULLING = ranking.Culling(worth=1.5, bearable=2)
 TREASURE = ranking.Contested("value", rivals="pirate")
-# The average, since no one can see inside.
-CHEST = ranking.Contested(sum(things.CHEST_TREASURE) / 2 + things.CHEST_POWER_UP * POWER_UPS.worth, rivals="pirate")
+CHEST_WORTH = sum(things.CHEST_TREASURE) / 2 + things.CHEST_POWER_UP * POWER_UPS.worth
+"""The average, since no one can see inside."""
+CHEST = ranking.Contested(CHEST_WORTH, rivals="pirate")
 
 
-def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> float:
-    return things.ENEMY_TREASURE + CULLING(me, enemies)
+def enemy_bounty(me: bt.Entity, enemies: ranking.Targets) -> Any:
+    return enemies.each(things.bounty) + CULLING(me, enemies)
 
 
 def plunder(me: bt.Entity, rivals: ranking.Targets) -> Any:
@@ -73,12 +74,19 @@ POOLS = (
 )
 
 
-LIKINGS = {"treasure": 1.0, "power-up": 1.0, "chest": 1.0, "enemy": 0.0, "pirate": 0.0}
-"""The looter goes so many times as far for each as for treasure. A board key such as `chest_liking` overrides one."""
+LIKINGS = {"power-up": 1.0, "chest": 1.0, "enemy": 0.0, "pirate": 0.0, "value": 0.0}
+"""The looter goes so many times as far for each as for one coin, and for a pile its value to the power of the last.
+
+A board key such as `chest_liking` overrides one. Going farther for chests and piles brings in more, and loses
+more still in the fights that it leads to.
+"""
 
 
-def _liking(me: bt.Entity, targets: ranking.Targets) -> float:
-    return me.board.get(f"{targets.tag}_liking", LIKINGS[targets.tag])
+def _liking(me: bt.Entity, targets: ranking.Targets) -> Any:
+    def liking(name: str) -> float:
+        return me.board.get(f"{name}_liking", LIKINGS[name])
+
+    return targets["value"] ** liking("value") if targets.tag == "treasure" else liking(targets.tag)
 
 
 @functools.cache
