@@ -21,7 +21,7 @@ class Experiment:
         self.played: list[dict] = []
 
     def play(self, games: int, **settings: object) -> tools.Simulation:
-        run = tools.simulate("pirates", games, self.seed, settings, jobs=self.jobs)
+        run = tools.simulate("pirates", games, self.seed, {"captain": "ranked"} | settings, jobs=self.jobs)
         self.played += run.games
         return run
 

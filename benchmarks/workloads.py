@@ -91,7 +91,7 @@ def fighter() -> Work:
     return lambda: tables.infer(who.situation(agent)).best()
 
 
-def games(scene: str, count: int, steps: float = math.inf, **settings: float) -> Work:
+def games(scene: str, count: int, steps: float = math.inf, **settings: object) -> Work:
     def play() -> None:
         for seed in range(count):
             game = scenes.find_scene(scene).make(seed, settings)
@@ -120,7 +120,7 @@ WORKLOADS: dict[str, Callable[[], Work]] = {
     # A number, since the level "medium" is not the same in every release.
     "hide and seek": lambda: games("hide-and-seek", 5, difficulty=0.12),
     "towers": lambda: games("towers", 1, steps=500),
-    "pirates": lambda: games("pirates", 1, steps=200),
+    "pirates": lambda: games("pirates", 1, steps=200, captain="ranked"),
     "raid": lambda: games("raid", 1),
     "storyteller": lambda: games("storyteller", 10),
 }

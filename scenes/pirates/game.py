@@ -21,7 +21,7 @@ Mind = Literal["ranked", "varied", "nearest", "random", "looter", "shrewd"]
 
 @dataclass(frozen=True)
 class Settings:
-    captain: Literal[Mind, "human"] = "ranked"
+    captain: Literal[Mind, "human"] = "shrewd"
     """How the first pirate chooses targets."""
     rivals: Mind = "ranked"
     personality: str = "sailor"
