@@ -75,9 +75,10 @@ class _StepLibrary(_Library):
 class _KernelLibrary(_Library):
     def _optimize_final_module(self) -> None:
         # A step that no one else can call loses the arguments that it does not use, such as most fields of an array.
+        # It needs another name then, or plain numba code that calls the step would be linked to this copy.
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:
-                function.linkage = llvm.Linkage.internal
+                function.name, function.linkage = f"{function.name}.own", llvm.Linkage.internal
         builder = self._pass_builder()
         builder.getModulePassManager().run(self._final_module, builder)
 

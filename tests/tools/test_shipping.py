@@ -114,6 +114,7 @@ def test_what_only_numba_would_bring_is_left_out_and_what_the_game_imports_stays
     imports = "game numba, game jinja2, numba numba.ir, numba.ir pygments.lexers, numba.ir jinja2, pygments.lexers PIL"
     for pair in imports.split(", "):
         graph.add_edge(*(graph.createNode(modulegraph.SourceModule, name) for name in pair.split()))
+    graph.add_edge(None, "game")
     drop_unused_imports(graph)
     kept = {each.identifier for each in graph.iter_graph(start=graph.find_node("game"))}
     assert kept == {"game", "numba", "numba.ir", "jinja2"}

@@ -30,6 +30,10 @@ def test_side_is_exact_for_points_a_rounding_error_from_the_line():
         a, b = rng.normal(size=(2, 2)) * 10.0 ** rng.integers(-3, 6, (2, 1))
         p = a + (b - a) * rng.choice([0, 0.5, 1, 2, rng.random()])
         assert np.sign(compiled(a, b, p)) == exact_side(a, b, p)
+    # Whole numbers, whose products differ by less than a rounding.
+    for big, off in rng.integers([2**28, -1], [2**40, 2], (100, 2)).tolist():
+        a, b, p = np.array([(3, 5), (big + 3, big + 5 + off), (big + 3 - off, big + 5)], float)
+        assert np.sign(compiled(a, b, p)) == exact_side(a, b, p)
 
 
 @KINDS
