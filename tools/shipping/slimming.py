@@ -3,10 +3,12 @@
 import shutil
 import struct
 import subprocess
-from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+Entry = tuple[str, str, str]
+"""A file's place in a bundle, its source, and its kind."""
 
 _UNUSED = {
     # For coloured dumps, reports, its own tests and compiling ahead of time. pygments alone brings in PIL.
@@ -29,12 +31,17 @@ def drop_unused_imports(graph: Any) -> None:
                 graph.removeReference(node, target)
 
 
-def stripped_libraries(folder: Path) -> Iterator[tuple[str, str]]:
-    """The largest libraries without their debugging symbols, each as its place in a bundle and a copy in the folder."""
+def with_stripped_libraries(binaries: list[Entry], folder: Path) -> list[Entry]:
+    """PyInstaller's list so far, with the largest libraries as copies in the folder, less their debugging symbols.
+
+    Of two files for one place it keeps the first, so the originals that it adds later are left out.
+    """
+    largest = [each for each in binaries if Path(each[0]).match("libpython*.so*") and each[2] == "BINARY"]
     for package, pattern in _WITH_SYMBOLS.items():
-        for file in metadata.files(package) or ():
-            if file.match(pattern) and strip(Path(file.locate()), copy := folder / file):
-                yield str(file), str(copy)
+        files = [each for each in metadata.files(package) or () if each.match(pattern)]
+        largest += [(str(each), str(each.locate()), "BINARY") for each in files]
+    places = [place for place, source, _ in largest if strip(Path(source), folder / place)]
+    return [(place, str(folder / place), "BINARY") for place in places] + binaries
 
 
 def strip(library: Path, copy: Path) -> bool:
