@@ -44,7 +44,7 @@ class Pathfinder:
         self._find_paths, self._closest_point = unchecked(find_paths), unchecked(halfedges.closest_point)
 
     def path(self, a: Point, b: Point) -> Path | None:
-        scratch, goal = self._scratch(1), (self._name, b)
+        scratch, goal = self._scratch(1), (self._name, *b)
         flood = (floods := self._workspace.floods).by_goal and floods.by_goal.get(goal)
         guide = flood.guide if flood else NO_GUIDE
         while True:
