@@ -139,7 +139,8 @@ def main(peer: str | None, release: str | None) -> None:
     level = pillars(500)[0]
     level.prepare(0.4)
     door("500 obstacles", level, open_points(level, 20))
-    one_goal("500 obstacles", level, open_points(level, CROWD), open_points(level, 5, seed=1), 0.4)
+    for count in (CROWD, 10 * CROWD):
+        one_goal("500 obstacles", level, open_points(level, count), open_points(level, 5, seed=1), 0.4)
     built_walls()
     if LEVELS:
         for name in ("brc202d", "Aurora"):

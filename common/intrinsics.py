@@ -1,8 +1,9 @@
-"""Two things that kernels cannot say in plain numba."""
+"""Three things that kernels cannot say in plain numba."""
 
 import operator
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
@@ -20,7 +21,7 @@ class _ItemsModel(models.PrimitiveModel):
         super().__init__(manager, kind, manager.lookup(kind.dtype).get_data_type().as_pointer())
 
 
-@infer_global(operator.getitem)
+@infer_global(operator.getitem)  # pyright: ignore[reportOptionalCall]
 class _GetItem(AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
         if isinstance(args[0], _Items) and isinstance(args[1], types.Integer):
@@ -43,10 +44,18 @@ def _items_of(typing: Any, array: Any) -> Any:
 def _usually(typing: Any, condition: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bit = cgutils.bool_t
-        expect = builder.module.declare_intrinsic("llvm.expect", [bit], cgutils.ir.FunctionType(bit, [bit, bit]))
+        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
         return builder.call(expect, [args[0], cgutils.true_bit])
 
     return types.boolean(types.boolean), lower
+
+
+def _choose(typing: Any, condition: Any, first: Any, second: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(*args)
+
+    kind = typing.unify_types(types.unliteral(first), types.unliteral(second))
+    return kind(types.boolean, kind, kind), lower
 
 
 items_of: Any = intrinsic(_items_of)
@@ -54,5 +63,7 @@ items_of: Any = intrinsic(_items_of)
 
 An array is seven numbers to pass, and each index costs a test. This is one, so it compiles and runs faster.
 """
+choose: Any = intrinsic(_choose)
+"""`first if condition else second`, with both worked out, so that there is no branch to guess."""
 usually: Any = intrinsic(_usually)
 """A condition that seldom fails. The other branch is then kept out of the way."""

@@ -20,6 +20,7 @@ as_index = cast(Callable[[Any], int], np.int64)
 """Keeps every index one type, so that no function is compiled twice."""
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Compiler}
+_INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -34,12 +35,13 @@ def unlocked_kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """A compiled function that only kernels call."""
-    return cast(F, numba.njit(forceinline=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+    # Unless it is told, it would be inlined everywhere if the first caller to be compiled is.
+    return cast(F, numba.njit(forceinline=False, **_INNER)(function))
 
 
 def inlined(function: F) -> F:
     """A step in a hot loop, where passing its many arrays would cost more than its work."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_INNER)(function))
 
 
 @functools.cache

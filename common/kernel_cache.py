@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from numba.core import caching
 from numba.core.dispatcher import Dispatcher
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 from .bytecode import names_in
 

@@ -76,8 +76,9 @@ class _Lower(lowering.Lower):
 
     def _extreme(self, values: list[Any], kind: Any, comparison: str) -> Any:
         builder, best = self.builder, values[0]
+        kind = types.unliteral(kind)
         compare = builder.fcmp_ordered
-        if isinstance(kind, types.Integer):
+        if kind in types.integer_domain:
             compare = builder.icmp_signed if kind.signed else builder.icmp_unsigned
         for value in values[1:]:
             best = builder.select(compare(comparison, value, best), value, best)
@@ -95,7 +96,9 @@ class _Lower(lowering.Lower):
         # A function's first two arguments say where to put its result and its exception.
         result = cgutils.alloca_once(builder, function.args[0].type.pointee)
         code = builder.call(function, [result, self.function.args[1], *arguments])
-        has_failed = [builder.icmp_signed("!=", code, fine) for fine in (callconv.RETCODE_OK, callconv.RETCODE_NONE)]
+        has_failed: Any = [
+            builder.icmp_signed("!=", code, fine) for fine in (callconv.RETCODE_OK, callconv.RETCODE_NONE)
+        ]
         with builder.if_then(builder.and_(*has_failed), likely=False):
             builder.ret(code)
         return context.get_returned_value(builder, about.restype, builder.load(result))
@@ -114,7 +117,7 @@ class _Lower(lowering.Lower):
 
 
 def _axes(index: Any) -> Any:
-    return index.types if isinstance(index, types.BaseTuple) else (index,)
+    return getattr(index, "types", ()) if isinstance(index, types.BaseTuple) else (index,)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

@@ -18,32 +18,35 @@ WORTH_SHARING = 100
 Pour: TypeAlias = Callable[[Scratch, int, int], int]
 """Runs a task of `find_paths` from the goal, up to a number of steps."""
 
-_SEARCHES_ALONE = 3
 _MOST_GOALS = 1024
 # Floods are kept for this many half-edges together, at about 32 bytes each.
 _MOST_HALF_EDGES, _FEWEST_FLOODS, _MOST_FLOODS = 1_000_000, 2, 64
-_MOST_SHARES = 4
+_LEAST_POUR, _MOST_SHARES = 200, 3
 
 
 class Floods:
-    """Each search for a popular goal takes its flood further by a few times its own steps, so that none waits long."""
+    """A whole flood takes about a step for each half-edge, which pays only for a goal that is asked for often.
+
+    So a flood may take the square of the steps that the searches for its goal have taken, over that number. Each of
+    those takes it further by at most a few times its own steps, so that none waits long.
+    """
 
     def __init__(self) -> None:
         self.by_goal: dict[Hashable, Scratch] = {}
         """The least recently needed comes first."""
-        self._searches: dict[Hashable, int] = {}
+        self._spent: dict[Hashable, int] = {}
 
     def note_search(self, goal: Hashable, steps: int, length: float, half_edges: int, pour: Pour) -> None:
-        if len(self._searches) >= _MOST_GOALS:
-            self._searches = {each: self._searches[each] for each in self.by_goal}
-        searches = self._searches[goal] = self._searches.get(goal, 0) + 1
-        if searches <= _SEARCHES_ALONE:
+        if len(self._spent) >= _MOST_GOALS:
+            self._spent = {each: self._spent[each] for each in self.by_goal}
+        earlier = self._spent.get(goal, 0)
+        self._spent[goal], allowed = earlier + steps, earlier**2 // half_edges
+        if allowed < _LEAST_POUR:
             return
         flood = self.by_goal[goal] = self.by_goal.pop(goal, None) or self._spare(half_edges)
-        if flood.search["reach"][0] < length:
-            done, share = flood.steps[0], steps * min(searches // _SEARCHES_ALONE, _MOST_SHARES)
+        if allowed >= (done := flood.steps[0]) + _LEAST_POUR and flood.search["reach"][0] < length:
             task = FLOOD_ON if done else FLOOD
-            while pour(flood, task, done + share) == OUT_OF_MEMORY:
+            while pour(flood, task, min(allowed, done + _MOST_SHARES * steps)) == OUT_OF_MEMORY:
                 flood.grow()
                 task = FLOOD
 
@@ -52,7 +55,7 @@ class Floods:
             flood = Scratch()
         else:
             flood = self.by_goal.pop(oldest := next(iter(self.by_goal)))
-            del self._searches[oldest]
+            del self._spent[oldest]
         if flood.half_edges < half_edges:
             flood.make_room(half_edges, 0)
         flood.search["reach"] = flood.search["steps"] = 0

@@ -94,7 +94,7 @@ class Mesh:
         self._parts, self._polygons = _Groups(links[::3, PART]), _Groups(links[::3, POLYGON])
         self._vertices = _Groups(np.unique(xy.view(np.complex128)[:, 0], return_inverse=True)[1])
         self._copier = Copier(xy, links)
-        self._index = (*index_shapes(self._triangles, bounds, _CELLS_PER_TRIANGLE), len(self._triangles))
+        self._cells = index_shapes(self._triangles, bounds, _CELLS_PER_TRIANGLE)
         self.arrays = self._arrays(xy, links, self._part_count, self._borders)
 
     def without(self, cutters: Iterable[Cutter]) -> MeshArrays:
@@ -141,7 +141,8 @@ class Mesh:
     def _arrays(self, xy: Floats, links: Ints, part_count: int, borders: Ints) -> MeshArrays:
         regions = np.arange(part_count, dtype=np.int32)
         halfedges.unite(borders, regions)
-        return (xy, links, *self._index), as_polygons(xy, links), regions
+        frame, starts, items = self._cells
+        return (xy, links, frame, starts, items, len(self._triangles)), as_polygons(xy, links), regions
 
 
 def _boxes(triangles: Floats) -> Floats:

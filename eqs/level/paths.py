@@ -45,7 +45,7 @@ class Pathfinder:
 
     def path(self, a: Point, b: Point) -> Path | None:
         scratch, goal = self._scratch(1), (self._name, *b)
-        flood = (floods := self._workspace.floods).by_goal and floods.by_goal.get(goal)
+        flood = (floods := self._workspace.floods).by_goal.get(goal)
         guide = flood.guide if flood else NO_GUIDE
         while True:
             xy = scratch.coordinates

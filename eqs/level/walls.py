@@ -36,7 +36,7 @@ class Walls:
         sight.mark_open_cells(self.edges)
 
     @functools.cached_property
-    def _distances(self) -> Floats:
+    def _distances(self) -> Any:
         """For each edge: the length of its outline, how far along that it starts, and its own length."""
         lengths = np.hypot(*(self._segments[:, 1] - self._segments[:, 0]).T)
         travelled = np.cumsum(lengths) - lengths
@@ -77,7 +77,7 @@ def _fan_ends(segments: Floats) -> Floats:
     # Points sort many times faster as complex numbers than as rows.
     starts, ends = segments.view(np.complex128)[:, :, 0].T
     hub, tip = np.concatenate([starts, ends]), np.concatenate([ends, starts])
-    spokes = tip - hub
+    spokes: Any = tip - hub
     order = np.lexsort((np.arctan2(spokes.imag, spokes.real), hub))
     hub, following = hub[order], np.arange(1, len(order) + 1)
     is_last = hub.searchsorted(hub, "right") == following

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from outwit.common.intrinsics import items_of, usually
+from outwit.common.intrinsics import choose, items_of, usually
 from outwit.common.jit import inlined, kernel, step, unchecked
 
 PAIR = np.dtype([("weight", "f8"), ("next", "i4")])
@@ -34,7 +34,7 @@ def weight_after(pairs, first):
 @inlined
 def compiled_weight_after(pairs, first):
     items = items_of(pairs)
-    return items[items[first].next].weight if usually(first >= 0) else 0.0
+    return choose(first < 2, items[items[first].next].weight, 0) if usually(first >= 0) else 0.0
 
 
 def arguments(number):

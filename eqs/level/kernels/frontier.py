@@ -15,6 +15,9 @@ FAN = -1
 AHEAD = -1
 """In place of a bound: the line by which the path reached the root, continued."""
 
+# A flood needs all its nodes anyway, so it spares itself the heap for those that are nearly due.
+_FLOOD_AHEAD = 1.1
+
 NODE = np.dtype(
     [
         ("estimate", "f8"),  # a lower bound on the whole path
@@ -31,7 +34,7 @@ VISIT = np.dtype(
         ("bound", "f8"),  # the shortest way seen to this corner, also one that does not bend around it
         ("search", "i8"),  # the search that wrote this; older entries count as unvisited
         ("behind", "i4"),  # the root from which it casts its shadow
-        ("parent", "i4"),  # the same, or a lower one from which the way is exactly as long
+        ("parent", "i4"),  # the same, or another from which the way is as long
     ]
 )
 LISTING = np.dtype([("search", "i8"), ("first", "i4"), ("opens", "i4")])
@@ -112,7 +115,7 @@ def pop(work: Work) -> tuple[Any, ...]:
     if search.stack:
         search.stack -= 1
         return taken
-    search.certain = max(search.certain, node.estimate * (1 + 1e-12))
+    search.certain = max(search.certain, node.estimate * (_FLOOD_AHEAD if search.floods else 1 + 1e-12))
     search.heap -= 1
     last, slot = search.heap, 0
     while 2 * slot + 1 < last:

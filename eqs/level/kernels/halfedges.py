@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ....common.checks import Floats, Ints, Point
+from ....common.intrinsics import choose
 from ....common.jit import as_index, inlined, kernel, step
 from .cells import COLUMNS, ROWS, SCALE, cell_at, cells_between, rows_between
 from .predicates import closest_on_segment, norm, side
@@ -59,7 +60,7 @@ def label(xy: Floats, links: Ints) -> None:
 
 
 @kernel
-def label_corners(xy: Floats, links: Ints, half_edges: Ints) -> None:
+def label_corners(xy: Floats, links: Ints, half_edges: Any) -> None:
     """Fill in CORNER and INCOMING all round the start of each of these half-edges, if that is on a wall."""
     for k in range(len(half_edges)):
         outgoing = half_edges[k]
@@ -81,7 +82,7 @@ def label_corners(xy: Floats, links: Ints, half_edges: Ints) -> None:
 
 
 @kernel
-def label_parts(links: Ints, triangles: Ints, part: int, queue: Ints) -> int:
+def label_parts(links: Ints, triangles: Any, part: int, queue: Ints) -> int:
     """Put these triangles, if UNLABELLED, into connected parts that fit the queue. Gives the next unused number."""
     for k in range(len(triangles)):
         if links[3 * triangles[k], PART] != UNLABELLED:
@@ -185,7 +186,7 @@ def locate_plainly(mesh: Triangles, points: Floats, count: int, table: Ints) -> 
             number, triangle = np.uint32(numbers[k]), as_index(np.uint32(items[item]))
             depth = _depth(xy, triangle, points[number, 0], points[number, 1])
             is_plain = (depth > 0) & (links[np.uint64(3 * triangle), PART] != REMOVED)
-            homes[k] = (triangle + 1) * is_plain + UNSURE - (depth < 0)
+            homes[k] = choose(is_plain, triangle, choose(depth < 0, OFF_MESH, UNSURE))
             waiting[left], firsts[left], lasts[left] = k, item + 1, last
             left += (depth < 0) & (item + 1 < last)
 

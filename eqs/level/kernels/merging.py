@@ -45,7 +45,7 @@ def merge(xy: Floats, links: Ints, half_edges: Any) -> None:
 
 
 @kernel
-def _merge(xy: Floats, links: Ints, half_edges: Ints) -> None:
+def _merge(xy: Floats, links: Ints, half_edges: Any) -> None:
     for k in range(len(half_edges)):
         h = half_edges[k]
         links[h, AFTER], links[h, BEFORE], links[h, POCKET], links[h, OUTSIDE] = after(h), before(h), -1, -1

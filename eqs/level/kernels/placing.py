@@ -64,7 +64,11 @@ def find_paths(
         lengths[k] = length if length <= limit else math.inf
     if search.full:
         return OUT_OF_MEMORY
-    return trace_back(work, points) if task == TRACE and lengths[0] < math.inf else 0
+    if task != TRACE or lengths[0] == math.inf:
+        return 0
+    count, length = trace_back(work, points)
+    lengths[0] = length + goals[0].moved
+    return count
 
 
 @inlined

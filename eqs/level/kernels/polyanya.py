@@ -5,17 +5,19 @@ becomes a new root, whose cone covers the shadow behind that corner. A cone is b
 vertices, never through computed crossings, so every decision uses the exact `side` predicate and no
 tolerance is needed. Crossings are computed only to order the search.
 
-That order never shows in an answer: all that may tie with the best way is searched, and of ways that are exactly as
-long, the one from the lowest root wins. It only goes from neighbour to neighbour, so polygons may overlap.
+That order never shows in a path: all that may tie with the best way is searched, and `ties.py` settles the ties.
+The search only goes from neighbour to neighbour, so polygons may lie above each other.
 """
 
 import math
 from typing import Any
 
+from ....common.intrinsics import choose
 from ....common.jit import as_index, inlined, step
 from .estimating import SURELY_MORE, Ray, estimate_cone, estimate_corner, ray_of
 from .frontier import AHEAD, FAN, START, Work, pop, push, root_point
 from .predicates import norm, side
+from .ties import TIE, nearer_root, settle_tie
 
 Root = tuple[int, float, float, float]
 """Its number, the cost of reaching it, and where it is."""
@@ -86,18 +88,22 @@ def _see_vertex(work: Work, root: Root, h: int) -> None:
 def _bend_round(work: Work, root: Root, corner: int, cost: float) -> None:
     """If a corner casts a shadow from this root, queue it."""
     points, links, visit = work.points, work.links, work.visits[corner]
-    number, before, x, y = root
+    number, _, x, y = root
     at, q, o = points[corner], points[links[corner].after], points[links[corner].incoming]
     q_side, o_side = side(x, y, at.x, at.y, q.x, q.y), side(x, y, at.x, at.y, o.x, o.y)
     turns_right = (q_side < 0) & (o_side <= 0)
     if not turns_right | ((o_side > 0) & (q_side >= 0)):
         return
-    if cost < visit.cost:
-        visit.cost, visit.behind, visit.parent = cost, number, number
-        estimate, turn = cost + estimate_corner(work, corner, at.x, at.y), as_index(turns_right)
-        push(work, estimate, cost, as_index(FAN), corner, turn, turn)
-    elif cost == visit.cost and before < cost:
-        visit.parent = min(visit.parent, number)
+    if cost < visit.cost * (1 - TIE):
+        visit.parent = number
+    elif cost <= visit.cost * (1 + TIE) and settle_tie(work, corner, number, turns_right):
+        # A lower cost makes the cones of the narrower shadow stale.
+        cost = visit.cost * (1 - 2.0**-52)
+    else:
+        return
+    visit.cost, visit.behind = cost, number
+    estimate, turn = cost + estimate_corner(work, corner, at.x, at.y), as_index(turns_right)
+    push(work, estimate, cost, as_index(FAN), corner, turn, turn)
 
 
 @inlined
@@ -112,6 +118,26 @@ def _side_of(ray: Ray, x: float, y: float) -> float:
 
 
 @inlined
+def _see_straight(work: Work, listing: Any, right: Ray, left: Ray) -> None:
+    """Nothing beats a straight line, so the targets that the start sees leave their list.
+
+    About half are lit, which no processor could guess, so this selects values and has no branches.
+    """
+    search, entries = work.search, work.entries
+    at, previous = as_index(listing.first), as_index(0)
+    while at:
+        entry = entries[at]
+        goal, is_lit = work.goals[entry.goal], _is_between(right, left, entry.x, entry.y)
+        search.missing -= is_lit & (goal.length == math.inf)
+        goal.length = choose(is_lit, norm(entry.x - search.x, entry.y - search.y), goal.length)
+        goal.root = choose(is_lit, START, goal.root)
+        entries[previous].next = at
+        previous, at = choose(is_lit, previous, at), as_index(entry.next)
+    entries[previous].next = 0
+    listing.first = entries[0].next
+
+
+@inlined
 def _see_targets(work: Work, root: Root, polygon: int, right: Ray, left: Ray) -> bool:
     """Offer a path to the targets in a polygon that lie between two rays. Tells whether to look at its pockets."""
     search, listing, entries, goals = work.search, work.listings[polygon], work.entries, work.goals
@@ -120,27 +146,18 @@ def _see_targets(work: Work, root: Root, polygon: int, right: Ray, left: Ray) ->
     number, cost, x, y = root
     at = as_index(listing.first)
     if number == START:
-        # Nothing beats a straight line, so these leave the list. Half are lit, which no processor could guess.
-        previous, found = 0, 0
-        while at:
-            entry = entries[at]
-            goal, is_lit = goals[entry.goal], _is_between(right, left, entry.x, entry.y)
-            found += is_lit & (goal.length == math.inf)
-            goal.length = min(goal.length, norm(entry.x - x, entry.y - y) / is_lit)
-            goal.root |= -is_lit
-            entries[previous].next = at
-            previous, at = at + (previous - at) * is_lit, as_index(entry.next)
-        entries[previous].next = 0
-        listing.first = entries[0].next
-        search.missing -= found
+        _see_straight(work, listing, right, left)
+        at = 0
     while at:
         entry = entries[at]
         if _is_between(right, left, entry.x, entry.y):
             goal, length = goals[entry.goal], cost + norm(entry.x - x, entry.y - y)
-            if length < goal.length or (length == goal.length and number < goal.root):
+            if length < goal.length * (1 - TIE):
                 search.missing -= goal.length == math.inf
                 search.worst = length if search.single else max(search.worst, length)
                 goal.length, goal.root = length, number
+            elif length <= goal.length * (1 + TIE) and goal.root != START:
+                goal.root = nearer_root(work, goal.root, number, entry.x, entry.y)
         at = as_index(entry.next)
     return listing.opens or search.floods
 

@@ -11,8 +11,11 @@ from .predicates import norm, side
 
 
 @step
-def trace_back(work: Work, points: Floats) -> int:
-    """Write the path to the first target into `points`, end first, and count them."""
+def trace_back(work: Work, points: Floats) -> tuple[int, float]:
+    """Write the path to the first target into `points`, end first. Gives their count and its length.
+
+    That is added up afresh, since its last digit would show which corners on a straight line the search went by.
+    """
     vertices, search, visits, goal = work.points, work.search, work.visits, work.goals[0]
     points[0, 0], points[0, 1] = goal.x, goal.y
     count, root = 1, goal.root
@@ -23,7 +26,10 @@ def trace_back(work: Work, points: Floats) -> int:
             points[count, 0], points[count, 1] = x, y
             count += 1
     points[count, 0], points[count, 1] = search.x, search.y
-    return count + 1
+    length = 0.0
+    for k in range(count, 0, -1):
+        length += norm(points[k - 1, 0] - points[k, 0], points[k - 1, 1] - points[k, 1])
+    return count + 1, length
 
 
 @kernel

@@ -7,7 +7,7 @@ import pytest
 import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from slow_geometry import exact_side, pillar_field, rotated_level
+from slow_geometry import exact_side, pillar_field, rotated_level, tile_level
 
 from outwit import eqs
 from outwit.eqs.level import floods, paths
@@ -130,6 +130,16 @@ def test_paths_to_a_popular_goal_take_fewer_steps_and_are_those_of_a_search_alon
     (alone, steps_alone), (shared, steps_shared) = ask(np.inf), ask(0)
     assert shared == alone
     assert sum(steps_shared[75:]) < 0.8 * sum(steps_alone[75:])
+
+
+def test_a_flood_does_not_show_in_the_last_digit_where_corners_lie_in_a_line(monkeypatch):
+    rng = np.random.default_rng(2236)
+    level = eqs.Level(*tile_level(rng, 20))
+    for name in "ab":
+        corner, size = rng.integers(0, 20, 2), rng.integers(1, 4, 2)
+        level = level.with_obstacle(name, shapely.box(*corner, *(corner + size)))
+    monkeypatch.setattr(paths, "WORTH_SHARING", 0)
+    assert len({level.path((16.5, 14.5), (7.5, 9)) for _ in range(60)}) == 1
 
 
 def test_floods_that_make_way_for_each_other_change_no_path(monkeypatch):
