@@ -29,6 +29,8 @@ class Space(NamedTuple):
     least_radius: float = Navigator.least_radius
     is_frozen: bool = True
     """Whether it answers alike at any time. A game's own ray casts and paths may not."""
+    up: int = 2
+    """Which of three numbers is the height."""
 
     @classmethod
     def of(cls, level: Level | None, sight: Sight | None = None, navigator: Navigator | None = None) -> Self:
@@ -50,7 +52,8 @@ class Space(NamedTuple):
         if navigator is None:
             return cls(level, sight, is_frozen=is_frozen)
         is_frozen &= isinstance(navigator, MeshNavigator | LinkedNavigator)
-        return cls(level, sight, navigator, 3 if navigator.floors else 2, navigator.least_radius, is_frozen)
+        axes = 3 if navigator.floors or navigator.up else 2
+        return cls(level, sight, navigator, axes, navigator.least_radius, is_frozen, navigator.up or 2)
 
     def walker(self, radius: float, costs: Mapping[str, float] | None, keys: Iterable[str]) -> Walker:
         """The names in `costs` are checked if the level is the one to read them."""

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ...common.checks import Bools, Floats, Point
+from ...common.checks import Bools, Floats, Ints, Point
 from ...common.errors import OutwitError
 from .routes import Path, Walker
 
@@ -21,6 +21,9 @@ class Navigator(ABC):
     """A body without a radius walks with this one, or rounding would put it inside the walls that it runs along."""
     floors: tuple[float, ...] = ()
     """The heights of its floors, lowest first. With any, positions are (x, y, height)."""
+    up: int | None = None
+    """On a surface in three dimensions, which number of a position is its height: 1 or 2. The other two are the
+    ground axes, in order. Such a navigator has no `floors`, and needs `surface_at`, `settle` and `slide`."""
     has_speeds = False
     """Whether `speeds` is to be asked."""
     has_areas = False
@@ -85,6 +88,18 @@ class Navigator(ABC):
     def cover_points(self, centres: Floats, radius: float, spacing: float, offset: float) -> Floats:
         """Places within `radius` of a centre, about `spacing` apart and `offset` out from what blocks sight."""
         raise self._lacks("cover_points", "CoverPoints")
+
+    def surface_at(self, points: Floats, walker: Walker) -> tuple[Ints, Floats]:
+        """Every place of the surface straight above or below a point: the rows of the points, and the places."""
+        raise self._lacks("surface_at", "A query on a surface")
+
+    def settle(self, points: Floats, walker: Walker) -> Floats:
+        """Each point moved straight up or down onto the surface that it stands on or is just above; else NaN."""
+        raise self._lacks("settle", "A body on a surface")
+
+    def slide(self, starts: Floats, ends: Floats, walker: Walker) -> Floats:
+        """Where bodies end up that head for the ground positions of `ends`, on the surface and along its edges."""
+        raise self._lacks("slide", "Movement on a surface")
 
     def prepare(self, walker: Walker) -> None:  # noqa: B027
         """Do now whatever this walker's first path would otherwise wait for. A world calls it at each spawn."""
