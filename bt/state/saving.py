@@ -43,7 +43,7 @@ def save(engine: Engine, path: FilePath, named: Mapping[str, Factory]) -> Path:
 
 
 def fingerprint(level: Level) -> str:
-    walls = [floor.terrain.obstacles.wkb for floor in layout_of(level).floors]
+    walls = [floor.terrain.fingerprint for floor in layout_of(level).floors]
     return hashlib.sha256(b"".join(walls)).hexdigest()[:16]
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import shapely
 
 from ...common.errors import OutwitError
-from .layout import Layout
 from .level import Level, layout_of, with_layout
 from .parts import Area, Door, Link, Overlay
 
@@ -42,7 +41,7 @@ def with_changes(level: Level, changes: dict[str, Any]) -> Level:
             floors[floor] = floors[floor].changed(**differing)
     if tuple(floors) == layout.floors and links == now["links"]:
         return level
-    return with_layout(level, Layout(layout.heights, floors, _read(Link, links)))
+    return with_layout(level, layout.with_parts(floors, _read(Link, links)))
 
 
 def _listed(things: Any) -> list[dict[str, Any]]:

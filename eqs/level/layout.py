@@ -22,10 +22,7 @@ class Layout:
     """It never changes. A flat level has one geometry and no heights."""
 
     def __init__(self, heights: Sequence[float], floors: Sequence[Geometry], links: Mapping[str, Link]) -> None:
-        if len(floors) > MAX_FLOORS:
-            raise OutwitError(f"A level may have {MAX_FLOORS} floors, not {len(floors)}. Split it.")
-        if len(links) > MAX_LINKS:
-            raise OutwitError(f"A level may have {MAX_LINKS:,} links. Split it, or join links that lie side by side.")
+        check_counts(floors, links)
         self.heights, self.floors, self.links = tuple(heights), tuple(floors), links
         self.axes, self.storeys = 3 if heights else 2, Storeys(heights)
         self.sight: Sight = StackSight(self.storeys, [each.sight for each in floors]) if heights else floors[0].sight
@@ -34,7 +31,19 @@ class Layout:
             self.navigator = LinkedNavigator(self.storeys, [each.navigator for each in floors], links)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Layout, (self.heights, self.floors, self.links)
+        return type(self), (self.heights, self.floors, self.links)
+
+    def with_parts(self, floors: Sequence[Geometry], links: Mapping[str, Link]) -> "Layout":
+        return type(self)(self.heights, floors, links)
+
+    def lines(self, height: float | None) -> Sight:
+        """What `Level.sees` asks."""
+        return self.sight if height is None else self.sight.at_height(height)
+
+    def nearest_open(self, point: Point, radius: float) -> Point | None:
+        floor = self.storeys.of(point)
+        found = self.floors[floor].navigator.pathfinder(radius).nearest(point[:2], math.inf)
+        return found and self.storeys.lift(found, floor)
 
     def floor_at(self, height: float | None, what: str) -> int:
         """The number of the floor that a caller has named."""
@@ -68,7 +77,7 @@ class Layout:
     def with_things(self, part: str, floor: int, things: Mapping[str, Any]) -> "Layout":
         floors = list(self.floors)
         floors[floor] = floors[floor].changed(**{part: things})
-        return Layout(self.heights, floors, self.links)
+        return self.with_parts(floors, self.links)
 
     def floor_with(self, part: str, name: str, height: float | None, noun: str) -> int:
         """The floor that has a thing. It need be named only if several have one of that name."""
@@ -108,6 +117,13 @@ class Layout:
     def all_labels(self, part: str) -> set[str]:
         things = (pair for floor in range(len(self.floors)) for pair in self.things(part, floor).items())
         return {label for name, each in things for label in (name, each.kind)}
+
+
+def check_counts(floors: Sequence[Geometry], links: Mapping[str, Link]) -> None:
+    if len(floors) > MAX_FLOORS:
+        raise OutwitError(f"A level may have {MAX_FLOORS} floors, not {len(floors)}. Split it.")
+    if len(links) > MAX_LINKS:
+        raise OutwitError(f"A level may have {MAX_LINKS:,} links. Split it, or join links that lie side by side.")
 
 
 def checked_area_cost(cost: Any, name: str) -> float:

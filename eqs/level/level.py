@@ -81,6 +81,44 @@ class Level:
         return cls._from_document(loaders.from_tiles(tiles, walls, size), loaders.Options())
 
     @classmethod
+    def from_triangles(
+        cls,
+        vertices: Any,
+        faces: Any,
+        up: Literal["y", "z"] = "y",
+        height: float = 2.0,
+        climb: float | None = None,
+        slope: float = 45.0,
+        eye: float | None = None,
+        cell: float | None = None,
+        navmesh: tuple[Any, Any] | None = None,
+        markers: Iterable[Marker] = (),
+    ) -> Self:
+        """A mesh level from (n, 3) vertices and (m, 3) faces. Its positions are triples in the same axes.
+
+        Args:
+            height: Of those who walk there, in the level's units.
+            climb: Their highest step. By default, 0.45 of their height.
+            slope: Their steepest ground, in degrees.
+            eye: How far above the floor they see, and are seen. By default, 0.8 of their height.
+            cell: How finely the ground is sampled. By default a 16th of the height, or coarser on a large level.
+            navmesh: The vertices and faces of a walkable surface from another tool, in place of the bake.
+        """
+        from .surface import making
+
+        body, triangles = making.Body.of(up, height, climb, slope, eye), making.triangles_of(vertices, faces)
+        if not (navmesh is None or (isinstance(navmesh, tuple | list) and len(navmesh) == 2)):
+            raise OutwitError(f"navmesh= takes (vertices, faces), not {navmesh!r:.80}.")
+        given = None if navmesh is None else making.triangles_of(*navmesh, "The navigation mesh")
+        return cls._on(making.bake(triangles, body, cell, given), markers, None)
+
+    @classmethod
+    def _on(cls, layout: Layout, markers: Iterable[Marker], source: Source | None) -> Self:
+        level = cls((0, 0, 1, 1), (), markers)
+        level._layout, level._source = layout, source
+        return level
+
+    @classmethod
     def stack(cls, floors: Mapping[float, "Level"]) -> "Level":
         """One level from flat ones, each at its height. Its positions are (x, y, height). Join them by `with_link`."""
         if not (isinstance(floors, Mapping) and floors and all(isinstance(each, Level) for each in floors.values())):
@@ -88,6 +126,8 @@ class Level:
         by_height = dict(sorted((finite(height, "The height of a floor"), each) for height, each in floors.items()))
         geometries, links, markers = [], {}, []
         for height, level in by_height.items():
+            if level.up:
+                raise OutwitError(f"The level at height {height:g} is a mesh. Stack flat levels, or join the meshes.")
             if (layout := layout_of(level)).heights:
                 raise OutwitError(f"The level at height {height:g} has floors itself. Stack all floors in one call.")
             geometries += layout.floors
@@ -117,6 +157,11 @@ class Level:
         return min(x0), min(y0), max(x1), max(y1)
 
     @property
+    def up(self) -> int | None:
+        """On a mesh level, which number of a position is its height: 1 or 2. `bounds` are of the other two."""
+        return self._layout.navigator.up
+
+    @property
     def obstacles(self) -> BaseGeometry:
         """The union of the fixed walls, not clipped to the bounds. With floors, those of the lowest."""
         return self._layout.floors[0].terrain.obstacles
@@ -142,6 +187,8 @@ class Level:
     @property
     def y_is_down(self) -> bool:
         """How to draw it so that it looks as it did in its editor."""
+        if self.up:
+            return self.up == 1
         return self._source is not None and self._source.format != "GeoJSON"
 
     @property
@@ -188,10 +235,9 @@ class Level:
         """Whether nothing hides b from a. Either may be an array of points, which gives an array of bools.
 
         `height` is how high above the ground the lower of the two is. By default, above all low cover.
+        On a mesh level this is the ray between the very points, or between those that are `height` above them.
         """
-        sight, axes = self._layout.sight, self._layout.axes
-        if height is not None:
-            sight = sight.at_height(number(height, "height", 0))
+        sight, axes = self._layout.lines(None if height is None else number(height, "height", 0)), self._layout.axes
         if type(a) is tuple is type(b) and len(a) == axes == len(b) and type(a[0]) is float is type(b[0]):
             return sight.clear_line(as_position(a, axes=axes), as_position(b, axes=axes))
         a, b = as_points(a, "Points", axes), as_points(b, "Points", axes)
@@ -256,10 +302,7 @@ class Level:
 
     def nearest_open(self, point: Any, radius: float = 0) -> Point | None:
         """The nearest place on its floor where a body of this radius fits, or None if it fits nowhere."""
-        layout, point = self._layout, as_position(point, axes=self._layout.axes)
-        floor = layout.storeys.of(point)
-        found = layout.floors[floor].navigator.pathfinder(finite(radius, "radius", 0)).nearest(point[:2], math.inf)
-        return found and layout.storeys.lift(found, floor)
+        return self._layout.nearest_open(as_position(point, axes=self._layout.axes), finite(radius, "radius", 0))
 
     def prepare(self, radius: float = 0) -> None:
         """Build the mesh for a radius now, and not at its first path. `World.spawn` does this for you."""
@@ -323,14 +366,14 @@ class Level:
         """
         layout = self._layout
         link = checked.link(layout, name, start, end, cost, both_ways, kind, seconds)
-        return with_layout(self, Layout(layout.heights, layout.floors, {**layout.links, name: link}))
+        return with_layout(self, layout.with_parts(layout.floors, {**layout.links, name: link}))
 
     def without_link(self, name: str) -> Self:
         layout = self._layout
         if name not in layout.links:
             raise unknown("The level", "link", name, layout.links)
         links = {key: each for key, each in layout.links.items() if key != name}
-        return with_layout(self, Layout(layout.heights, layout.floors, links))
+        return with_layout(self, layout.with_parts(layout.floors, links))
 
     def with_door(
         self,
@@ -362,6 +405,8 @@ class Level:
 
     def __repr__(self) -> str:
         layout = self._layout
+        if self.up:
+            return f"<Level {self.bounds}: a mesh with {'xyz'[self.up]} up, {len(self.markers)} markers>"
         walls = sum(shapely.get_num_geometries(each.terrain.obstacles) for each in layout.floors)
         floors = f" on {len(layout.heights)} floors" if layout.heights else ""
         return f"<Level {self.bounds}: {walls} walls, {len(self.markers)} markers{floors}>"

@@ -50,7 +50,7 @@ class _Network:
     def __init__(self, floors: Sequence[MeshNavigator], hops: list[_Hop], walker: Walker) -> None:
         self._floors, self.hops, self._walker = floors, hops, walker
         self._leaving = [[i for i, hop in enumerate(hops) if hop.start_floor == floor] for floor in range(len(floors))]
-        self._starts = [np.array([hops[i].start for i in each]).reshape(-1, 2) for each in self._leaving]
+        self._starts = [np.array([hops[i].start for i in each]) for each in self._leaving]
         self._onward: dict[int, list[tuple[int, float, float]]] = {}
 
     def arrivals(self, start: Point, floor: int, limit: float) -> Iterator[_Arrival]:
@@ -86,7 +86,7 @@ class LinkedNavigator(Navigator):
 
     def __init__(self, storeys: Storeys, floors: Sequence[MeshNavigator], links: Mapping[str, Link]) -> None:
         self.storeys, self.on_floor, self._links = storeys, floors, links
-        self.floors = storeys.heights
+        self.floors, self._axes = storeys.heights, storeys.axes
         self.least_radius = max(each.least_radius for each in floors)
         self.has_speeds = any(each.has_speeds for each in floors)
         self.has_areas = any(each.has_areas for each in floors)
@@ -102,14 +102,18 @@ class LinkedNavigator(Navigator):
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
         network, first, last = self._network(walker), self.storeys.of(start), self.storeys.of(goal)
         floor = self.on_floor[last]
-        direct = floor.path(start[:2], goal[:2], walker) if first == last else None
+        direct = floor.path(start[: self._axes], goal[: self._axes], walker) if first == last else None
         best, last_hop = direct.cost if direct else math.inf, None
         # Every way on foot costs the same in both directions, so one search from the goal serves for all hops.
         landing = [i for i, hop in enumerate(network.hops) if hop.end_floor == last]
-        ends = np.array([network.hops[i].end for i in landing]).reshape(-1, 2)
-        rest = dict(zip(landing, floor.costs(goal[:2], ends, walker, best).tolist(), strict=True)) if landing else {}
+        ends = np.array([network.hops[i].end for i in landing]).reshape(-1, self._axes)
+        rest = (
+            dict(zip(landing, floor.costs(goal[: self._axes], ends, walker, best).tolist(), strict=True))
+            if landing
+            else {}
+        )
         before: dict[int, int | None] = {}
-        for arrival in network.arrivals(start[:2], first, best) if rest else ():
+        for arrival in network.arrivals(start[: self._axes], first, best) if rest else ():
             if arrival.cost >= best:
                 break
             before[arrival.hop] = arrival.before
@@ -145,22 +149,22 @@ class LinkedNavigator(Navigator):
         found = [
             self.storeys.lift(place, floor)
             for point, floor in self._landings(start, walker)
-            if (place := self.on_floor[floor].nearest_reachable(point, goal[:2], walker))
+            if (place := self.on_floor[floor].nearest_reachable(point, goal[: self._axes], walker))
         ]
         return min(found, key=lambda place: math.dist(place, goal), default=None)
 
     def nearest(self, point: Point, walker: Walker, reach: float) -> Point | None:
         floor = self.storeys.of(point)
-        found = self.on_floor[floor].nearest(point[:2], walker, reach)
+        found = self.on_floor[floor].nearest(point[: self._axes], walker, reach)
         return found and self.storeys.lift(found, floor)
 
     def is_open(self, point: Point, walker: Walker) -> bool:
-        return self.on_floor[self.storeys.of(point)].is_open(point[:2], walker)
+        return self.on_floor[self.storeys.of(point)].is_open(point[: self._axes], walker)
 
     def can_walk(self, starts: Floats, ends: Floats, walker: Walker) -> Bools:
         clear = self.storeys.of_each(starts) == self.storeys.of_each(ends)
         for floor, rows, points in self.storeys.groups(starts):
-            clear[rows] &= self.on_floor[floor].can_walk(points, ends[rows, :2], walker)
+            clear[rows] &= self.on_floor[floor].can_walk(points, ends[rows, : self._axes], walker)
         return clear
 
     def clearance(self, points: Floats) -> Floats:
@@ -199,8 +203,8 @@ class LinkedNavigator(Navigator):
                 costs[rows[better]], lengths[rows[better]] = cost + found[better], length + ways[better]
 
         if first in groups:
-            walk_on(start[:2], first, 0.0, 0.0)
-        for arrival in network.arrivals(start[:2], first, limit):
+            walk_on(start[: self._axes], first, 0.0, 0.0)
+        for arrival in network.arrivals(start[: self._axes], first, limit):
             if arrival.cost >= costs.max(initial=0):
                 break
             if (hop := network.hops[arrival.hop]).end_floor in groups:
@@ -209,21 +213,23 @@ class LinkedNavigator(Navigator):
 
     def _landings(self, start: Point, walker: Walker) -> list[tuple[Point, int]]:
         """One point, with its floor, in each stretch of ground that can be reached."""
-        network, landings = self._network(walker), [(start[:2], self.storeys.of(start))]
+        network, landings = self._network(walker), [(start[: self._axes], self.storeys.of(start))]
         hops = network.hops
         for point, floor in landings:
             leaving = [hop for hop in hops if hop.start_floor == floor]
-            starts = np.array([hop.start for hop in leaving]).reshape(-1, 2)
+            starts = np.array([hop.start for hop in leaving]).reshape(-1, self._axes)
             for hop in itertools.compress(leaving, self.on_floor[floor].reachable(point, starts, walker)):
-                known = np.array([place for place, its_floor in landings if its_floor == hop.end_floor]).reshape(-1, 2)
+                known = np.array([place for place, its_floor in landings if its_floor == hop.end_floor]).reshape(
+                    -1, self._axes
+                )
                 if not self.on_floor[hop.end_floor].reachable(hop.end, known, walker).any():
                     landings.append((hop.end, hop.end_floor))
         return landings
 
     def _through(self, start: Point, hops: list[_Hop], goal: Point, walker: Walker) -> Path | None:
         walks = []
-        origins = [(start[:2], self.storeys.of(start)), *((hop.end, hop.end_floor) for hop in hops)]
-        for (origin, floor), end in zip(origins, [*(hop.start for hop in hops), goal[:2]], strict=True):
+        origins = [(start[: self._axes], self.storeys.of(start)), *((hop.end, hop.end_floor) for hop in hops)]
+        for (origin, floor), end in zip(origins, [*(hop.start for hop in hops), goal[: self._axes]], strict=True):
             if (walk := self.on_floor[floor].path(origin, end, walker)) is None:
                 return None
             walks.append((walk, floor))
@@ -257,11 +263,16 @@ class LinkedNavigator(Navigator):
         if cost == math.inf:
             return
         start, end = (foothold(self, point, walker) for point in (link.start, link.end))
-        if not all(self.on_floor[self.storeys.of(each)].path(each[:2], each[:2], walker) for each in (start, end)):
+        if not all(
+            self.on_floor[self.storeys.of(each)].path(each[: self._axes], each[: self._axes], walker)
+            for each in (start, end)
+        ):
             return
         leg = Leg(0, link.kind, name, link.seconds, cost)
         for a, b in [(start, end), (end, start)][: 2 if link.both_ways else 1]:
-            yield _Hop(a[:2], b[:2], self.storeys.of(a), self.storeys.of(b), cost, math.dist(a, b), leg)
+            yield _Hop(
+                a[: self._axes], b[: self._axes], self.storeys.of(a), self.storeys.of(b), cost, math.dist(a, b), leg
+            )
 
 
 def _without_round_trips(hops: list[_Hop]) -> list[_Hop]:

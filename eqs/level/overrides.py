@@ -9,6 +9,7 @@ from ..space.checked import as_answers, as_lengths, as_path
 
 WALKING = ("path", "path_lengths", "path_costs", "clearance")
 """The methods of a level that its navigator stands for."""
+_SURFACE = ("surface_at", "settle", "slide")
 
 
 def _source(level: Any, method: str) -> str:
@@ -31,9 +32,9 @@ class SubclassNavigator(Navigator):
 
     def __init__(self, level: Any, plain: Navigator, overridden: Collection[str]) -> None:
         self._level, self.plain, self._overridden = level, plain, overridden
-        self.least_radius, self.floors = plain.least_radius, plain.floors
+        self.least_radius, self.floors, self.up = plain.least_radius, plain.floors, plain.up
         self.has_speeds, self.has_areas = plain.has_speeds, plain.has_areas
-        for name in ("is_open", "nearest", "nearest_reachable", "cover_points", "speeds", "prepare"):
+        for name in ("is_open", "nearest", "nearest_reachable", "cover_points", "speeds", "prepare", *_SURFACE):
             setattr(self, name, getattr(plain, name))
 
     def can_walk(self, starts: Floats, ends: Floats, walker: Walker) -> Bools:

@@ -12,6 +12,10 @@ from ...common.checks import Point, as_position
 Blocks: TypeAlias = Literal["both", "sight", "movement"]
 
 
+class BuiltIn:
+    """Marks a mesh level's sight and navigator, whose answers need no check and never change."""
+
+
 @dataclass(frozen=True)
 class Marker:
     """A thing that the designer placed: a Tiled object, an LDtk entity, a GeoJSON point or a letter."""

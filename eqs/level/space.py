@@ -13,7 +13,7 @@ from .level import Level, layout_of
 from .linking import LinkedNavigator
 from .navigating import MeshNavigator
 from .overrides import SubclassNavigator
-from .parts import Door
+from .parts import BuiltIn, Door
 from .seeing import StackSight, WallSight
 from .storeys import Storeys
 
@@ -39,19 +39,21 @@ class Space(NamedTuple):
             raise OutwitError(f"sight= takes an instance of your subclass of eqs.Sight, not {sight!r:.80}.")
         if not (navigator is None or isinstance(navigator, Navigator)):
             raise OutwitError(f"navigator= takes an instance of your subclass of eqs.Navigator, not {navigator!r:.80}.")
-        if not (sight is None or isinstance(sight, WallSight | StackSight | CheckedSight)):
+        if not (sight is None or isinstance(sight, WallSight | StackSight | BuiltIn | CheckedSight)):
             sight = CheckedSight(sight)
-        if not (navigator is None or isinstance(navigator, MeshNavigator | LinkedNavigator | CheckedNavigator)):
+        if not (
+            navigator is None or isinstance(navigator, MeshNavigator | LinkedNavigator | BuiltIn | CheckedNavigator)
+        ):
             navigator = CheckedNavigator(navigator)
         if level is not None:
             if not isinstance(level, Level):
                 raise OutwitError(f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
             sight = level.sight if sight is None else sight
             navigator = level.navigator if navigator is None else navigator
-        is_frozen = isinstance(sight, WallSight | StackSight | None)
+        is_frozen = isinstance(sight, WallSight | StackSight | BuiltIn | None)
         if navigator is None:
             return cls(level, sight, is_frozen=is_frozen)
-        is_frozen &= isinstance(navigator, MeshNavigator | LinkedNavigator)
+        is_frozen &= isinstance(navigator, MeshNavigator | LinkedNavigator | BuiltIn)
         axes = 3 if navigator.floors or navigator.up else 2
         return cls(level, sight, navigator, axes, navigator.least_radius, is_frozen, navigator.up or 2)
 
@@ -75,7 +77,7 @@ class Space(NamedTuple):
         navigator = self.navigator.plain if isinstance(self.navigator, SubclassNavigator) else self.navigator
         if navigator is None:
             return [NO_BARRIERS]
-        if isinstance(navigator, LinkedNavigator):
+        if isinstance(navigator, LinkedNavigator) and not navigator.up:
             return [floor.barriers for floor in navigator.on_floor]
         return [navigator.barriers] if isinstance(navigator, MeshNavigator) else None
 
@@ -87,6 +89,8 @@ class Space(NamedTuple):
         """Whether one may see across what one cannot, or would rather not, walk across."""
         if self.level is None or self.navigator is not (layout := layout_of(self.level)).navigator:
             return self.navigator is not None
+        if layout.navigator.up:
+            return True
         overlays = [each for floor in layout.floors for each in floor.fittings.overlays.values()]
         is_seen_over = any(each.blocks == "movement" or each.height < math.inf for each in overlays)
         return is_seen_over or layout.navigator.has_areas or self.sight is not self.level.sight

@@ -13,8 +13,9 @@ from ...common.checks import Floats, Point
 class Storeys:
     """A position is on the floor that is nearest in height. A flat level has no heights, and one floor."""
 
-    def __init__(self, heights: Sequence[float]) -> None:
-        self.heights = tuple(heights)
+    def __init__(self, heights: Sequence[float], axes: int = 2) -> None:
+        self.heights, self.axes = tuple(heights), axes
+        """`axes` is how many numbers of a position a floor's own navigator takes: all three on a mesh."""
         self._between = [(low + high) / 2 for low, high in itertools.pairwise(heights)]
 
     def of(self, point: Point) -> int:
@@ -28,7 +29,7 @@ class Storeys:
         floors = self.of_each(points)
         for floor in np.unique(floors).tolist():
             rows = np.flatnonzero(floors == floor)
-            yield floor, rows, points[rows, :2]
+            yield floor, rows, points[rows, : self.axes]
 
     def lift(self, point: Point, floor: int) -> Point:
         return (*point, self.heights[floor]) if self.heights else point

@@ -33,6 +33,11 @@ class Terrain:
         self._meshes: dict[float, Mesh] = {}
         self._spaces: dict[float, BaseGeometry] = {}
 
+    @property
+    def fingerprint(self) -> bytes:
+        """What a save knows it again by."""
+        return self.obstacles.wkb
+
     def is_open(self, point: Point) -> bool:
         return sight.line_is_clear(self.walls.edges, point[0], point[1], point[0], point[1])
 

@@ -1,0 +1,125 @@
+"""Where a body can stand, sampled on a square lattice, after the height fields of Mononen's Recast.
+
+Positions are in cells on the ground axes, and column (i, j) covers the unit square from there. What triangles
+fill of a column is a list of spans, from the bottom up. A node is the top of a span that has room above it.
+"""
+
+import math
+from typing import Any
+
+from .....common.checks import Bools, Floats, Ints
+from .....common.jit import as_index, kernel, step
+
+LOW, HIGH, TREAD = range(3)
+"""Of a span. TREAD is the highest part of it that is flat enough to stand on."""
+EAST, NORTH, WEST, SOUTH = range(4)
+FULL = -1
+
+
+@step
+def _split(shape: Floats, count: int, axis: int, at: float, below: Floats, above: Floats) -> tuple[int, int]:
+    """Cut a convex polygon in two, and count the corners of each half."""
+    lower = upper = 0
+    for k in range(count):
+        a, b = shape[k - 1 if k else count - 1], shape[k]
+        if (a[axis] < at) != (b[axis] < at):
+            share = (at - a[axis]) / (b[axis] - a[axis])
+            for each in range(3):
+                below[lower, each] = above[upper, each] = a[each] + (b[each] - a[each]) * share
+            lower, upper = lower + 1, upper + 1
+        half, slot = (below, lower) if b[axis] < at else (above, upper)
+        half[slot, 0], half[slot, 1], half[slot, 2] = b[0], b[1], b[2]
+        lower, upper = lower + (b[axis] < at), upper + (b[axis] >= at)
+    return lower, upper
+
+
+@step
+def _extent(shape: Floats, count: int, axis: int) -> tuple[float, float]:
+    low, high = math.inf, -math.inf
+    for k in range(count):
+        low, high = min(low, shape[k, axis]), max(high, shape[k, axis])
+    return low, high
+
+
+@step
+def _add(nexts: Ints, spans: Floats, column: int, used: int, low: float, high: float, tread: float) -> int:
+    """Merge a span into its column. `nexts` has an entry for each span, and after those one for each column."""
+    before, slot = len(spans) + column, used
+    while nexts[before] >= 0 and spans[nexts[before], LOW] <= high:
+        other = as_index(nexts[before])
+        if spans[other, HIGH] < low:
+            before = other
+        else:
+            low, high = min(low, spans[other, LOW]), max(high, spans[other, HIGH])
+            tread, slot, nexts[before] = max(tread, spans[other, TREAD]), other, nexts[other]
+    spans[slot, LOW], spans[slot, HIGH], spans[slot, TREAD] = low, high, tread
+    nexts[slot], nexts[before] = nexts[before], slot
+    return used + (slot == used)
+
+
+@kernel
+def fill(triangles: Floats, are_flat: Bools, width: int, nexts: Ints, spans: Floats, room: Floats) -> int:
+    """Put triangles into columns. Gives the number of spans used, or FULL. `room` is for five small polygons."""
+    used = as_index(0)
+    for number in range(len(triangles)):
+        rest, spare, left = room[0], room[1], as_index(3)
+        for k in range(9):
+            rest[k // 3, k % 3] = triangles[number, k // 3, k % 3]
+        south, north = _extent(rest, left, as_index(1))
+        for j in range(int(south), int(north) + 1):
+            strip, other = room[2], room[3]
+            count, left = _split(rest, left, as_index(1), j + 1.0, strip, spare)
+            rest, spare = spare, rest
+            west, east = _extent(strip, count, as_index(0))
+            for i in range(int(west), int(east) + 1) if count else range(0):
+                corners, count = _split(strip, count, as_index(0), i + 1.0, room[4], other)
+                strip, other = other, strip
+                if used == len(spans):
+                    return FULL
+                if corners:
+                    low, high = _extent(room[4], corners, as_index(2))
+                    used = _add(nexts, spans, j * width + i, used, low, high, high if are_flat[number] else -math.inf)
+    return used
+
+
+@kernel
+def find_nodes(
+    nexts: Ints, spans: Floats, width: int, height: float, climb: float, places: Ints, gaps: Floats, around: Ints
+) -> int:
+    """List each node's column and row, its floor and ceiling, and the neighbours that a body can step to."""
+    count = south = west = 0
+    for column in range(len(nexts) - len(spans)):
+        span, tread = nexts[len(spans) + column], -math.inf
+        while span >= 0:
+            floor, tread, span = spans[span, HIGH], max(tread, spans[span, TREAD]), nexts[span]
+            ceiling = spans[span, LOW] if span >= 0 else math.inf
+            if floor - tread > climb or ceiling - floor < height:
+                continue
+            places[count, 0], places[count, 1] = column % width, column // width
+            gaps[count, 0], gaps[count, 1] = floor, ceiling
+            for way in (WEST, SOUTH):
+                wanted, other = (column - 1, west) if way == WEST else (column - width, south)
+                while places[other, 1] * width + places[other, 0] < wanted:
+                    other += 1
+                west, south = (other, south) if way == WEST else (west, other)
+                while places[other, 1] * width + places[other, 0] == wanted:
+                    has_room = min(ceiling, gaps[other, 1]) - max(floor, gaps[other, 0]) >= height
+                    if has_room and abs(floor - gaps[other, 0]) <= climb:
+                        around[count, way], around[other, way - 2] = other, count
+                    other += 1
+            count += 1
+    return count
+
+
+@kernel
+def measure_room(around: Ints, offsets: Any) -> None:
+    """For each node, the way to the nearest lattice point that cannot be stepped to (Danielsson, 1980)."""
+    for sweep in range(4):
+        for k in range(len(around)):
+            node = len(around) - 1 - k if sweep % 2 else k
+            for way in range(4):
+                x, y, other = (way == EAST) - (way == WEST), (way == NORTH) - (way == SOUTH), around[node, way]
+                if other >= 0:
+                    x, y = x + offsets[other, 0], y + offsets[other, 1]
+                if x * x + y * y < offsets[node, 0] ** 2 + offsets[node, 1] ** 2:
+                    offsets[node, 0], offsets[node, 1] = x, y

@@ -1,0 +1,109 @@
+"""The fixed part of a mesh level, which its variants share: its triangles, and the surface for each radius."""
+
+import functools
+import hashlib
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import astuple
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ....common.checks import Floats, Ints, Point
+from ..paths import Workspace
+from ..shapes import polygons
+from .baking import Body, Lattice, no_ground
+from .ground import Ground
+from .solids import Solids, normals_of
+
+Baked = Mapping[float, tuple[Floats, Ints]]
+"""Vertices, with the height last, and faces, by radius."""
+
+
+class Scenery:
+    """If `is_given`, the surface for radius 0 was made in another tool, and serves every radius as it is."""
+
+    obstacles = shapely.MultiPolygon()
+
+    def __init__(self, triangles: Floats, body: Body, cell: float, baked: Baked, is_given: bool = False) -> None:
+        self.triangles, self.body, self.cell, self.is_given = triangles, body, cell, is_given
+        self.solids, self._workspace = Solids(triangles), Workspace()
+        (x0, y0, _), (x1, y1, _) = body.turned(
+            np.array([triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))])
+        ).tolist()
+        self.bounds = x0, y0, x1, y1
+        self._grounds = {radius: self._prepared(*each, radius) for radius, each in baked.items()}
+        self.bare = self.ground(0.0)
+        """The surface for a body without a radius."""
+        if not len(self.bare.faces):
+            raise no_ground(body, triangles)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scenery, (self.triangles, self.body, self.cell, self.baked, self.is_given)
+
+    @property
+    def baked(self) -> Baked:
+        return {radius: (each.vertices, each.faces) for radius, each in self._grounds.items()}
+
+    @functools.cached_property
+    def fingerprint(self) -> bytes:
+        """The same for a level and for its bake."""
+        return hashlib.sha256(self.triangles.astype("<f8").tobytes() + repr(astuple(self.body)).encode()).digest()
+
+    def ground(self, radius: float) -> Ground:
+        # Every node of the lattice is a cell from the nearest wall.
+        radius = 0.0 if self.is_given or radius <= 1.25 * self.cell else radius
+        if radius not in self._grounds:
+            vertices, faces = self._lattice.surface(radius)
+            self._grounds[radius] = self._prepared(self.grounded(vertices, 2 * self.cell), faces, radius)
+        return self._grounds[radius]
+
+    def grounded(self, places: Floats, reach: float | None = None) -> Floats:
+        """Places of a surface, which is only near the floor, moved onto the floor itself. Their height is last."""
+        reach = self.body.height / 2 if reach is None else reach
+        offset = np.array([0.0, 0.0, reach])
+        shares = self.solids.first_hits(self.body.turned(places + offset), self.body.turned(places - offset))[0]
+        places[:, 2] += np.where(np.isnan(shares), 0.0, reach * (1 - 2 * shares))
+        # Rounding would leave a level floor at a slightly different height under each point.
+        places[:, 2] = places[:, 2].round(9) + 0.0
+        return places
+
+    def is_open(self, point: Point) -> bool:
+        return bool(self.bare.place(self.body.turned(np.array([point])))[1][0] >= 0)
+
+    def bands(self) -> list[tuple[float, float]]:
+        """Ranges of height, lowest first, that are cut so that little ground lies above other ground in one."""
+        corners = self.bare.vertices[self.bare.faces]
+        rows, places = self.bare.floors_at(middles := corners.mean(axis=1))
+        below, above = middles[rows, 2], places[:, 2]
+        weights = normals_of(corners)[rows, 2] * (above > below + self.body.height / 2)
+        cuts, least = [], 0.01 * normals_of(corners)[:, 2].sum()
+        while weights.sum() > least:
+            # Of the heights that part the most, the highest leaves stairs with the floor that they start from.
+            marks = np.linspace(below.min(), places[:, 2].max(), 129) - self.body.height / 8
+            parted = np.array([weights[(below < mark) & (above >= mark)].sum() for mark in marks])
+            if parted.max() <= least:
+                break
+            cuts.append(cut := float(marks[parted >= 0.95 * parted.max()][-1]))
+            weights = weights * ~((below < cut) & (above >= cut))
+        heights = corners[:, :, 2]
+        return list(itertools.pairwise([float(heights.min()), *sorted(cuts), float(heights.max())]))
+
+    def outline(self, low: float = -math.inf, high: float = math.inf) -> BaseGeometry:
+        """From above, the walkable ground whose triangles have their middles between two heights."""
+        corners = self.bare.vertices[self.bare.faces]
+        heights = corners[:, :, 2].mean(axis=1)
+        return polygons(
+            shapely.union_all(shapely.polygons(corners[(heights >= low - 1e-9) & (heights <= high + 1e-9), :, :2]))
+        )
+
+    @functools.cached_property
+    def _lattice(self) -> Lattice:
+        return Lattice(self.triangles, self.solids, self.body, self.cell)
+
+    def _prepared(self, vertices: Floats, faces: Ints, radius: float) -> Ground:
+        snap = (2.0 if radius else 1.5) * self.cell
+        return Ground(vertices, faces, self.body.height, snap, self._workspace)
