@@ -49,7 +49,9 @@ def as_position(value: Any, what: str = "A position", axes: int | None = None) -
         pass
     if axes != 3:
         return as_point(value, what)
-    raise OutwitError(f"{what} must be three finite numbers (x, y, height) on a level with floors, not {value!r:.80}.")
+    raise OutwitError(
+        f"{what} must be three finite numbers (x, y, height) on a level with floors, or (x, y, z) on a mesh, not {value!r:.80}."
+    )
 
 
 def as_points(value: Any, what: str = "Points", axes: int = 2) -> Floats:

@@ -23,7 +23,7 @@ from .parts.measures.facts import HasTag, Property, Value
 from .parts.measures.lines import Aim, Distance, Facing, LineOfSight, ViewCone
 from .parts.measures.maps import ChanceNear, Heat, Reveals, TimeToCutOff
 from .parts.measures.model_score import ModelScore
-from .parts.measures.places import Clearance, Custom, Inside
+from .parts.measures.places import Clearance, Custom, Height, Inside
 from .parts.measures.ways import Exposure, PathCost, PathLength, Reachable, WalkingDistance
 from .parts.picks import All, Best, Pick, RandomBest, Top, WeightedRandom
 from .parts.situation import Situation
@@ -57,6 +57,7 @@ __all__ = [
     "HasTag",
     "Heat",
     "HeatMap",
+    "Height",
     "Inside",
     "Leg",
     "Level",

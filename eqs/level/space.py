@@ -63,6 +63,11 @@ class Space(NamedTuple):
             raise OutwitError(f"costs= names {listing(costs)}, and there is no level. Give one that has them.")
         return Walker.of(radius, costs, keys)
 
+    @property
+    def headroom(self) -> float:
+        """That of a surface in three dimensions, and otherwise 0."""
+        return float(self.navigator.headroom) if self.navigator and self.navigator.up else 0.0
+
     def door_at(self, name: str, place: Point) -> Door | None:
         """The level's door of that name on the floor of a place."""
         if self.level is None:

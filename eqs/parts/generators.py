@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ...common.axes import upright_rows
 from ...common.checks import Floats, finite, number, positive, whole
 from ...common.errors import OutwitError
 from ..level import Space
@@ -64,7 +65,8 @@ def candidates_of(generator: Generator, situation: Situation) -> Context:
 class _Pattern(Generator):
     around: ContextSpec = "self"
     all_floors: bool = field(default=False, kw_only=True)
-    """Whether to lay it on every floor, and not only on that of its centre."""
+    """Whether to lay it on every floor. If not, it is on that of its centre; or on a mesh, on all that are no further
+    above or below the centre than the pattern reaches."""
     context_fields: ClassVar = ("around",)
 
     def __post_init__(self) -> None:
@@ -93,6 +95,8 @@ class _Pattern(Generator):
         check_size(len(centres) * self._offsets.size, self)
         if centres.shape[1] == 2:
             return bare((centres.view(np.complex128) + self._turned(situation)).view(np.float64).reshape(-1, 2))
+        if situation.navigator.up:
+            return bare(self._on_surface(situation)[1])
         floors = np.array(situation.navigator.floors)
         own = floors[np.abs(centres[:, 2:] - floors).argmin(axis=1), None]
         heights = np.tile(floors, (len(centres), 1)) if self.all_floors else own
@@ -100,6 +104,21 @@ class _Pattern(Generator):
         places = centres[:, :1] + 1j * centres[:, 1:2] + self._turned(situation)
         columns = np.broadcast_arrays(places.real[:, None], places.imag[:, None], heights[:, :, None])
         return bare(np.stack(columns, axis=-1).reshape(-1, 3))
+
+    def _on_surface(self, situation: Situation) -> tuple[Any, Floats]:
+        """The number of each place's centre, and the places. A point with no surface over or under it has none."""
+        navigator, up = situation.navigator, space_of(situation).up
+        centres = upright_rows(situation.contexts[self.around].points, up)
+        if not len(centres) * self._offsets.size:
+            return np.zeros(0, np.intp), np.zeros((0, 3))
+        spots = centres[:, :1] + 1j * centres[:, 1:2] + self._turned(situation)
+        points = np.stack(np.broadcast_arrays(spots.real, spots.imag, centres[:, 2:]), axis=-1).reshape(-1, 3)
+        rows, places = navigator.surface_at(upright_rows(points, up), situation.walker)
+        order = np.lexsort((places[:, up], rows))
+        if not self.all_floors:
+            reach = max(np.abs(self._offsets).max(), navigator.headroom) * (1 + 1e-9)
+            order = order[np.abs(places[order, up] - points[rows[order], 2]) <= reach]
+        return rows[order] // self._offsets.size, places[order]
 
 
 def _steps(length: float, spacing: float) -> float:
@@ -142,9 +161,15 @@ class ReachableGrid(Grid):
 
     def generate(self, situation: Situation) -> Context:
         navigator, walker = situation.navigator, situation.walker
-        points, keep = super().generate(situation).points, []
-        centres = situation.contexts[self.around].points.tolist()
-        for centre, grid in zip(centres, np.split(points, len(centres) or 1), strict=False):
+        centres, keep = situation.contexts[self.around].points.tolist(), []
+        if navigator.up:
+            check_size(len(centres) * self._offsets.size, self)
+            owners, points = self._on_surface(situation)
+            grids = np.split(points, owners.searchsorted(np.arange(1, len(centres))))
+        else:
+            points = super().generate(situation).points
+            grids = np.split(points, len(centres) or 1)
+        for centre, grid in zip(centres, grids, strict=False):
             start = starting_place(navigator, tuple(centre), walker)
             if self.max_path == math.inf:
                 keep.append(navigator.reachable(start, grid, walker))
@@ -220,7 +245,7 @@ class Cone(_Pattern):
         centres = situation.contexts[self.around]
         headings = centres.headings
         if self.toward is not None and len(aims := situation.contexts[self.toward].points):
-            headings = np.arctan2(*(aims.mean(axis=0) - centres.points).T[1::-1])
+            headings = np.arctan2(*upright_rows(aims.mean(axis=0) - centres.points, space_of(situation).up).T[1::-1])
         if np.isnan(headings).any():
             raise OutwitError("A Cone around a bare point has no direction. Give it toward=, or use an entity.")
         return self._offsets * np.exp(1j * headings)[:, None]

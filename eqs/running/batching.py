@@ -73,7 +73,9 @@ def _plan_and_size(run: Run) -> tuple[Plan | None, int]:
         plan, shape = question.blueprint.plan(question.params), (1, question.space.axes)
         if not plan.can_batch or any(question.contexts[spec].points.shape != shape for spec in plan.places):
             return None, 0
-        if plan.size_in_gists and run.held is None and not (plan.is_inspected or question.blueprint.fallback):
+        # On a surface, a pattern has another number of points round each centre.
+        is_fixed = plan.size_in_gists and not question.space.headroom
+        if is_fixed and run.held is None and not (plan.is_inspected or question.blueprint.fallback):
             return plan, plan.size_in_gists
         return plan, len(run.open_ahead(plan).candidates.points)
     except Exception:

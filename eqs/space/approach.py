@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...common.axes import upright_rows
 from ...common.checks import Floats, Point
 from .navigator import Navigator
 from .routes import Path, Walker
@@ -62,7 +63,7 @@ def approach_costs(navigator: Navigator, start: Point, goals: Floats, walker: Wa
         return costs
     missed = np.flatnonzero(np.isinf(costs) & (navigator.least_costs(start, goals, walker) <= limit))
     beside = np.reshape([foothold(navigator, tuple(goal), walker) for goal in goals[missed].tolist()], (-1, len(start)))
-    gaps = np.hypot(*(beside - goals[missed]).T[:2])
+    gaps = np.hypot(*upright_rows(beside - goals[missed], navigator.up).T[:2])
     if gaps.any():
         costs[missed] = navigator.costs(start, beside, walker, limit) + gaps
     return costs

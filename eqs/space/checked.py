@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...common.checks import Bools, Floats, Point, as_points, as_position, finite
+from ...common.checks import Bools, Floats, Ints, Point, as_points, as_position, finite, positive
 from ...common.errors import OutwitError
 from .navigator import Navigator
 from .routes import Path, Walker
@@ -51,6 +51,13 @@ def as_path(found: Any, start: Point, goal: Point, source: str) -> Path | None:
         finite(each, f"The length and cost of the path from {source}", 0) for each in (found.length, found.cost)
     )
     return replace(found, points=points, length=length, cost=cost)
+
+
+def _as_places(found: Any, count: int, source: str) -> Floats:
+    array = _numbers(found)
+    if array is None or array.shape != (count, 3) or np.isinf(array).any():
+        raise OutwitError(f"{source} must return three numbers for each of {count} rows, not {found!r:.80}.")
+    return array
 
 
 def _numbers(found: Any) -> Floats | None:
@@ -103,6 +110,10 @@ class CheckedNavigator(_Checked, Navigator):
         super().__init__(own)
         self.least_radius, self.has_speeds, self.has_areas = own.least_radius, own.has_speeds, own.has_areas
         self.floors = tuple(sorted(finite(each, f"A floor of {type(own).__name__}") for each in own.floors))
+        if own.up is not None:
+            if own.up not in (1, 2) or self.floors:
+                raise OutwitError(f"{type(own).__name__}.up must be 1 or 2, with no floors, or else None.")
+            self.up, self.headroom = int(own.up), positive(own.headroom, f"{type(own).__name__}.headroom")
 
     def path(self, start: Point, goal: Point, walker: Walker) -> Path | None:
         found, source = self._ask(Navigator, "path", start, goal, walker)
@@ -168,6 +179,20 @@ class CheckedNavigator(_Checked, Navigator):
         found = self._own.cover_points(centres, radius, spacing, offset)
         axes = centres.shape[1]
         return as_points(found, f"The answer of {type(self._own).__name__}.cover_points()", axes).reshape(-1, axes)
+
+    def surface_at(self, points: Floats, walker: Walker) -> tuple[Ints, Floats]:
+        found, source = self._own.surface_at(points, walker), f"{type(self._own).__name__}.surface_at()"
+        rows = _numbers(found[0]) if isinstance(found, tuple | list) and len(found) == 2 else None
+        if rows is None or rows.ndim != 1 or not np.isin(rows, np.arange(len(points))).all():
+            raise OutwitError(f"{source} must return rows of the points, and a place for each, not {found!r:.80}.")
+        places = as_points(found[1], f"The places from {source}", 3)
+        return rows.astype(np.intp), _as_places(places, len(rows), source)
+
+    def settle(self, points: Floats, walker: Walker) -> Floats:
+        return _as_places(self._own.settle(points, walker), len(points), f"{type(self._own).__name__}.settle()")
+
+    def slide(self, starts: Floats, ends: Floats, walker: Walker) -> Floats:
+        return _as_places(self._own.slide(starts, ends, walker), len(starts), f"{type(self._own).__name__}.slide()")
 
     def prepare(self, walker: Walker) -> None:
         self._own.prepare(walker)

@@ -24,6 +24,8 @@ class Navigator(ABC):
     up: int | None = None
     """On a surface in three dimensions, which number of a position is its height: 1 or 2. The other two are the
     ground axes, in order. Such a navigator has no `floors`, and needs `surface_at`, `settle` and `slide`."""
+    headroom = 0.0
+    """On a surface, the least height from one floor to the next above. Places that differ by less are on one floor."""
     has_speeds = False
     """Whether `speeds` is to be asked."""
     has_areas = False

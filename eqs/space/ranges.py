@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
+from ...common.axes import upright, upright_rows
 from ...common.checks import Bools, Floats, Point
 from .approach import approach
 from .navigator import Navigator
 from .routes import Path, Walker
 from .sight import Sight
+from .surface import onto_surface
 
 _TURNS = np.exp(1j * math.tau * np.arange(24) / 24)
 _RINGS = np.concatenate([share * _TURNS for share in (1 - 1e-6, 0.7, 0.4)])
@@ -30,7 +32,11 @@ def into_range(
         cost = way.cost - (within - math.dist(way.points[-1], goal))
         if cost <= gap - within + walker.radius:
             return way
-    places = _round_about(start, goal, within)
+    up = navigator.up
+    places = upright_rows(_round_about(upright(start, up), upright(goal, up), within), up)
+    if up:
+        places = onto_surface(navigator, places, walker)
+        places = places[np.linalg.norm(places - goal, axis=1) <= within]
     if gap <= within:
         places = np.vstack([start, places])
     # The rings may miss a bank that is only just in range.

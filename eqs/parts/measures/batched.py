@@ -94,7 +94,7 @@ _FUSED: dict[type, Callable[[Any, Batch], Floats]] = {
     ways.PathLength: _ways,
 }
 _ONE_BY_ONE = {
-    *(lines.Aim, lines.Facing, lines.ViewCone, places.Clearance, facts.Value),
+    *(lines.Aim, lines.Facing, lines.ViewCone, places.Clearance, places.Height, facts.Value),
     *(ways.Exposure, ways.Reachable, ways.WalkingDistance),
 }
 

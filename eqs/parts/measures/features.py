@@ -21,7 +21,7 @@ _STORABLE: Mapping[str, type[Measure]] = {
     for kind in (
         *(lines.Aim, lines.Distance, lines.Facing, lines.LineOfSight, lines.ViewCone),
         *(ways.Exposure, ways.PathCost, ways.PathLength, ways.Reachable, ways.WalkingDistance),
-        *(places.Clearance, places.Inside, facts.HasTag, facts.Property, facts.Value),
+        *(places.Clearance, places.Height, places.Inside, facts.HasTag, facts.Property, facts.Value),
         *(maps.ChanceNear, maps.Heat, maps.Reveals, maps.TimeToCutOff),
     )
 }

@@ -8,13 +8,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ....common.axes import upright_rows
 from ....common.checks import Floats, Point, number
 from ....common.errors import OutwitError
 from ...space import Sight
 from .. import arithmetic
 from ..contexts import Context
 from ..part import ContextSpec, Number
-from ..situation import Situation
+from ..situation import Situation, space_of
 from .base import Measure
 
 _not_negative = functools.partial(number, low=0)
@@ -37,8 +38,9 @@ class FromContext(Measure):
 
     def _offsets(self, candidates: Context, situation: Situation) -> tuple[Floats, Floats, Floats]:
         """Seen from above: x, y and length of the line from each member of the context to each candidate."""
-        origins = situation.contexts[self.context].points
-        dx, dy = candidates.points[:, 0] - origins[:, :1], candidates.points[:, 1] - origins[:, 1:2]
+        up = space_of(situation).up
+        origins, points = upright_rows(situation.contexts[self.context].points, up), upright_rows(candidates.points, up)
+        dx, dy = points[:, 0] - origins[:, :1], points[:, 1] - origins[:, 1:2]
         return dx, dy, np.sqrt(dx * dx + dy * dy)
 
     def _headings(self, situation: Situation) -> Floats:
@@ -116,7 +118,8 @@ class ViewCone(FromContext):
         dx, dy, lengths = self._offsets(candidates, situation)
         ahead = _cosines(self._headings(situation), dx, dy, lengths) >= math.cos(self.angle / 2) - 1e-12
         if candidates.points.shape[1] == 3:
-            lengths = np.hypot(lengths, candidates.points[:, 2] - situation.contexts[self.context].points[:, 2:])
+            up = space_of(situation).up
+            lengths = np.hypot(lengths, candidates.points[:, up] - situation.contexts[self.context].points[:, up, None])
         return ahead & (lengths <= self.range)
 
 
@@ -137,7 +140,7 @@ class Facing(FromContext):
         aims = situation.contexts[self.toward].points
         if not len(aims):
             return np.empty((0, len(candidates.points)))
-        dx, dy = (aims.mean(axis=0) - situation.contexts[self.context].points).T[:2]
+        dx, dy = upright_rows(aims.mean(axis=0) - situation.contexts[self.context].points, space_of(situation).up).T[:2]
         return _cosines(np.arctan2(dy, dx)[:, None], *self._offsets(candidates, situation))
 
 

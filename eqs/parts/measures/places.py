@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ....common.axes import upright_rows
 from ....common.checks import Floats
 from ...level.level import Level, layout_of
 from ..contexts import Context
-from ..part import as_spec, spec_label
-from ..situation import Situation
+from ..part import ContextSpec, as_spec, spec_label
+from ..situation import Situation, space_of
 from .base import Measure
 
 
@@ -27,6 +28,25 @@ class Clearance(Measure):
 
 
 @dataclass(frozen=True, eq=False)
+class Height(Measure):
+    """How high the candidate is; or how far above a context, by default the highest of a group. On a flat level, 0."""
+
+    above: ContextSpec = None
+
+    context_fields: ClassVar = ("above",)
+    is_length = True
+    _default_combine = "min"
+
+    def measure(self, candidates: Context, situation: Situation) -> Floats:
+        def heights(points: Floats) -> Floats:
+            return points[:, space_of(situation).up] if points.shape[1] == 3 else np.zeros(len(points))
+
+        if self.above is None:
+            return heights(candidates.points).copy()
+        return heights(candidates.points) - heights(situation.contexts[self.above].points)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
 class Inside(Measure):
     """Whether the candidate is in a shapely area, or in the level's areas or markers with this name, kind or tag."""
 
@@ -37,7 +57,10 @@ class Inside(Measure):
         return [self.area if isinstance(self.area, str) else self.area.geom_type]
 
     def measure(self, candidates: Context, situation: Situation) -> Any:
-        points, inside = candidates.points, np.zeros(len(candidates.points), np.bool_)
+        points, inside = (
+            upright_rows(candidates.points, space_of(situation).up),
+            np.zeros(len(candidates.points), np.bool_),
+        )
         if not isinstance(self.area, str):
             return shapely.intersects_xy(self.area, points[:, 0], points[:, 1])
         floors = layout_of(situation.level).storeys.of_each(points)
