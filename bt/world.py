@@ -10,6 +10,7 @@ from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 
+from ..common.axes import upright
 from ..common.checks import Floats, Point, as_position, finite, number, one_of, positive, whole
 from ..common.errors import OutwitError, listing
 from ..common.files import FilePath
@@ -32,6 +33,7 @@ from .systems.perception import Perception
 from .systems.queue import QUERY_BUDGET, ROUTE_BUDGET
 from .systems.senses import DEFAULT_SENSES, Event, Memory, Senses
 from .systems.thinking import NodeError
+from .systems.treading import climb_rate
 from .trees.factories import name_of
 from .trees.tree import Factory
 
@@ -61,9 +63,16 @@ class Agent(Actor):
 
     @property
     def desired_velocity(self) -> Point:
-        """Where the agent is heading, in units per second. A host with its own physics applies this."""
-        flat, at = self._row.flat, self._row.at
-        return (0.0, 0.0) if self._engine.is_held else (flat[at + VX], flat[at + VY])
+        """Where the agent is heading, in units per second. A host with its own physics applies this.
+
+        On a mesh it has three numbers, and follows the slope.
+        """
+        body, engine = self._row, self._engine
+        flat, at = body.flat, body.at
+        velocity = (0.0, 0.0) if engine.is_held else (flat[at + VX], flat[at + VY])
+        if body.axes == 2 or not engine.roster.space.headroom:
+            return velocity
+        return upright((*velocity, 0.0 if engine.is_held else climb_rate(engine.roster, self)), body.up)
 
     @property
     def order(self) -> Order | None:
@@ -402,13 +411,14 @@ class World:
         """
         roster, navigator = self._roster, self._roster.space.navigator
         at, own = roster.position(at, "A spawn point"), roster.space.walker(0.0, costs, keys) if costs or keys else None
-        if navigator is not None and at[2:] and at[2] not in navigator.floors:
+        walker = plain_walker(max(finite(radius, "radius", 0), roster.space.least_radius))
+        if navigator is not None and navigator.up:
+            at = _settled(navigator, at, walker)
+        elif navigator is not None and at[2:] and at[2] not in navigator.floors:
             raise OutwitError(
                 f"The spawn point {at} is on no floor. Give one of the heights {listing(navigator.floors)}."
             )
-        if navigator is not None and not navigator.is_open(
-            at, plain_walker(max(finite(radius, "radius", 0), roster.space.least_radius))
-        ):
+        if navigator is not None and not navigator.is_open(at, walker):
             raise OutwitError(
                 f"The spawn point {at} is inside a wall or outside the level. Try level.nearest_open(point)."
             )
@@ -553,7 +563,7 @@ class World:
         self, kind: Any, name: str, at: Any, heading: float, radius: float, team: Any, tags: Any, board: Any
     ) -> Any:
         roster = self._roster
-        x, y, *height = roster.position(at)
+        x, y, *height = upright(roster.position(at), roster.space.up)
         place = (x, y, finite(heading, "heading"), finite(radius, "radius", 0), *(height or [0.0]))
         entity = roster.enter(kind, self, roster.next_id, name, team, as_tags(tags))
         roster.next_id += 1
@@ -565,6 +575,16 @@ class World:
             self._engine.despawn(entity)
             raise
         return entity
+
+
+def _settled(navigator: Navigator, at: Point, walker: Walker) -> Point:
+    place = navigator.settle(np.array([at]), walker)[0]
+    if np.isnan(place).any():
+        raise OutwitError(
+            f"The spawn point {at} is not on walkable ground, or just above it. Its {'xyz'[navigator.up or 2]} is "
+            "taken for the height. Try level.nearest_open(point)."
+        )
+    return tuple(place.tolist())
 
 
 def _empty_like(engine: Engine) -> Engine:

@@ -27,3 +27,8 @@ def ground_offset(start: Point, end: Point, up: int | None) -> tuple[float, floa
     """From one position to another, seen from above."""
     second = 2 if up == 1 else 1
     return end[0] - start[0], end[second] - start[second]
+
+
+def are_level(a: Point, b: Point, up: int, headroom: float) -> bool:
+    """Whether two positions are on one floor: at one height, or on a surface, less than its headroom apart in that."""
+    return len(a) == 2 or a[up] == b[up] or abs(a[up] - b[up]) < headroom

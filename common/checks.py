@@ -50,7 +50,8 @@ def as_position(value: Any, what: str = "A position", axes: int | None = None) -
     if axes != 3:
         return as_point(value, what)
     raise OutwitError(
-        f"{what} must be three finite numbers (x, y, height) on a level with floors, or (x, y, z) on a mesh, not {value!r:.80}."
+        f"{what} must be three finite numbers (x, y, height) on a level with floors, or (x, y, z) on a mesh, "
+        f"not {value!r:.80}."
     )
 
 

@@ -22,14 +22,15 @@ COLUMNS = (
 )
 """Those of every world. Each system adds its own, which are zero for a new body."""
 X, Y, HEADING, RADIUS, Z, STANCE, PLACED, TURNED, TEAM, ENTITY, SIGHTED = range(len(COLUMNS))
-"""Z is 0 on a flat level. STANCE is how high an entity reaches above the ground, or 0 if above all low cover.
+"""X and Y are along the ground and Z is the height, whichever axis of the level is up. Z is 0 on a flat level.
+STANCE is how high an entity reaches above the ground, or 0 if above all low cover.
 
 PLACED is set when the game writes a position, and cleared once movement has taken that in. TURNED is set when it
 writes another heading, and cleared when a move starts. ENTITY is its id. SIGHTED is set once anyone has had it in view.
 """
 NO_TEAM = -1
-POSITION = {2: [X, Y], 3: [X, Y, Z]}
-"""The columns of a position, by its number of axes."""
+POSITION = {(2, 2): [X, Y], (3, 2): [X, Y, Z], (3, 1): [X, Z, Y]}
+"""The columns of a position, by its number of axes and the one that is up."""
 
 
 class Body:
@@ -38,15 +39,15 @@ class Body:
     Reading one number through a memoryview is several times faster than through numpy.
     """
 
-    __slots__ = ("at", "axes", "flat")
+    __slots__ = ("at", "axes", "flat", "up")
 
-    def __init__(self, flat: Any, at: int, axes: int) -> None:
-        self.flat, self.at, self.axes = flat, at, axes
+    def __init__(self, flat: Any, at: int, axes: int, up: int) -> None:
+        self.flat, self.at, self.axes, self.up = flat, at, axes, up
 
 
-def lone_body(row: Iterable[float], axes: int = 2) -> Body:
+def lone_body(row: Iterable[float], axes: int = 2, up: int = 2) -> Body:
     """One that is in no table."""
-    return Body(np.array(row, np.float64).data, 0, axes)
+    return Body(np.array(row, np.float64).data, 0, axes, up)
 
 
 class Bodies:
@@ -68,11 +69,11 @@ class Bodies:
     def row_of(self, id: int) -> int:
         return self.of[id].at // len(self.columns)
 
-    def positions_at(self, starts: list[int], axes: int) -> Floats:
+    def positions_at(self, starts: list[int], axes: int, up: int) -> Floats:
         """Of the bodies whose `at` these are."""
         # Packing turns a list into an array in under half the time that numpy takes.
         cells, points = np.frombuffer(struct.pack(f"{len(starts)}n", *starts), np.intp), np.empty((len(starts), axes))
-        for axis, column in enumerate(POSITION[axes]):
+        for axis, column in enumerate(POSITION[axes, up]):
             points[:, axis] = self._cells[column:][cells]
         return points
 
@@ -85,10 +86,10 @@ class Bodies:
         """Make room for this many more."""
         self._use(np.concatenate([self._table, np.zeros((count, len(self.columns)))]))
 
-    def attach(self, id: int, axes: int) -> Body:
+    def attach(self, id: int, axes: int, up: int) -> Body:
         if len(self.ids) == len(self._table):
             self.reserve(len(self._table) + 8)
-        body = self.of[id] = Body(self._flat, len(self.ids) * len(self.columns), axes)
+        body = self.of[id] = Body(self._flat, len(self.ids) * len(self.columns), axes, up)
         self.ids.append(id)
         body.flat[body.at + ENTITY] = id
         self.rows = self._table[: len(self.ids)]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from py_trees.behaviour import Behaviour
 
+from ...common.axes import upright
 from ...common.checks import Bools, Point, as_point, as_position, finite
 from ...eqs import Explainable, Result
 from .board import Board
@@ -45,7 +46,9 @@ class Entity:
     def position(self) -> Point:
         body = self._row
         flat, at = body.flat, body.at
-        return (flat[at], flat[at + Y]) if body.axes == 2 else (flat[at], flat[at + Y], flat[at + Z])
+        if body.axes == 2:
+            return flat[at], flat[at + Y]
+        return upright((flat[at], flat[at + Y], flat[at + Z]), body.up)
 
     @position.setter
     def position(self, value: Any) -> None:
@@ -53,12 +56,13 @@ class Entity:
         if self._row.axes == 2:
             flat[at], flat[at + Y] = as_point(value, f"The position of {self.name}")
         else:
-            flat[at], flat[at + Y], flat[at + Z] = as_position(value, f"The position of {self.name}", 3)
+            place = as_position(value, f"The position of {self.name}", 3)
+            flat[at], flat[at + Y], flat[at + Z] = upright(place, self._row.up)
         flat[at + PLACED] = 1
 
     @property
     def heading(self) -> float:
-        """Radians from +x toward +y."""
+        """Radians from +x toward +y; or where y is up, toward +z."""
         return self._row.flat[self._row.at + HEADING]
 
     @heading.setter

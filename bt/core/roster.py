@@ -10,7 +10,7 @@ from ...eqs import Level, Navigator, Sight, Walker
 from ...eqs.level import Space
 from ...eqs.space.routes import plain_walker
 from .board import Board
-from .bodies import NO_TEAM, TEAM, Bodies
+from .bodies import NO_TEAM, RADIUS, TEAM, Bodies
 from .clock import Clock
 from .entity import Actor, Entity, Footing, starts_of
 from .tags import TagIndex
@@ -55,6 +55,14 @@ class Roster:
         own = self.walkers.get(entity.id)
         return plain_walker(radius) if own is None else Walker(radius, own.costs, own.keys)
 
+    def by_walker(self, rows: Any) -> list[tuple[Walker, Any]]:
+        """The walkers of some rows of the bodies, each with the places in `rows` of those that it stands for."""
+        groups: dict[Any, list[int]] = {}
+        ids, own = self.bodies.ids, self.walkers
+        for place, (row, radius) in enumerate(zip(rows.tolist(), self.bodies.rows[rows, RADIUS].tolist(), strict=True)):
+            groups.setdefault((radius, own.get(ids[row])), []).append(place)
+        return [(self.walker_of(self.entities[ids[rows[each[0]]]]), np.array(each)) for each in groups.values()]
+
     def position(self, value: Any, what: str = "A position") -> Point:
         """Of a point, or of anything that has one."""
         return as_position(getattr(value, "position", value), what, self.space.axes)
@@ -63,11 +71,11 @@ class Roster:
         starts = starts_of(entities)
         if len(starts) < len(entities):  # one that has left is no longer in the table
             return np.array([entity.position for entity in entities])
-        return self.bodies.positions_at(starts, self.space.axes)
+        return self.bodies.positions_at(starts, self.space.axes, self.space.up)
 
     def enter(self, kind: type[Entity], world: Any, id: int, name: str, team: str | None, tags: frozenset[str]) -> Any:
         """Make an entity, whose id is higher than any so far."""
-        board, body = self.parent_board(team), self.bodies.attach(id, self.space.axes)
+        board, body = self.parent_board(team), self.bodies.attach(id, self.space.axes, self.space.up)
         body.flat[body.at + TEAM] = self.team_number(team)
         entity = self.entities[id] = kind(world, id, name, team, tags, Footing(body, board, self.tags))
         self.tags.add_newest(entity, tags)

@@ -2,8 +2,12 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
+
+from ...common.axes import upright
 from ...common.checks import Point, positive
 from ...common.errors import OutwitError
 from ...eqs import HeatMap, Level, Walker
@@ -12,6 +16,7 @@ from ..core.clock import next_beat
 from ..core.scope import KnownByName
 from ..state.records import SYSTEMS
 from ..world import World, engine_of
+from .graph import Graph
 from .grid import Grid
 from .surveying import Ground, survey
 
@@ -123,7 +128,9 @@ class Map(KnownByName):
         return ground
 
     def _position(self, value: Any) -> Point:
-        return engine_of(self._world).roster.position(value)
+        """Upright."""
+        roster = engine_of(self._world).roster
+        return upright(roster.position(value), roster.space.up)
 
     def _start_afresh(self, ground: Ground) -> None:
         """At first, and on a level of other bounds or floors."""
@@ -155,9 +162,15 @@ def _blank(kind: type[Map], world: World, name: str) -> Map:
     return blank
 
 
-def heat_map(grid: Grid, values: Any, peak: float, *arrays: Any, interval: float = 0.0) -> HeatMap:
+def heat_map(graph: Graph, values: Any, peak: float, *arrays: Any, interval: float = 0.0) -> HeatMap:
     """It takes the arrays over, and locks them."""
+    grid = graph.grid
     values = values.reshape(grid.shape).copy()
     for each in (values, *arrays):
         each.flags.writeable = False
-    return HeatMap((grid.x0, grid.y0), grid.cell, grid.heights, values, float(peak), *arrays, interval=interval)
+    heat = HeatMap((grid.x0, grid.y0), grid.cell, grid.heights, values, float(peak), *arrays, interval=interval)
+    if not graph.headroom:
+        return heat
+    surface = np.where(graph.is_open, graph.points[:, 2], np.nan).reshape(grid.shape)
+    surface.flags.writeable = False
+    return replace(heat, heights=(), surface=surface, up=graph.up, headroom=graph.headroom)

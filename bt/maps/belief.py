@@ -6,6 +6,7 @@ from typing import Any, final
 
 import numpy as np
 
+from ...common.axes import upright
 from ...common.checks import Floats, Point, finite, number, positive, whole
 from ...common.errors import OutwitError
 from ...eqs import HeatMap
@@ -217,12 +218,13 @@ class Belief(Map):
         odds += pull * np.where(np.isfinite(walks), walks, 0.0)
         after = np.exp((odds - odds.max(axis=1, keepdims=True)).clip(_LEAST_LOG))
         near = math.log(2) / (pull * self.speed) if pull > 1e-100 else math.inf
-        self.set_goals(places, weights, after=after, near=near, wander=wander, once=habits.once, pause=pause)
+        self.set_goals(habits.places, weights, after=after, near=near, wander=wander, once=habits.once, pause=pause)
 
     def checked(self, goal: Any, visited: bool) -> None:
         """A watcher can tell whether the target has been to this goal, as by an item that is gone or still there."""
         if (place := self._position(goal)) not in self._goals.places:
-            raise OutwitError(f"{self!r} has no goal at {place}. Give it one of the places of set_goals.")
+            up = self._ground().graph.up
+            raise OutwitError(f"{self!r} has no goal at {upright(place, up)}. Give it one of the places of set_goals.")
         if self._tracking().checked(place, bool(visited)):
             self._snapshot = None
 
@@ -295,7 +297,7 @@ class Belief(Map):
         views = [view_of(ground.graph, each, self._height, self._notice) for each in watchers]
         tracker.update(now, views, seconds, min(self._doubt * seconds, 1.0))
         for each in watchers if self._shy else ():
-            tracker.shy_from(each.position, self._shy, engine_of(self._world).roster.space.sight, seconds)
+            tracker.shy_from(self._position(each), self._shy, engine_of(self._world).roster.space.sight, seconds)
 
     def _take_news(self, watchers: list[Agent]) -> None:
         """All that is known of the target comes through the watchers' senses."""
@@ -312,8 +314,8 @@ class Belief(Map):
             if memory.sense in _SIGHTS:
                 self.saw(memory.position, time)
             elif beyond := _vagueness(memory, watcher):
-                clue = Clue(memory.position, time, max(beyond, self.speed / 2))
-                self._changing().heard(clue, self._trust, self._world.time, watcher.position)
+                clue = Clue(self._position(memory.position), time, max(beyond, self.speed / 2))
+                self._changing().heard(clue, self._trust, self._world.time, self._position(watcher))
             else:
                 self.heard(memory.position, time)
 

@@ -15,6 +15,8 @@ from . import flooding
 from .cells import can_walk
 from .grid import Grid
 
+# A way in eight directions is up to 8% longer than the straight one. With this it is at most 4% off, either way.
+STRAIGHTENED = 0.96
 _REMEMBERED_FIELDS = 128
 
 
@@ -41,6 +43,9 @@ class Steps(NamedTuple):
 class Places:
     """Where one stands in each cell. `floors` has, for each floor, what knows its walls, or None if it has none."""
 
+    up, headroom = 2, 0.0
+    """Those of the level. The points here and in a graph, and all that a map keeps, are upright."""
+
     def __init__(self, grid: Grid, points: Floats, is_open: Bools, floors: Sequence[Navigator | None]) -> None:
         self.grid, self.points, self.is_open, self._floors = grid, points, is_open, floors
 
@@ -66,7 +71,7 @@ class Graph:
     def __init__(self, places: Places, steps: Steps, is_two_way: bool) -> None:
         grid = places.grid
         self.grid, self.points, self.is_open, self.locate = grid, places.points, places.is_open, places.locate
-        self.steps = steps
+        self.steps, self.up, self.headroom = steps, places.up, places.headroom
         self.starts = _starts(steps.sources, grid.size)
         """The steps from cell c are the rows from `starts[c]` up to `starts[c + 1]`."""
         self.most_steps = int(np.diff(self.starts).max())

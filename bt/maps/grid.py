@@ -20,6 +20,7 @@ class Grid(NamedTuple):
     columns: int
     rows: int
     heights: tuple[float, ...]
+    """Those of the floors; or on a surface, the numbers of the layers."""
 
     @classmethod
     def over(cls, bounds: Sequence[float], cell: float, heights: tuple[float, ...], what: str) -> Self:
@@ -33,6 +34,10 @@ class Grid(NamedTuple):
                 f"Give it a cell= of {enough:.3g} or more, or smaller bounds=."
             )
         return cls(x0, y0, cell, int(columns), int(rows), heights)
+
+    def in_layers(self, count: int) -> Self:
+        bounds = self.x0, self.y0, self.x0 + self.columns * self.cell, self.y0 + self.rows * self.cell
+        return self.over(bounds, self.cell, tuple(map(float, range(count))), "The map")
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -67,6 +72,9 @@ class Grid(NamedTuple):
         rows = self._span((y0 + y1) / 2 - self.y0, (y1 - y0) / 2 + margin, self.rows) + floor * self.rows
         columns = self._span((x0 + x1) / 2 - self.x0, (x1 - x0) / 2 + margin, self.columns)
         return (rows[:, None] * self.columns + columns).ravel()
+
+    def near_on_all_floors(self, bounds: Sequence[float]) -> Any:
+        return np.concatenate([self.near(bounds, floor) for floor in range(self.shape[0])])
 
     def _span(self, middle: float, reach: float, count: int) -> Any:
         first, end = (min(max(each / self.cell, 0), count) for each in (middle - reach, middle + reach + self.cell))

@@ -122,13 +122,13 @@ class Guesses:
             self.wholes[rows, AIM], self.wholes[rows, LAST] = UNDECIDED, goal
         return True
 
-    def facing(self, points: Floats, place: Point, reach: float) -> Any:
+    def facing(self, points: Floats, place: Point, reach: float, headroom: float) -> Any:
         """The rows of those who are within reach of a place, on its floor, and are not walking away from it."""
         here = points.take(self.cells, 0)
         gaps, steps = np.subtract(place[:2], here[:, :2]), (points.take(self.wholes[:, NEXT], 0) - here)[:, :2]
         is_facing = np.einsum("ij,ij->i", gaps, steps) >= -1e-9 * reach**2
         is_facing &= np.einsum("ij,ij->i", gaps, gaps) <= (reach * (1 + 1e-9)) ** 2
-        return np.flatnonzero(is_facing & (here[:, 2:] == place[2:]).all(axis=1))
+        return np.flatnonzero(is_facing & (np.abs(here[:, 2:] - place[2:]) <= headroom * (1 - 1e-9)).all(axis=1))
 
     def scare(self, points: Floats, rows: Any, place: Point) -> None:
         """These give up their aims, and run from a place."""

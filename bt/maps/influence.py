@@ -128,4 +128,4 @@ class Influence(Map):
     def _draw(self, ground: Ground) -> HeatMap:
         values = self._values * ground.graph.is_open
         # By the largest stamp, or a picture would never fade.
-        return heat_map(ground.graph.grid, values, max(np.abs(values).max(), self._largest))
+        return heat_map(ground.graph, values, max(np.abs(values).max(), self._largest))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import upright_rows
 from ...common.checks import Point
 from ...eqs import HeatMap, Walker
 from ...eqs.level import Space
@@ -39,8 +40,8 @@ def picture(tracker: Tracker, foresight: float) -> HeatMap:
     else:
         shares = chances[cells := np.flatnonzero(chances)]
     routes = guesses.foresee(course, tracker.wishes(), _ROUTES, _MOMENTS, foresight / _MOMENTS)
-    arrays = graph.points[cells], shares, graph.points[routes]
-    return heat_map(graph.grid, chances, chances.max(), *arrays, interval=foresight / _MOMENTS)
+    arrays = upright_rows(graph.points[cells], graph.up), shares, upright_rows(graph.points[routes], graph.up)
+    return heat_map(graph, chances, chances.max(), *arrays, interval=foresight / _MOMENTS)
 
 
 @functools.lru_cache(maxsize=8)

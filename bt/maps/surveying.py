@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ...common.axes import upright, upright_rows
 from ...common.checks import Bools, Floats
 from ...common.errors import OutwitError
 from ...eqs import Link, Navigator, Path, Walker
@@ -20,11 +21,10 @@ from ...eqs.level.overrides import SubclassNavigator
 from ...eqs.level.pricing import blocked_for
 from ...eqs.level.terrain import PreparedOverlay, Terrain
 from .cells import DIRECTIONS, Cells, find_cells
-from .graph import Graph, Places, Steps
+from .draping import drape
+from .graph import STRAIGHTENED, Graph, Places, Steps
 from .grid import Grid
 
-# A way in eight directions is up to 8% longer than the straight one. With this it is at most 4% off, either way.
-_STRAIGHTENED = 0.96
 _REMEMBERED = 8
 
 
@@ -57,6 +57,9 @@ class _Floor(NamedTuple):
 
 
 def survey(grid: Grid, space: Space, walker: Walker) -> Ground:
+    if space.navigator and space.headroom:
+        graph = _graph_of_surface(grid, space, space.navigator, walker)
+        return Ground(graph, graph.steps.delays)
     navigator = space.navigator.plain if isinstance(space.navigator, SubclassNavigator) else space.navigator
     if space.level is None or navigator is not layout_of(space.level).navigator:
         graph = _graph_by_asking(grid, space.navigator)
@@ -107,6 +110,18 @@ def _prices_and_speeds(floor: _Floor, cells: Cells) -> tuple[Floats, Floats]:
     return np.array([*usable, 1.0])[areas.ground.areas_at(cells.places, usable)], areas.speeds(cells.places)
 
 
+def _graph_of_surface(grid: Grid, space: Space, navigator: Navigator, walker: Walker) -> Graph:
+    places, steps = drape(grid, navigator, Walker(navigator.least_radius, walker.costs, walker.keys))
+    if navigator.has_speeds:
+        speeds, is_open = np.ones(places.grid.size), places.is_open
+        speeds[is_open] = navigator.speeds(upright_rows(places.points[is_open], space.up))
+        steps = _over_ground(steps, np.ones(len(speeds)), speeds)
+    named = space.level.links.items() if space.level and navigator is space.level.navigator else ()
+    links = [(link, cost) for name, link in named if (cost := cost_for(walker, name, link.kind, link.cost)) < math.inf]
+    hops = [step for each in links for step in _across(places, *each)]
+    return Graph(places, steps.with_more(hops), is_two_way=all(link.both_ways for link, _ in links))
+
+
 def _graph_by_asking(grid: Grid, navigator: Navigator | None) -> Graph:
     floors = [_OneFloor(navigator, height) for height in grid.heights] if navigator else []
     walls = floors or [navigator]
@@ -137,7 +152,7 @@ def _lay_out(grid: Grid, walls: Sequence[Navigator | None], floors: Sequence[Cel
     sources, directions = can_step.nonzero()
     targets: Any = sources + (DIRECTIONS @ (1, grid.columns))[directions]
     places = points.view(np.complex128)[:, 0]
-    lengths = _STRAIGHTENED * np.abs(places[targets] - places[sources])
+    lengths = STRAIGHTENED * np.abs(places[targets] - places[sources])
     if grid.heights:
         points = np.column_stack([points, np.repeat(grid.heights, grid.rows * grid.columns)])
     # What nonzero() returns are views of one array, and the kernels are compiled for plain ones.
@@ -153,7 +168,7 @@ def _over_ground(steps: Steps, prices: Floats, speeds: Floats) -> Steps:
 
 
 def _across(places: Places, link: Link, cost: float) -> list[Steps]:
-    grid, ends = places.grid, (link.start, link.end)
+    grid, ends = places.grid, (upright(link.start, places.up), upright(link.end, places.up))
     start, end = (places.locate(each) for each in ends)
     if start is None or end is None or start == end:
         return []

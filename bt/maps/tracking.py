@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import upright, upright_rows
 from ...common.checks import Floats, Point
 from ...eqs import Sight
 from ..core.clock import TOLERANCE
@@ -98,11 +99,11 @@ class Tracker:
 
     def shy_from(self, watcher: Point, reach: float, sight: Sight | None, seconds: float) -> None:
         """The guesses that have had a watcher ahead and in sight for `seconds` may run from it."""
-        guesses, points = self.guesses, self.ground.graph.points
-        rows = guesses.facing(points, watcher, reach)
+        guesses, points, up = self.guesses, self.ground.graph.points, self.ground.graph.up
+        rows = guesses.facing(points, watcher, reach, self.ground.graph.headroom)
         rows = rows[guesses.rng.random(len(rows)) > math.exp(-seconds / _STARTLE)]
         if len(rows) and sight is not None:
-            rows = rows[sight.clear_from(watcher, points.take(guesses.cells[rows], 0))]
+            rows = rows[sight.clear_from(upright(watcher, up), upright_rows(points.take(guesses.cells[rows], 0), up))]
         if len(rows):
             guesses.scare(points, rows, watcher)
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ...common.axes import upright, upright_rows
 from ...common.checks import Floats, Point
 from ...common.errors import OutwitError
 from ..systems import looking
@@ -46,25 +47,27 @@ class View(NamedTuple):
 
 def view_of(graph: Graph, agent: Agent, height: float | None, notice: float | None) -> View:
     """The cells in which it would see someone of this height. `notice` stands in for what its senses say."""
-    here, senses, grid = agent.position, agent.senses, graph.grid
+    here, senses, grid = upright(agent.position, graph.up), agent.senses, graph.grid
     # Or a searcher could stand on the likeliest place for good, with its back to it.
     near = max(senses.near, min(0.75 * grid.cell, senses.sight))
     farthest = math.dist(here[:2], (grid.x0, grid.y0)) + (grid.rows + grid.columns) * grid.cell
     bounds = _bounds_of_zones(
         here, agent.heading, min(senses.sight, farthest), max(senses.fov, senses.peripheral), near
     )
-    cells = grid.near(bounds, grid.floor_of(here))
+    cells = grid.near_on_all_floors(bounds) if graph.headroom else grid.near(bounds, grid.floor_of(here))
     points, eye = graph.points.take(cells, 0), np.array(eye_of(senses, -1))
     # A cell whose middle is on the very edge of a zone is inside it, in any unit.
     eye[SIGHT], eye[NEAR] = senses.sight * (1 + 1e-9), near * (1 + 1e-9)
     eye[FOCUS] -= 1e-9
     eye[OUTER] -= 1e-9
     strengths = looking.strengths_at(eye, here, agent.heading, points)
+    if graph.headroom:
+        strengths[np.linalg.norm(points - here, axis=1) > max(eye[SIGHT], eye[NEAR])] = 0
     (rows,) = ((strengths > 0) & graph.is_open[cells]).nonzero()
     if len(rows) and (sight := engine_of(agent.world).roster.space.sight) is not None:
         if heights := [each for each in (agent.world.stance_of(agent), height) if each is not None]:
             sight = sight.at_height(min(heights))
-        rows = rows[sight.clear_from(here, points.take(rows, 0))]
+        rows = rows[sight.clear_from(agent.position, upright_rows(points.take(rows, 0), graph.up))]
     if notice is not None:
         return View(cells[rows], 1 - notice)
     if senses.detection is not None:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 from py_trees.common import Status
 
 from ... import eqs
+from ...common.axes import ground_offset, upright
 from ...common.checks import Point, finite, number, one_of, positive
 from ...common.text import label_of
 from ...eqs.level.doors import DOOR
@@ -272,10 +273,10 @@ class Face(Node):
         place, agent = self.position_of(self.target), self.agent
         if place is None:
             return FAILURE
-        x, y = agent.position[:2]
-        wanted = agent.heading if place[:2] == (x, y) else math.atan2(place[1] - y, place[0] - x)
-        turn = math.remainder(wanted - agent.heading, math.tau)
         body = body_of(agent)
+        dx, dy = ground_offset(agent.position, place, body.up)
+        wanted = math.atan2(dy, dx) if dx or dy else agent.heading
+        turn = math.remainder(wanted - agent.heading, math.tau)
         rate = _RATE.now(self.rate, self.board) or body.flat[body.at + TURN_RATE]
         allowed = rate * (self.world.time - self._last_turn) if rate else math.inf
         self._last_turn = self.world.time
@@ -351,6 +352,8 @@ class Patrol(Mover):
         route = self.lookup(self.route)
         if isinstance(route, eqs.Marker) and route.shape is not None:
             outline: Any = getattr(route.shape, "exterior", route.shape)
-            route = [(*xy, *route.position[2:]) for xy in outline.coords][: -1 if outline.is_closed else None]
+            up = body_of(self.agent).up
+            corners = [upright((*xy, *upright(route.position, up)[2:]), up) for xy in outline.coords]
+            route = corners[: -1 if outline.is_closed else None]
         stops = as_group(route, f"The route of {self.name}")
         return stops + stops[-2:0:-1] if self.mode == "bounce" else stops

@@ -8,12 +8,15 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from py_trees.common import Status
 
+from ...common.axes import shifted
 from ...common.checks import Floats, Point, finite, positive, whole
 from ...common.errors import OutwitError, listing
 from ...common.files import FilePath
 from ...eqs import Decision, Option
+from ...eqs.space.surface import onto_surface
 from ...models import Model
 from ..core.clock import next_beat
+from ..core.entity import body_of
 from ..core.settings import Number, Setting
 from ..trees.ticking import RUNNING
 from .moving import Mover
@@ -91,8 +94,10 @@ class _Walk:
     walk: Callable[[Any, Point], object] | None
 
     def __call__(self, agent: Any) -> None:
-        x, y, *height = agent.position
-        goal: Any = (x + self.stride * math.cos(self.angle), y + self.stride * math.sin(self.angle), *height)
+        navigator, up = agent.world.navigator, body_of(agent).up
+        goal: Any = shifted(agent.position, self.stride * math.cos(self.angle), self.stride * math.sin(self.angle), up)
+        if navigator and navigator.up:
+            goal = tuple(onto_surface(navigator, np.array([goal]), agent.world.walker_of(agent))[0].tolist())
         if (level := agent.world.level) is not None:
             goal = level.nearest_open(goal, agent.radius) or goal
         if self.walk is None:

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import ground_offset, upright, upright_rows
 from ...common.checks import Floats, positive, whole
 from ...common.errors import OutwitError
 from ...eqs import Tagged
 from ...eqs.parts.contexts import as_group
-from ..core.entity import Entity
+from ...eqs.space.surface import onto_surface
+from ..core.entity import Entity, body_of
 from ..core.scope import BoardScope
 
 _ANGLES = range(0, 360, 45)
@@ -75,15 +77,15 @@ class Surroundings:
             found = BoardScope(entity, entity.board).value(spec)
             count, group = 1, [found] if isinstance(found, Entity) else as_group(found, f'The key "{spec}"')
         others = [each for each in group if each is not entity and getattr(each, "alive", True)]
-        row, width, (x, y, *_) = [], 3 + len(self.properties), entity.position
+        row, width, here = [], 3 + len(self.properties), entity.position
         for thing in sorted(others, key=entity.distance_to):
             if (distance := entity.distance_to(thing)) >= self.reach or len(row) == count * width:
                 break
             if self.seen_only and not entity.can_see(thing):  # pyright: ignore[reportAttributeAccessIssue]
                 continue
-            place: Any = getattr(thing, "position", thing)
+            dx, dy = ground_offset(here, getattr(thing, "position", thing), body_of(entity).up)
             own = getattr(thing, "properties", {}) if self.properties else {}
-            row += [1 - distance / self.reach, (place[0] - x) / (distance or 1), (place[1] - y) / (distance or 1)]
+            row += [1 - distance / self.reach, dx / (distance or 1), dy / (distance or 1)]
             row += [_tamed(own.get(key), key) for key in self.properties]
         return row + [0.0] * (count * width - len(row))
 
@@ -92,8 +94,10 @@ class Surroundings:
             return ()
         if (sight := entity.world.sight) is None:
             return np.zeros(len(_AROUND))
-        targets = np.tile(entity.position, (len(_AROUND) * len(_ALONG), 1))
+        world, up = entity.world, body_of(entity).up
+        targets = np.tile(upright(entity.position, up), (len(_AROUND) * len(_ALONG), 1))
         targets[:, :2] += (self.feelers * _ALONG[:, None, None] * _AROUND).reshape(-1, 2)
+        targets = onto_surface(world.navigator, upright_rows(targets, up), world.walker_of(entity))
         return 1 - sight.clear_from(entity.position, targets).reshape(len(_ALONG), -1).mean(axis=0)
 
 

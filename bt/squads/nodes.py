@@ -194,7 +194,8 @@ class InFormation(Mover):
         aim = outlook.in_formation(ahead, aside)
         if aim is None:
             self._in_file_until = max(self._in_file_until, self.world.time + _IN_FILE)
-        return aim if aim and self.world.has_reached(self._in_file_until) else outlook.in_file()
+        aim = aim if aim and self.world.has_reached(self._in_file_until) else outlook.in_file()
+        return aim._replace(goal=aim.goal and outlook.place_for(aim.goal))
 
     def _take(self, aim: Aim) -> None:
         """A move keeps the distance that it began with, so another takes a new one."""

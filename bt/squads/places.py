@@ -2,14 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...common.checks import Point
+from ...common.axes import are_level, upright, upright_rows
+from ...common.checks import Floats, Point
+from ...eqs.space.surface import onto_surface
 from ..core.entity import Entity
-from ..world import Agent
+from ..world import Agent, engine_of
 from .trail import Track, shifted
 
 Line = tuple[Point, Point]
@@ -31,10 +33,12 @@ class Aim(NamedTuple):
 
 
 class Outlook:
-    """One follower's view of the march at one moment. `speed` is the leader's."""
+    """One follower's view of the march at one moment. `speed` is the leader's. Its places are all upright."""
 
     def __init__(self, agent: Agent, leader: Entity, track: Track, speed: float, rank: int, spacing: float) -> None:
         self._agent, self._track, self._speed, self._rank, self._spacing = agent, track, speed, rank, spacing
+        self._space = engine_of(agent.world).roster.space
+        self._here = upright(agent.position, self._space.up)
         self._berth = _BERTH * (agent.radius + leader.radius) if agent.radius and leader.radius else 0.0
         # A leader that the game moves has no route to go by, and is taken to walk straight on.
         self._to_go = track.end or (math.inf if speed * _HORIZON > _NEAR * spacing else 0.0)
@@ -61,15 +65,15 @@ class Outlook:
         goal, within = track.at(mark), 0.0
         if not self._are_clear([(track.within_ends(mark), goal)]):
             goal, within = (track.at(track.start), track.start - mark) if mark < track.start else (track.at(0.0), -mark)
-        return self._toward(goal, within) if self._are_clear([(self._agent.position, goal)]) else Aim(goal, within)
+        return self._toward(goal, within) if self._are_clear([(self._here, goal)]) else Aim(goal, within)
 
     def _toward(self, goal: Point, within: float) -> Aim:
         """For a goal that there is a straight way to."""
-        agent, distance = self._agent, self._agent.distance_to(goal) - within
+        agent, distance = self._agent, math.dist(self._here, goal) - within
         if not self._to_go:
             is_there = distance <= _NEAR * self._spacing
             return Aim(None) if is_there else Aim(goal, within, max(distance / _HORIZON, agent.speed / 2))
-        (x, y), (dx, dy) = agent.position[:2], self._track.direction(0.0)
+        (x, y), (dx, dy) = self._here[:2], self._track.direction(0.0)
         is_past = (goal[0] - x) * dx + (goal[1] - y) * dy < 0
         if is_past and distance < self._rank * self._spacing:
             return Aim(None)  # Its place is coming to it.
@@ -77,8 +81,8 @@ class Outlook:
 
     def _making_way(self) -> Aim | None:
         """For one who is in front of the leader. In a corridor it has to go on ahead until it can step aside."""
-        track, here, spacing = self._track, self._agent.position, self._spacing
-        if not self._berth or here[2:] != track.at(0.0)[2:]:
+        track, here, spacing = self._track, self._here, self._spacing
+        if not self._berth or not are_level(here, track.at(0.0), 2, self._space.headroom):
             return None
         mark, aside = track.locate(here, (self._rank + 2) * spacing)
         if mark <= 0 or abs(aside) > 3 * spacing or not self._are_clear([(here, track.at(mark))]):
@@ -104,16 +108,26 @@ class Outlook:
 
     def _lanes_to(self, end: Point) -> list[Line]:
         """The middle and nearly the edges of the ground that its body would cover. A navigator may test bare lines."""
-        start, edge = self._agent.position, 0.9 * self._agent.radius
+        start, edge = self._here, 0.9 * self._agent.radius
         length = math.dist(start[:2], end[:2]) or 1.0
         across = (start[1] - end[1]) / length, (end[0] - start[0]) / length
         return [(shifted(start, across, side), shifted(end, across, side)) for side in (0.0, edge, -edge)]
+
+    def place_for(self, goal: Point) -> Point:
+        """The goal of an aim as a position in the world."""
+        return tuple(self._on_ground([goal])[0].tolist()) if self._space.headroom else goal
+
+    def _on_ground(self, points: Sequence[Point]) -> Floats:
+        space, places = self._space, np.array(points, np.float64)
+        if not space.headroom:
+            return places
+        return onto_surface(space.navigator, upright_rows(places, space.up), self._agent.world.walker_of(self._agent))
 
     def _are_clear(self, lines: list[Line]) -> bool:
         world = self._agent.world
         if world.navigator is None:
             return True
-        if any(start[2:] != end[2:] for start, end in lines):
+        if not self._space.headroom and any(start[2:] != end[2:] for start, end in lines):
             return False
-        starts, ends = (np.array(points, np.float64) for points in zip(*lines, strict=True))
+        starts, ends = (self._on_ground(points) for points in zip(*lines, strict=True))
         return bool(np.all(world.navigator.can_walk(starts, ends, world.walker_of(self._agent))))

@@ -7,11 +7,12 @@ from typing import Any
 
 from py_trees.common import Status
 
+from ...common.axes import are_level, ground_offset, upright
 from ...common.checks import Point
 from ...eqs.level.doors import DOOR
-from ..core.entity import Entity
+from ..core.entity import Entity, body_of
 from ..nodes.base import Node
-from ..world import Agent
+from ..world import Agent, engine_of
 
 # The trail has a point for each such share of a spacing. The leader's speed is averaged over about so many seconds.
 _GRAIN, _SMOOTHING = 0.25, 0.15
@@ -22,10 +23,13 @@ _SPARE = 4
 
 
 class Track:
-    """A line on one floor, measured from the leader: behind it is below zero. It runs straight on past both ends."""
+    """A line on one floor, measured from the leader: behind it is below zero. It runs straight on past both ends.
 
-    def __init__(self, behind: list[Point], ahead: list[Point], heading: float, grain: float) -> None:
-        self._points = points = [*behind, *ahead]
+    Its points are upright. On a slope, their heights are only near those of the ground.
+    """
+
+    def __init__(self, behind: list[Point], ahead: list[Point], heading: float, grain: float, up: int) -> None:
+        self._points = points = [upright(point, up) for point in (*behind, *ahead)]
         lengths = list(itertools.accumulate(map(math.dist, points, points[1:]), initial=0.0))
         self._marks = [each - lengths[len(behind) - 1] for each in lengths]
         self.start, self.end, self._grain = self._marks[0], self._marks[-1], grain
@@ -42,9 +46,8 @@ class Track:
         if mark >= self.end:
             return shifted(points[-1], self._forward, mark - self.end)
         after = bisect.bisect_right(marks, mark)
-        (x, y, *height), there = points[after - 1], points[after]
         share = (mark - marks[after - 1]) / (marks[after] - marks[after - 1])
-        return x + share * (there[0] - x), y + share * (there[1] - y), *height
+        return tuple([a + share * (b - a) for a, b in zip(points[after - 1], points[after], strict=True)])
 
     def within_ends(self, mark: float) -> Point:
         """As `at`, but never past an end."""
@@ -69,7 +72,7 @@ class Track:
 
     def _between(self, first: float, last: float) -> Point:
         a, b = self.at(first), self.at(last)
-        length = math.dist(a, b)
+        length = math.dist(a[:2], b[:2])
         return ((b[0] - a[0]) / length, (b[1] - a[1]) / length) if length > 1e-6 * self._grain else self._heading
 
 
@@ -99,9 +102,11 @@ class March:
         self._followers[node] = spacing
         self._extend(leader)
         order = leader.order if isinstance(leader, Agent) and not leader.world.crossing_of(leader) else None
-        height = self._trail[-1][2:]
-        ahead = list(itertools.takewhile(lambda point: point[2:] == height, order.waypoints)) if order else []
-        track = Track(self._trail, ahead, self._heading, _GRAIN * spacing)
+        space, height = engine_of(leader.world).roster.space, self._trail[-1][2:]
+        ahead = order.waypoints if order else []
+        if not space.headroom:
+            ahead = list(itertools.takewhile(lambda point: point[2:] == height, ahead))
+        track = Track(self._trail, ahead, self._heading, _GRAIN * spacing, space.up)
         if is_new:
             self._fall_in(leader, track, spacing)
         return self.followers.index(node.agent) + 1, track
@@ -142,8 +147,8 @@ class March:
         """The nearest go first, and two of one row keep to their sides, so that no one has to push past another."""
         nodes, (dx, dy) = sorted(self._followers, key=lambda node: leader.distance_to(node.agent)), track.direction(0.0)
         for i in range(0, len(nodes) - 1, 2):
-            first, second = nodes[i].agent.position, nodes[i + 1].agent.position
-            if (second[1] - first[1]) * dx - (second[0] - first[0]) * dy > spacing / 2:
+            x, y = ground_offset(nodes[i].agent.position, nodes[i + 1].agent.position, body_of(leader).up)
+            if y * dx - x * dy > spacing / 2:
                 nodes[i], nodes[i + 1] = nodes[i + 1], nodes[i]
         self._followers = {node: self._followers[node] for node in nodes}
 
@@ -154,7 +159,8 @@ class March:
         if trail and here == trail[-1]:
             return
         spacing = min(self._followers.values())
-        is_walked = trail and here == leader.position and here[2:] == trail[-1][2:]
+        space = engine_of(leader.world).roster.space
+        is_walked = trail and here == leader.position and are_level(here, trail[-1], space.up, space.headroom)
         if not is_walked or math.dist(here, trail[-1]) > _LEAP * spacing:
             self._trail, self._heading = [here], leader.heading
             return

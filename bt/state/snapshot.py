@@ -163,7 +163,8 @@ def _set_surroundings(engine: Engine, state: Snapshot) -> None:
 
 def departed(engine: Engine, member: Member, row: Iterable[float]) -> Entity:
     """A stand-in for a despawned entity that some state still refers to."""
-    kind, body = engine.agent_class if member.is_agent else Entity, lone_body(row, engine.roster.space.axes)
+    space = engine.roster.space
+    kind, body = engine.agent_class if member.is_agent else Entity, lone_body(row, space.axes, space.up)
     footing = Footing(body, engine.roster.teams.get(member.team or "", engine.roster.board))
     return kind(engine.world, member.id, member.name, member.team, member.tags, footing)
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...common.axes import upright
 from ...common.checks import Point, finite, number, whole
 from ..core.entity import Entity
 from ..core.roster import Roster
@@ -82,7 +83,7 @@ class Awareness:
             is_latest: Whether the agent has no later news of the source's place.
         """
         id, now, tuning = NO_ONE if source is None else source.id, self._roster.clock.time, self._tuning
-        place = (*place, 0.0)[:3]
+        place = self._as_stored(place)
         ids = self._meters.of(self.slot)[:, TARGET].tolist()
         if id not in ids:
             self._meters.add(self.slot, [[id, 0.0, now, tuning[FALL], 0, *place]])
@@ -122,7 +123,7 @@ class Awareness:
                 finite(since, "The time of an awareness"),
                 finite(rate, "The rate of an awareness"),
                 min(whole(rank, "A stage"), len(self._names) - 1),
-                *(*self._roster.position(place), 0.0)[:3],
+                *self._as_stored(self._roster.position(place)),
             ]
             for target, value, since, rate, rank, place in state
         ]
@@ -141,4 +142,7 @@ class Awareness:
         return value, ranked(value, int(meter[RANK]), self._tuning)
 
     def _place(self, meter: list[float]) -> Point:
-        return tuple(meter[PLACE : PLACE + self._roster.space.axes])
+        return upright(tuple(meter[PLACE : PLACE + self._roster.space.axes]), self._roster.space.up)
+
+    def _as_stored(self, place: Point) -> Point:
+        return (*upright(place, self._roster.space.up), 0.0)[:3]

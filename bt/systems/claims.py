@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import upright, upright_rows
 from ...common.checks import Bools, Floats
 from ...common.jit import kernel
 from ...eqs import Context, Marker
 from ..core.entity import Entity
+from ..core.roster import Roster
 
 
 @dataclass(eq=False)
@@ -39,7 +41,7 @@ class _TeamClaims:
         self._on_things: dict[Claim, None] = {}
         """Those on an entity, or on anything else that may move."""
 
-    def stake(self, claim: Claim) -> None:
+    def stake(self, claim: Claim, up: int = 2) -> None:
         if claim not in self.columns:
             if not self._free:
                 had, more = len(self._claims), len(self._claims) + 8
@@ -48,7 +50,7 @@ class _TeamClaims:
             self.columns[claim] = self._free.pop()
         column, spot = self.columns[claim], claim.spot.position if isinstance(claim.spot, Marker) else claim.spot
         self._claims[column] = claim
-        self._table[:, column] = (spot[0], spot[1], claim.radius) if type(spot) is tuple else math.nan
+        self._table[:, column] = (*upright(spot, up)[:2], claim.radius) if type(spot) is tuple else math.nan
         if spot is None or type(spot) is tuple:
             self._on_things.pop(claim, None)
         else:
@@ -68,7 +70,8 @@ class _TeamClaims:
 
 
 class Claims:
-    def __init__(self) -> None:
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
         self._by_team: dict[str | None, _TeamClaims] = {}
         self._by_agent: dict[int, dict[Claim, None]] = {}
 
@@ -81,7 +84,7 @@ class Claims:
         claim.spot, team = spot, claim.agent.team
         if team not in self._by_team:
             self._by_team[team] = _TeamClaims()
-        self._by_team[team].stake(claim)
+        self._by_team[team].stake(claim, self._roster.space.up)
         self._by_agent.setdefault(claim.agent.id, {})[claim] = None
 
     def forget(self, agent: Entity) -> None:
@@ -93,18 +96,19 @@ class Claims:
         free, of_team = np.ones(len(candidates.points), np.bool_), self._by_team.get(own.agent.team)
         if of_team is None or not len(free):
             return free
-        points, taken, circles = np.array(candidates.points, np.float64, order="C"), set(), []
+        space, taken, circles = self._roster.space, set(), []
+        points = np.array(upright_rows(candidates.points, space.up), np.float64, order="C")
         for claim in of_team.near(points, float(own.radius)):
             if (spot := claim.spot) is None or claim.agent is own.agent:
                 continue
             if isinstance(spot, Entity):
                 taken.add(id(spot))
             else:
-                circles.append((max(claim.radius, own.radius), *getattr(spot, "position", spot)))
+                circles.append((max(claim.radius, own.radius), *upright(getattr(spot, "position", spot), space.up)))
         if taken:
             free[[i for i, member in enumerate(candidates.members) if id(member) in taken]] = False
         if circles:
-            _keep_outside(np.array(circles, np.float64), points, free)
+            _keep_outside(np.array(circles, np.float64), points, space.headroom, free)
         return free
 
 
@@ -121,17 +125,18 @@ def _list_near(table: Floats, points: Floats, radius: float, columns: Any) -> in
 
 
 @kernel
-def _keep_outside(circles: Floats, points: Floats, free: Bools) -> None:
+def _keep_outside(circles: Floats, points: Floats, headroom: float, free: Bools) -> None:
     """A circle is a radius and a centre. It covers only its own floor."""
     for circle in circles:
         for i in range(len(points)):
             dx, dy = abs(points[i, 0] - circle[1]), abs(points[i, 1] - circle[2])
             if max(dx, dy) <= circle[0] and math.hypot(dx, dy) <= circle[0]:
-                free[i] &= len(circle) > 3 and points.shape[1] > 2 and points[i, 2] != circle[3]
+                rise = abs(points[i, 2] - circle[3]) if len(circle) > 3 and points.shape[1] > 2 else 0.0
+                free[i] &= rise > 0 and rise >= headroom
 
 
 @functools.cache
 def compile_kernels() -> None:
     """Run each once, so that no frame waits for the compiler."""
     _list_near(np.zeros((3, 0)), np.zeros((0, 2)), 0.0, np.zeros(0, np.int64))
-    _keep_outside(np.zeros((0, 3)), np.zeros((0, 2)), np.zeros(0, np.bool_))
+    _keep_outside(np.zeros((0, 3)), np.zeros((0, 2)), 0.0, np.zeros(0, np.bool_))

@@ -7,9 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from ...common.axes import upright, upright_rows
 from ...common.checks import Floats, Ints, Point
 from ...eqs import Walker
 from ...eqs.level.kernels.contact import NO_BARRIERS
+from ...eqs.space.surface import onto_surface
 from ..core.bodies import RADIUS, X, Y
 from ..core.roster import Roster
 from .crowd import skirting, surveying
@@ -42,10 +44,11 @@ class Detours:
         row = self._roster.bodies.row_of(move.order.agent.id)
         body, verdict = self._roster.bodies.rows[row], "clear"
         body[NUDGES], records = 0, as_records(self._roster.bodies.rows)
+        headroom = self._roster.space.headroom
         for _ in range(_MOST_SKIRTS):
             everyone, firm = self._standers(row, False), self._standers(row, True)
             standers = firm if body[NUDGES] else everyone
-            blocker, at = surveying.first_in_the_way(records, row, self._routes.records, standers, dt)
+            blocker, at = surveying.first_in_the_way(records, row, self._routes.records, standers, dt, headroom)
             if blocker < 0:
                 break
             may_nudge = trusts_teammates and len(standers) > len(firm)
@@ -60,18 +63,20 @@ class Detours:
 
     def _standers(self, row: int, leaves_out_obliging: bool) -> Ints:
         rows = self._roster.bodies.rows
-        found = np.empty(len(rows), np.int32)
-        return found[: surveying.list_standers(as_records(rows), row, leaves_out_obliging, found)]
+        found, headroom = np.empty(len(rows), np.int32), self._roster.space.headroom
+        return found[: surveying.list_standers(as_records(rows), row, leaves_out_obliging, headroom, found)]
 
     def _skirt(self, move: Move, row: int, standers: Ints, blocker: int, leg: int, is_hurried: bool) -> Verdict:
         self._queue.note_route(_CORNERS_PER_SKIRT)
         agent, rows = move.order.agent, self._roster.bodies.rows
         body = self._roster.bodies.of[agent.id]
-        points, discs = [agent.position, *self._routes.ahead_of(body)], _discs(rows, row, standers, blocker)
+        points = [upright(point, body.up) for point in (agent.position, *self._routes.ahead_of(body))]
+        discs, headroom = _discs(rows, row, standers, blocker), self._roster.space.headroom
         first, last = _stretch(points, leg, discs)
         is_end = last == len(points) - 1
         within, stack = rows[row, WITHIN] if is_end else 0.0, np.empty(3 * len(discs) + len(points) + 2, np.int32)
-        may_gather = is_end and move.stages[0].passage is None
+        is_level = not headroom or abs(points[-1][2] - points[0][2]) < headroom
+        may_gather = is_end and is_level and move.stages[0].passage is None
         # A ring of teammates in range of the goal may yet let it through to the room inside.
         ring = 0.0 if is_hurried else within
         gathers = may_gather and skirting.mark_cluster(discs, points[-1][0], points[-1][1], ring, True, stack)
@@ -84,7 +89,7 @@ class Detours:
             cluster = discs[discs[:, skirting.IS_MARKED] > 0]
             self.blockers = [(x, y, reach - agent.radius) for x, y, reach in cluster[:, :3].tolist()]
             return "blocked"
-        self._routes.lay(body, [*points[1 : first + 1], *way, *points[last + 1 :]])
+        self._routes.lay(body, [upright(each, body.up) for each in (*points[1 : first + 1], *way, *points[last + 1 :])])
         if way[-1] == points[last]:
             return "clear"
         rows[row, WITHIN] = 0
@@ -93,7 +98,10 @@ class Detours:
     def _search(
         self, points: list[Point], within: float, discs: Floats, stack: Ints, walker: Walker, longest: float
     ) -> list[Point] | None:
-        """The kernel knows only our walls. Legs that a navigator with more to say will not have are left out."""
+        """The kernel knows only our walls. Legs that a navigator with more to say will not have are left out.
+
+        The points and the answer are upright.
+        """
         goal, height = len(points) - 1, points[0][2:]
         nodes = np.empty((len(points) + skirting.CORNERS * len(discs), 6))
         nodes[: goal + 1, :2] = [point[:2] for point in points]
@@ -107,6 +115,8 @@ class Detours:
             while way[0]:
                 way.insert(0, int(nodes[way[0], skirting.PARENT]))
             places = {node: (nodes.item(node, X), nodes.item(node, Y), *height) for node in way}
+            if self._roster.space.headroom:
+                places = self._lifted(places, walker) | dict(enumerate(points))
             refused = [
                 (a, b)
                 for a, b in itertools.pairwise(way)
@@ -117,13 +127,20 @@ class Detours:
             banned += refused
         return None
 
+    def _lifted(self, places: dict[int, Point], walker: Walker) -> dict[int, Point]:
+        navigator, up = self._roster.space.navigator, self._roster.space.up
+        found = onto_surface(navigator, upright_rows(np.array(list(places.values())), up), walker)
+        return dict(zip(places, map(tuple, upright_rows(found, up).tolist()), strict=True))
+
     def _allows(self, a: Point, b: Point, walker: Walker, knows_walls: bool) -> bool:
-        navigator = self._roster.space.navigator
+        navigator, up = self._roster.space.navigator, self._roster.space.up
+        a, b = upright(a, up), upright(b, up)
         if navigator is None or (knows_walls and not navigator.has_areas):
             return True
         if not navigator.has_areas:
             is_clear = navigator.can_walk(np.array([a]), np.array([b]), walker)[0]
-            return bool(is_clear) and navigator.nearest(b, walker, walker.radius) == b
+            room = navigator.nearest(b, walker, walker.radius) if is_clear else None
+            return room is not None and math.dist(room, b) <= 1e-6 * self._roster.space.headroom
         path = navigator.path(a, b, walker)
         return path is not None and path.complete and not path.legs and path.length <= 1.001 * math.dist(a, b)
 
@@ -158,8 +175,8 @@ def compile_kernels(width: int) -> None:
     """Run each once, so that no frame waits for the compiler."""
     rows, routes, indices = as_records(np.zeros((2, width))), np.zeros(2, WAYPOINT), np.zeros(0, np.int32)
     discs = np.zeros((0, skirting.DISC_COLUMNS))
-    surveying.first_in_the_way(rows, 0, routes, indices, 0.0)
-    surveying.list_standers(rows, 0, False, indices)
+    surveying.first_in_the_way(rows, 0, routes, indices, 0.0, 0.0)
+    surveying.list_standers(rows, 0, False, 0.0, indices)
     surveying.places_of(rows, indices, discs)
     skirting.mark_cluster(discs, 0.0, 0.0, 0.0, False, indices)
     skirting.skirt(np.zeros((2, 6)), 1, 0.0, discs, np.zeros((0, 2), np.int32), indices, *NO_BARRIERS, 1.0, 1.0)

@@ -86,6 +86,11 @@ class Engine:
                 "A world with entities cannot change between a flat level and one with floors, since their positions "
                 "differ. Start with a stack, if need be of one floor."
             )
+        if roster.entities and (space.up, bool(space.headroom)) != (roster.space.up, bool(roster.space.headroom)):
+            raise OutwitError(
+                "A world with entities cannot change between a mesh and a level with floors, or to another up axis. "
+                "Make a new world for that level."
+            )
         roster.space, roster.own_sight, roster.own_navigator = space, sight, navigator
         self.movement.space_changed()
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...common.axes import upright
 from ...common.checks import Floats
 from ..core.bodies import POSITION, X, Y, Z
 from ..core.clock import TOLERANCE
@@ -71,7 +72,7 @@ class Events:
             self._waiting.append(WaitingNoise(noise, radius, ticket))
             return
         own = roster.bodies.rows[[roster.bodies.row_of(each.id) for each in listeners]]
-        ears: Floats = np.ascontiguousarray(own[:, POSITION[roster.space.axes]])
+        ears: Floats = np.ascontiguousarray(own[:, POSITION[roster.space.axes, roster.space.up]])
         reaches: Floats = radius * own[:, self._sensing.hearing_column]
         places, searches = muffling.heard_from(roster, noise.position, radius, ears, reaches)
         if searches > 1:
@@ -88,9 +89,10 @@ class Events:
         rows, hearing = bodies.rows, bodies.rows[:, self._sensing.hearing_column]
         are_near = hearing > 0
         if radius < math.inf:
-            distances = np.hypot(rows[:, X] - noise.position[0], rows[:, Y] - noise.position[1])
-            if len(noise.position) == 3:
-                distances = np.hypot(distances, rows[:, Z] - noise.position[2])
+            place = upright(noise.position, self._roster.space.up)
+            distances = np.hypot(rows[:, X] - place[0], rows[:, Y] - place[1])
+            if len(place) == 3:
+                distances = np.hypot(distances, rows[:, Z] - place[2])
             are_near &= distances <= radius * hearing
         near = [perceptions[bodies.ids[row]] for row in np.flatnonzero(are_near)]
         if source is not None:

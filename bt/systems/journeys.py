@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from ...common.axes import upright
 from ...common.checks import Point
 from ...eqs import Path
 from ...eqs.level.doors import DOOR, may_open
@@ -65,7 +66,7 @@ class Journeys:
     def _begin_stage(self, move: Move, afresh: bool) -> None:
         agent, (waypoints, passage) = move.order.agent, move.stages[0]
         body = body_of(agent)
-        flat, at, first = body.flat, body.at, waypoints[0]
+        flat, at, first = body.flat, body.at, upright(waypoints[0], body.up)
         if passage:
             # In a crowd, not everyone can stand on the very foot of a ladder.
             within, flat[at + GOAL_SPEED] = agent.radius, 0.0
@@ -77,6 +78,8 @@ class Journeys:
         if afresh:
             flat[at + CLOSEST] = left
             flat[at + STALLED] = flat[at + DEMANDS] = flat[at + NUDGES] = 0
+        if body.axes == 3 and self._roster.space.headroom:
+            left = max(left, math.dist(agent.position, waypoints[-1]))
         if left <= within * (1 + 1e-9):
             self.end_stage(move)
 
@@ -141,7 +144,8 @@ class Journeys:
             return
         if not may_open(roster.walker_of(agent), name, door):  # The lock or the keys have changed meanwhile.
             return
-        roster.space = roster.space_with(roster.space.level.with_door_open(name, floor=place[2] if place[2:] else None))
+        floor = place[roster.space.up] if place[2:] else None
+        roster.space = roster.space_with(roster.space.level.with_door_open(name, floor=floor))
         for move in self.moves.values():
             would_stop = any(passage and passage.name == name for _, passage in move.stages)
             if would_stop or not may_open(roster.walker_of(move.order.agent), name, door):

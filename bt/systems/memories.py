@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container
 
+from ...common.axes import upright
 from ...common.checks import Point
 from ..core.clock import TOLERANCE
 from ..core.entity import Entity
@@ -77,7 +78,8 @@ class Memories:
         self._sightings.set_reacting(self.slot, bool(unnoticed))
 
     def _moment(self, sighting: list[float], column: int) -> tuple[Point, float]:
-        return tuple(sighting[column + 1 : column + 1 + self._roster.space.axes]), sighting[column]
+        space = self._roster.space
+        return upright(tuple(sighting[column + 1 : column + 1 + space.axes]), space.up), sighting[column]
 
     def _react(self, entity: Entity, position: Point, now: float) -> bool:
         """To one who is in view. Returns whether its reaction time is over."""

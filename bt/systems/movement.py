@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import upright
 from ...common.checks import Point, finite
 from ...eqs import Path, Walker
 from ...eqs.level.doors import DOOR
@@ -58,7 +59,7 @@ class Movement:
         first = roster.bodies.add_columns(*columns.COLUMNS)
         assert first == len(bodies.COLUMNS), "The kernels are compiled for columns right after the common ones."
         self._roster = roster
-        self.routes = Routes(roster.bodies)
+        self.routes = Routes(roster)
         self.stand_in: StandIn | None = None
         """Only a fork has one."""
         self._walking, self._pursuits = walking.Walking(roster, self.routes), Pursuits(roster)
@@ -297,7 +298,7 @@ class Movement:
             order.complete &= verdict != "gathers"
             if verdict != "blocked":
                 break
-            shunned, floor = move.shunned, agent.position[2] if body.axes == 3 else None
+            shunned, floor = move.shunned, agent.position[body.up] if body.axes == 3 else None
             move.shunned += tuple((disc, floor) for disc in self._detours.blockers if (disc, floor) not in shunned)
             goal = move.lead or order.goal
             if not (
@@ -315,7 +316,7 @@ class Movement:
         body = body_of(move.order.agent)
         flat, at = body.flat, body.at
         if flat[at + DRIVER] == columns.HOST and flat[at + NEXT] < flat[at + END] and not flat[at + ADRIFT] and dt:
-            x, y = self.routes.ahead_of(body)[0][:2]
+            x, y = upright(self.routes.ahead_of(body)[0], body.up)[:2]
             dx, dy = x - flat[at + X], y - flat[at + Y]
             share = min(1 / dt, pace_of(body) / (math.hypot(dx, dy) or 1))
             if not (flat[at + ACCELERATION] or flat[at + BRAKING]):

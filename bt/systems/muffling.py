@@ -37,7 +37,7 @@ def has_walls(roster: Roster) -> bool:
 
 def has_short_cuts(roster: Roster) -> bool:
     """Whether sound may get further than its radius as the crow flies."""
-    if roster.own_navigator is not None or roster.space.level is None:
+    if roster.own_navigator is not None or roster.space.level is None or roster.space.headroom:
         return False
     return any(each.cost < math.dist(each.start, each.end) for each in layout_of(roster.space.level).links.values())
 
@@ -45,7 +45,7 @@ def has_short_cuts(roster: Roster) -> bool:
 def heard_from(roster: Roster, source: Point, radius: float, ears: Floats, reaches: Floats) -> Heard:
     level, navigator = roster.space.level, roster.space.navigator
     reaches = reaches * (1 + _ROUNDING)
-    if level is not None and roster.own_navigator is None:
+    if level is not None and roster.own_navigator is None and not roster.space.headroom:
         return _through_level(layout_of(level), source, radius, ears, reaches)
     assert navigator is not None
     return _along_paths(roster, navigator, source, radius, ears, reaches)
@@ -102,7 +102,7 @@ def _link_ends(layout: Layout) -> dict[int, list[tuple[Point, int, Point, float]
 def _along_paths(
     roster: Roster, navigator: Navigator, source: Point, radius: float, ears: Floats, reaches: Floats
 ) -> Heard:
-    """With a game's own navigator, sound goes where one can see, and otherwise where one can walk."""
+    """On a mesh, or with a game's own navigator, sound goes where one can see, and otherwise where one can walk."""
     sight, walker = roster.space.sight, plain_walker(roster.space.least_radius)
     are_in_view = np.zeros(len(ears), np.bool_) if sight is None else sight.clear_from(source, ears)
     heard: list[Point | None] = [source if each else None for each in are_in_view]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...common.axes import ground_offset, shifted
 from ...common.checks import Point
 from ...common.errors import OutwitError
 from ...eqs import Sight
@@ -53,7 +54,7 @@ class Perception(Memories):
         if self.eye is not None:
             return self._is_in_zones(self.eye, point, stance, 0.0)
         eye, senses = self.agent.position, self.senses
-        dx, dy = point[0] - eye[0], point[1] - eye[1]
+        dx, dy = ground_offset(eye, point, self._body.up)
         distance = math.sqrt(dx * dx + dy * dy)
         if (distance if len(eye) == 2 else math.dist(eye, point)) > senses.sight:
             return False
@@ -79,10 +80,10 @@ class Perception(Memories):
         return is_in_view and (self.senses.visibility is None or visibility_of(self.senses, self.agent, entity) > 0)
 
     def _is_in_zones(self, eye: tuple[float, ...], point: Point, stance: float, radius: float) -> bool:
-        here, heading = self.agent.position, self.agent.heading
-        dx, dy, ahead_x, ahead_y = point[0] - here[0], point[1] - here[1], math.cos(heading), math.sin(heading)
+        here, heading, up = self.agent.position, self.agent.heading, self._body.up
+        (dx, dy), ahead_x, ahead_y = ground_offset(here, point, up), math.cos(heading), math.sin(heading)
         level = math.sqrt(dx * dx + dy * dy)
-        distance = level if here[2:] == point[2:] else math.dist(here, point)
+        distance = level if len(here) == 2 or here[up] == point[up] else math.dist(here, point)
         if not strength(eye, dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y, level, distance, radius):
             return False
         if (sight := self._sight_of(stance)) is None or sight.clear_line(here, point):
@@ -90,7 +91,7 @@ class Perception(Memories):
         if not (radius and eye[IS_WIDE]):
             return False
         x, y = to_side(dx, dy, radius)
-        sides = (point[0] + x, point[1] + y, *point[2:]), (point[0] - x, point[1] - y, *point[2:])
+        sides = shifted(point, x, y, up), shifted(point, -x, -y, up)
         return any(sight.clear_line(here, side) for side in sides)
 
     def look_at(self, entity: Entity) -> bool:

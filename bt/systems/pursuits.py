@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import ground_offset, shifted, upright
 from ...common.checks import Point
+from ...eqs.space.surface import onto_surface
 from ..core.roster import Roster
 from .moves import Move
 from .orders import Order
@@ -60,7 +62,8 @@ class Pursuits:
         if track is None or math.dist(order.goal, track.place) > _JUMP * pace * (now - track.time):
             track = self.tracks[order.agent.id] = Track(order, order.goal, now)
         elif (seconds := now - track.time) > 0:
-            track.velocity = (order.goal[0] - track.place[0]) / seconds, (order.goal[1] - track.place[1]) / seconds
+            dx, dy = ground_offset(track.place, order.goal, self._roster.space.up)
+            track.velocity = dx / seconds, dy / seconds
             track.order, track.place, track.time, track.interval = order, order.goal, now, seconds
         heapq.heappush(self._stops, (track.stops_at, order.agent.id))
 
@@ -90,7 +93,9 @@ class Pursuits:
         distance = math.dist(order.agent.position, order.goal)
         if distance <= self.reach(move):
             return None
-        seconds = _seconds_to_meet(move, track.velocity, pace) if move.manner == "intercept" else 0.0
+        seconds = (
+            _seconds_to_meet(move, track.velocity, pace, self._roster.space.up) if move.manner == "intercept" else 0.0
+        )
         if distance - move.within <= pace * track.interval:
             seconds = max(seconds, track.interval)
         return self._ahead(order, track.velocity, seconds) if seconds else None
@@ -103,7 +108,8 @@ class Pursuits:
         """The walker has come up against a body, which may be the one on its goal or merely one going that way."""
         track, agent = self.tracks[order.agent.id], order.agent
         slack = agent.radius / 2 + track.speed * (self._roster.clock.time - track.time)
-        radius = self._roster.bodies.radius_at(order.goal[0], order.goal[1], slack)
+        x, y = upright(order.goal, self._roster.space.up)[:2]
+        radius = self._roster.bodies.radius_at(x, y, slack)
         if radius and math.dist(agent.position, order.goal) <= agent.radius + radius + slack:
             track.touched_in = self._roster.clock.steps
 
@@ -117,14 +123,15 @@ class Pursuits:
 
     def _ahead(self, order: Order, velocity: Point, seconds: float) -> Point | None:
         """Where the goal will be, or most of the way to the wall that stops it."""
-        navigator, (x, y, *height) = self._roster.space.navigator, order.goal
-        places = [
-            (x + velocity[0] * t, y + velocity[1] * t, *height) for t in (seconds * (1 - k / 8) for k in range(8))
-        ]
+        navigator, up = self._roster.space.navigator, self._roster.space.up
+        times = (seconds * (1 - k / 8) for k in range(8))
+        places = [shifted(order.goal, velocity[0] * t, velocity[1] * t, up) for t in times]
         if navigator is None:
             return places[0]
-        is_open = navigator.can_walk(np.array([order.goal] * 8), np.array(places), self._roster.walker_of(order.agent))
-        return places[is_open.argmax()] if is_open.any() else None
+        walker = self._roster.walker_of(order.agent)
+        ends = onto_surface(navigator, np.array(places), walker)
+        is_open = navigator.can_walk(np.array([order.goal] * 8), ends, walker)
+        return tuple(ends[is_open.argmax()].tolist()) if is_open.any() else None
 
     def get_state(self) -> list[Track]:
         return [each for each in self.tracks.values() if each.order.agent.alive]
@@ -134,10 +141,9 @@ class Pursuits:
         self._stops = sorted((each.stops_at, id) for id, each in self.tracks.items())
 
 
-def _seconds_to_meet(move: Move, velocity: Point, pace: float) -> float:
+def _seconds_to_meet(move: Move, velocity: Point, pace: float, up: int) -> float:
     """Until a walker that goes straight has the goal in range, if that keeps its velocity."""
-    here, goal = move.order.agent.position, move.order.goal
-    dx, dy, within = goal[0] - here[0], goal[1] - here[1], move.within
+    (dx, dy), within = ground_offset(move.order.agent.position, move.order.goal, up), move.within
     latest = _FARTHEST_LEAD * (math.hypot(dx, dy) - within) / pace
     # The first root of |d + v t| = pace t + within.
     a = velocity[0] ** 2 + velocity[1] ** 2 - pace**2

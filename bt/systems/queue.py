@@ -42,7 +42,7 @@ class WorkQueue:
     name = "query"
 
     def __init__(self, roster: Roster, query_budget: float, route_budget: float) -> None:
-        self._roster, self._claims = roster, Claims()
+        self._roster, self._claims = roster, Claims(roster)
         self._lanes = self._queries, self._routes = Lane(query_budget, roster.clock), Lane(route_budget, roster.clock)
         self._restored: list[WaitingQuery | WaitingTurn] = []
         self.gathers_queries = False

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import upright
 from ...common.checks import Bools, Floats, Ints
 from ...common.errors import OutwitError
 from ..core.bodies import Column
@@ -165,7 +166,7 @@ class Sensing:
         news = table.take_in(roster.bodies.rows, roster.next_id, eyes, view, span)
         entities, is_flat, lookers = roster.entities, roster.space.axes == 2, self._owners(eyes) if news else []
         for k, id, before, after, x, y, z in news:
-            target, place = entities.get(int(id)), (x, y) if is_flat else (x, y, z)
+            target, place = entities.get(int(id)), (x, y) if is_flat else upright((x, y, z), roster.space.up)
             if target is not None and before == after:
                 lookers[int(k)].glimpse(target, place, now)
             elif target is not None or id == meters.NO_ONE:

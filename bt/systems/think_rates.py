@@ -30,7 +30,8 @@ class ThinkRates:
     def step(self, world: Any, dt: float) -> None:
         thinking: Thinking = world.systems[Thinking.name]
         rows, centres = thinking.rows, Context.of(world.board[self._around], self._around).points
-        places = rows[:, POSITION[centres.shape[1]]]
+        up = world.navigator.up if world.navigator and centres.shape[1] == 3 else None
+        places = rows[:, POSITION[centres.shape[1], up or 2]]
         nearest = np.full(len(rows), np.inf if len(centres) else 0.0)
         for centre in centres:
             offsets = places - centre

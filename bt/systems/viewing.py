@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import upright_rows
 from ...common.checks import Bools, Floats, Ints
 from ..core.bodies import STANCE
 from ..core.roster import Roster
@@ -60,7 +61,8 @@ class Viewing:
 
     def _clear(self, sight: Any, first: int, end: int, heights: Floats | None, pairs: Any) -> Bools:
         """With low cover, `heights` has the lower stance of each pair. `pairs` has each line's, unless it is None."""
-        eyes, targets = self._lines[0, first:end], self._lines[1, first:end]
+        up = self._roster.space.up
+        eyes, targets = upright_rows(self._lines[0, first:end], up), upright_rows(self._lines[1, first:end], up)
         clear = sight.clear_lines(eyes, targets)
         if heights is not None:
             lower = heights if pairs is None else heights[pairs[first:end]]

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ...common.axes import upright_rows
 from ...common.checks import Floats
 from ...eqs import Navigator, Walker
 from ...eqs.level import Space
 from ...eqs.level.kernels.contact import NO_BARRIERS, Barriers
 from ...eqs.level.storeys import Storeys
-from ..core.bodies import PLACED, POSITION, RADIUS, X, Y
+from ..core.bodies import PLACED, POSITION, RADIUS, X, Y, Z
 from ..core.roster import Roster
 from .crowd import stepping, surveying
 from .crowd.columns import (
@@ -25,11 +26,13 @@ from .crowd.columns import (
     ROUTE_Z,
     STUCK,
     WAYPOINT,
+    WITHIN,
     WORK,
     Others,
     as_records,
 )
 from .routes import Routes
+from .treading import Treading
 
 
 class Walking:
@@ -39,7 +42,8 @@ class Walking:
         self._make_room(0)
         self._space: Space | None = None
         self._barriers: list[Barriers] | None = None
-        self._keeps_to_bends = False
+        self._keeps_to_bends, self._headroom = False, 0.0
+        self._treading = Treading(roster, routes)
         self.others: Others = None
 
     def note_bodies(self) -> None:
@@ -53,8 +57,8 @@ class Walking:
         rows = self._roster.bodies.rows
         if len(self._work) < len(rows):
             self._make_room(len(rows))
-        records = self._as_records(rows)
-        count = surveying.survey(records, self._routes.records, dt, self._buckets, self._blocked, self.others)
+        records, scratch = self._as_records(rows), (self._buckets, self._blocked)
+        count = surveying.survey(records, self._routes.records, dt, self._roster.space.headroom, *scratch, self.others)
         return self._blocked[:count].tolist() if count else []
 
     def step(self, dt: float, aside: list[int]) -> list[Any]:
@@ -63,13 +67,17 @@ class Walking:
         if space is not self._space:
             self._space, self._barriers, rows[:, HASTE] = space, space.barriers(), 0
             self._keeps_to_bends = not self._barriers or bool(space.navigator and space.navigator.has_areas)
+            self._headroom = space.headroom
         navigator, barriers = space.navigator, self._barriers
         if navigator and navigator.has_speeds and len(going := np.flatnonzero(rows[:, NEXT] < rows[:, END])):
             rows[going, HASTE] = navigator.speeds(self._places(rows, going)) - 1
         if barriers and space.axes == 2 and not aside:
             return self._move(rows, barriers[0], dt)
-        before = rows.copy()
-        outcomes = self._move_by_floor(rows, dt, list(map(self._roster.bodies.row_of, aside)))
+        before, aside = rows.copy(), list(map(self._roster.bodies.row_of, aside))
+        if self._headroom:
+            outcomes = self._move_on_surface(before, rows, dt, aside)
+        else:
+            outcomes = self._move_by_floor(rows, dt, aside)
         for row in self._astray(navigator, before, rows, aside) if navigator and not barriers else ():
             if rows[row, NEXT] < rows[row, END] and outcomes.get(row) != STUCK:
                 outcomes[row] = LOST
@@ -85,10 +93,23 @@ class Walking:
             self._rows, self._records = rows, as_records(rows)
         return self._records
 
+    def _move_on_surface(self, before: Floats, rows: Floats, dt: float, aside: list[int]) -> dict[int, int]:
+        group = np.delete(np.arange(len(rows)), aside)
+        if len(going := group[rows[group, NEXT] < rows[group, END]]):
+            self._treading.mind_slopes(rows, going, dt)
+        moving = rows[group]
+        news = self._move(moving, NO_BARRIERS, dt)
+        rows[group] = moving
+        rows[:, WITHIN], rows[:, HASTE] = before[:, WITHIN], before[:, HASTE]
+        self._treading.land(before, rows)
+        if dt and self.others:
+            self._treading.guide_hosts(rows, dt)
+        return {group.item(row): outcome for row, outcome in news}
+
     def _move_by_floor(self, rows: Floats, dt: float, aside: Any) -> dict[int, int]:
         navigator = self._roster.space.navigator
         storeys = Storeys(navigator.floors if navigator else ())
-        floors = storeys.of_each(rows[:, POSITION[3]])
+        floors = storeys.of_each(rows[:, [Z]])
         # One whom the game has put on another floor must not walk this floor's route there.
         is_misplaced = (rows[:, NEXT] < rows[:, END]) & (floors != storeys.of_each(rows[:, [ROUTE_Z]]))
         outcomes = dict.fromkeys(np.flatnonzero(is_misplaced).tolist(), LOST)
@@ -112,35 +133,43 @@ class Walking:
             least,
             self._keeps_to_bends,
             dt,
+            self._headroom,
             *scratch,
             self.others,
         )
         return self._news[:count].tolist() if count else []
 
     def _places(self, rows: Floats, which: Any) -> Floats:
-        return rows[np.ix_(which, POSITION[self._roster.space.axes])]
+        return rows[np.ix_(which, POSITION[self._roster.space.axes, self._roster.space.up])]
 
     def _astray(self, navigator: Navigator, before: Floats, rows: Floats, aside: list[int]) -> list[int]:
         """Put back those whom the kernel has moved into a wall, and list them with all who cannot reach a waypoint.
 
-        A body that has kept to its route needs no check.
+        A body that has kept to its route needs no check, and one on a surface has been held back already.
         """
-        roster, groups, found = self._roster, {}, []
+        roster, found = self._roster, []
         is_off_route = (before[:, ADRIFT] + before[:, PLACED] + rows[:, ADRIFT] > 0) & (rows[:, DRIVER] != NOBODY)
-        for row in np.flatnonzero(is_off_route).tolist():
-            if (id := roster.bodies.ids[row]) not in aside:
-                groups.setdefault(roster.walker_of(roster.entities[id]), []).append(row)
-        for walker, group in ((walker, np.array(each)) for walker, each in groups.items()):
-            if len(moved := group[(rows[group, : Y + 1] != before[group, : Y + 1]).any(axis=1)]):
+        is_off_route[aside] = False
+        (astray,) = is_off_route.nonzero()
+        for walker, places in roster.by_walker(astray):
+            group = astray[places]
+            moved = group[(rows[group, : Y + 1] != before[group, : Y + 1]).any(axis=1)]
+            if len(moved) and not self._headroom:
                 blocked = moved[~navigator.can_walk(self._places(before, moved), self._places(rows, moved), walker)]
                 slid = _slid(navigator, self._places(before, blocked), self._places(rows, blocked), walker)
                 rows[blocked, : Y + 1] = slid[:, :2]
                 found += blocked.tolist()
             if len(going := group[rows[group, NEXT] < rows[group, END]]):
-                places, waypoints = self._places(rows, going), self._places(rows, going)
-                waypoints[:, :2] = self._routes.rows[rows[going, NEXT].astype(np.intp), :2]
-                found += going[~navigator.can_walk(places, waypoints, walker)].tolist()
+                is_clear = navigator.can_walk(self._places(rows, going), self._waypoints(rows, going), walker)
+                found += going[~is_clear].tolist()
         return found
+
+    def _waypoints(self, rows: Floats, going: Any) -> Floats:
+        if self._headroom:
+            return upright_rows(self._routes.places(rows[going, NEXT]), self._roster.space.up)
+        waypoints = self._places(rows, going)
+        waypoints[:, :2] = self._routes.rows[rows[going, NEXT].astype(np.intp), :2]
+        return waypoints
 
 
 def _slid(navigator: Navigator, starts: Floats, ends: Floats, walker: Walker) -> Floats:
@@ -156,7 +185,7 @@ def _slid(navigator: Navigator, starts: Floats, ends: Floats, walker: Walker) ->
 def compile_kernels(width: int, others: Others) -> None:
     """Run each once, so that no frame waits for the compiler."""
     rows, routes, indices = as_records(np.zeros((2, width))), np.zeros(2, WAYPOINT), np.zeros(2, np.int32)
-    surveying.survey(rows, routes, 0.0, indices, indices, others)
+    surveying.survey(rows, routes, 0.0, 0.0, indices, indices, others)
     stepping.move_all(
-        rows, routes, *NO_BARRIERS, 1.0, False, 0.0, np.zeros(2, WORK), indices, np.zeros((2, 2), np.int32), others
+        rows, routes, *NO_BARRIERS, 1.0, False, 0.0, 0.0, np.zeros(2, WORK), indices, np.zeros((2, 2), np.int32), others
     )

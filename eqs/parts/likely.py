@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ...common.axes import upright_rows
 from ...common.checks import Floats, positive, whole
 from .generators import Generator
 from .heat import Mapped, MapSpec, check_source, distinct_rows
@@ -38,8 +39,10 @@ class LikelyPlaces(Generator):
     def generate(self, situation: Situation) -> Floats:
         heat = Mapped(self.source).map_in(situation.contexts, needs_belief=True)
         places, chances = heat.places, heat.chances
-        squares = np.floor((places[:, :2] - heat.corner) / (self.spacing or 3 * heat.cell) + 1e-9)
-        square = distinct_rows(np.column_stack([squares, places[:, 2:]]))[1]
+        ground, heights = np.hsplit(upright_rows(places, heat.up), [2])
+        squares = np.floor((ground - heat.corner) / (self.spacing or 3 * heat.cell) + 1e-9)
+        floors = np.floor((heights - heights.min()) / heat.headroom + 1e-9) if heat.headroom else heights
+        square = distinct_rows(np.column_stack([squares, floors]))[1]
         totals = np.bincount(square, chances)
         middles = np.column_stack([np.bincount(square, chances * axis) / totals for axis in places.T])
         # A square's own middle may be in a wall, so the place that is nearest to it stands for it.

@@ -108,7 +108,7 @@ FORMAT = {
         "Habits": "places near once games start visits choices first_losses later_losses trained",
         "HasTag": "filter preference combine at name tag otherwise",
         "Heat": "filter preference combine at name source otherwise",
-        "HeatMap": "corner cell heights values peak places chances routes interval",
+        "HeatMap": "corner cell heights values peak places chances routes interval surface up headroom",
         "Inside": "filter preference combine at name area otherwise",
         "Leg": "start kind name seconds cost",
         "LikelyPlaces": "source count spacing",

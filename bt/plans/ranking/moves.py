@@ -4,6 +4,7 @@ import itertools
 import math
 
 from .... import eqs
+from ....common.axes import ground_offset
 from ....common.checks import number, positive, whole
 from ... import Condition, Entity
 from .news import Tags, as_tags, nearby
@@ -27,7 +28,8 @@ class _Opening(Condition):
             near = list(itertools.compress(near, sight.clear_from(agent.position, self.world.positions_of(near))))
         if len(near) < self.least:
             return False
-        offsets = [complex(*each.position[:2]) - complex(*agent.position[:2]) for each in near]
+        up = self.world.navigator.up if self.world.navigator else None
+        offsets = [complex(*ground_offset(agent.position, each.position, up)) for each in near]
         hits = [sum(self._hits(offset * _unturn(aim)) for offset in offsets) for aim in offsets]
         best = hits.index(max(hits))
         is_enough = hits[best] >= self.least

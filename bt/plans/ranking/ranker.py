@@ -135,7 +135,7 @@ class Ranker:
             rows = slice(len(entities), len(entities) + len(targets))
             entities += targets.entities
             tags += [pool.tag] * len(targets)
-            points[rows] = short_of(targets.points, me.position, pool.standoff) if pool.standoff else targets.points
+            points[rows] = short_of(targets.points, me, pool.standoff) if pool.standoff else targets.points
             self._appraise(me, pool, targets, terms[:, rows])
         check_terms(terms, entities, tags)
         places, answer = places_of(entities, points, self._query.tests), me.world.freeze_query(self._query, me)

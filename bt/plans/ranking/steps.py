@@ -96,7 +96,7 @@ class Approach(Mover):
     def _close_in(self, target: Entity) -> Status:
         if not self.standoff:
             return self.head_for(target.position, _CLOSE * self.reach)
-        place = short_of(np.array([target.position]), self.agent.position, self.standoff)[0].tolist()
+        place = short_of(np.array([target.position]), self.agent, self.standoff)[0].tolist()
         return self.head_for(tuple(place), _CLOSE * (self.reach - self.standoff))
 
 

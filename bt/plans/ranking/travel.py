@@ -6,7 +6,8 @@ from collections.abc import Hashable
 import numpy as np
 
 from .... import eqs
-from ....common.checks import Floats, Point
+from ....common.axes import upright_rows
+from ....common.checks import Floats
 from ....common.errors import OutwitError
 from ... import Entity
 from .fighters import speed_of
@@ -35,7 +36,7 @@ class Travel:
 
     def _search(self, who: Entity) -> None:
         groups = {group: each for group, each in self._groups.items() if (who, group) not in self._seconds}
-        places = [short_of(points, who.position, gap) if gap else points for points, gap in groups.values()]
+        places = [short_of(points, who, gap) if gap else points for points, gap in groups.values()]
         points = np.concatenate(places)
         # In a game without speeds, distances are lengths. In any other, one who has none never arrives.
         speed = speed_of(who) or (0.0 if speed_of(self._me) else 1.0)
@@ -50,11 +51,17 @@ class Travel:
             start += len(each)
 
 
-def short_of(points: Floats, start: Point, gap: float) -> Floats:
-    """The places `gap` short of some points on the straight line from `start`, or `start` if it is nearer."""
-    back = start - points
+def short_of(points: Floats, who: Entity, gap: float) -> Floats:
+    """The places `gap` short of some points on the straight line from an entity, or its own if that is nearer."""
+    navigator = who.world.navigator
+    up = navigator.up if navigator else None
+    back = upright_rows(who.position - points, up)
     back[:, 2:] = 0  # each stays on its own floor
-    return points + back * (gap / np.maximum(np.hypot(*back.T[:2]), gap))[:, None]
+    places = points + upright_rows(back * (gap / np.maximum(np.hypot(*back.T[:2]), gap))[:, None], up)
+    if up is None:
+        return places
+    slid = navigator.slide(np.ascontiguousarray(points), places, who.world.walker_of(who))
+    return np.where(np.isnan(slid), places, slid)
 
 
 def gaps_between(a: Floats, b: Floats) -> Floats:

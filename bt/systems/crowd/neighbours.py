@@ -18,8 +18,11 @@ def gap_between(a: Row, b: Row) -> float:
 
 
 @step
-def find_neighbours(crowd: Crowd, buckets: Ints) -> None:
-    """List the nearest neighbours of each agent with a radius. The number of buckets is a power of two."""
+def find_neighbours(crowd: Crowd, buckets: Ints, headroom: float) -> None:
+    """List the nearest neighbours of each agent with a radius. The number of buckets is a power of two.
+
+    With a `headroom`, the bodies are those of all floors, and any two that differ so much in height do not meet.
+    """
     rows, work, _ = crowd
     size, mask = 0.0, len(buckets) - 1
     for i in range(len(rows)):
@@ -36,7 +39,8 @@ def find_neighbours(crowd: Crowd, buckets: Ints) -> None:
             cell_x, cell_y = left + (cell & 1), low + (cell >> 1)
             j = as_index(buckets[hash_of(cell_x, cell_y) & mask])
             while j >= 0:
-                if work[j].cell_x == cell_x and work[j].cell_y == cell_y:
+                is_level = not headroom or abs(rows[j].height - me.height) < headroom
+                if work[j].cell_x == cell_x and work[j].cell_y == cell_y and is_level:
                     _introduce(me, own, i, rows[j], work[j], j)
                 j = work[j].link
         own.cell_x, own.cell_y = math.floor(me.x / size), math.floor(me.y / size)

@@ -51,7 +51,7 @@ _SMOOTHING = 0.08
 @kernel
 def move_all(
     rows: Any, routes: Routes, walls: Layers, layers: int, least: float, keeps_to_bends: bool, dt: float,
-    work: Any, buckets: Ints, news: Ints, others: Others,
+    headroom: float, work: Any, buckets: Ints, news: Ints, others: Others,
 ) -> int:  # fmt: skip
     """Lists (row, outcome) in `news` for the walkers that are no longer just GOING, and counts them."""
     crowd, ground = (rows, work, routes), (walls, layers, least, keeps_to_bends)
@@ -61,7 +61,7 @@ def move_all(
         if work[i].walks:
             _wish(rows[i], work[i], routes, dt)
     if others is not None:
-        find_neighbours(crowd, buckets)
+        find_neighbours(crowd, buckets, headroom)
     parts = 1
     for i in range(len(rows)):
         if work[i].walks:

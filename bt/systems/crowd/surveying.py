@@ -15,7 +15,7 @@ _SETTLING = 0.2
 
 
 @kernel
-def survey(rows: Any, routes: Routes, dt: float, standers: Ints, blocked: Ints, others: Others) -> int:
+def survey(rows: Any, routes: Routes, dt: float, headroom: float, standers: Ints, blocked: Ints, others: Others) -> int:
     """Lists in `blocked` the walkers that have looked ahead and seen someone standing, and counts them."""
     standing = count = 0
     for i in range(len(rows)):
@@ -28,7 +28,10 @@ def survey(rows: Any, routes: Routes, dt: float, standers: Ints, blocked: Ints, 
             rows[i].look_in -= dt
             if rows[i].look_in <= 0:
                 rows[i].look_in = LOOK_EVERY
-                if others is not None and first_in_the_way(rows, as_index(i), routes, standers[:standing], dt)[0] >= 0:
+                if (
+                    others is not None
+                    and first_in_the_way(rows, as_index(i), routes, standers[:standing], dt, headroom)[0] >= 0
+                ):
                     blocked[count] = i
                     count += 1
                 else:
@@ -64,10 +67,11 @@ def _gauge_host(body: Row, vx: float, vy: float) -> None:
 
 
 @kernel
-def first_in_the_way(rows: Any, i: int, routes: Routes, standers: Ints, dt: float) -> tuple[int, int]:
+def first_in_the_way(rows: Any, i: int, routes: Routes, standers: Ints, dt: float, headroom: float) -> tuple[int, int]:
     """The first of these rows that walker i would walk into, and the waypoint that it is then heading for; or -1.
 
-    An agent may soon walk on, so it counts only when it is near.
+    An agent may soon walk on, so it counts only when it is near. So does anything on a surface, which has a `headroom`,
+    since further on the route may lead over it.
     """
     me = rows[i]
     x, y, walked = me.x, me.y, 0.0
@@ -77,8 +81,8 @@ def first_in_the_way(rows: Any, i: int, routes: Routes, standers: Ints, dt: floa
         first, least = -1, math.inf
         for j in standers:
             other = rows[j]
-            along = _meets(me, other, x, y, dx, dy)
-            is_heeded = other.driver == NOBODY or walked + along < soon + other.radius
+            along = _meets(me, other, x, y, dx, dy, headroom)
+            is_heeded = (other.driver == NOBODY and not headroom) or walked + along < soon + other.radius
             if along < least and is_heeded and not covers_goal(me, other, routes):
                 first, least = j, along
         if first >= 0:
@@ -88,15 +92,21 @@ def first_in_the_way(rows: Any, i: int, routes: Routes, standers: Ints, dt: floa
 
 
 @inlined
-def _meets(me: Row, other: Row, x: float, y: float, dx: float, dy: float) -> float:
+def _meets(me: Row, other: Row, x: float, y: float, dx: float, dy: float, headroom: float) -> float:
     """How far along a leg the two are nearest, if they would overlap there."""
     contact = me.radius + other.radius
     ox, oy = place_of(other)
-    if abs(ox - x - dx / 2) > abs(dx) / 2 + contact or abs(other.height - me.height) > contact:
+    if abs(ox - x - dx / 2) > abs(dx) / 2 + contact or not _are_level(me, other, headroom):
         return math.inf
     qx, qy = closest_on_segment(x, y, x + dx, y + dy, ox, oy)
     is_hit = norm(ox - qx, oy - qy) < 0.9999 * contact and (qx != x or qy != y)
     return norm(qx - x, qy - y) if is_hit else math.inf
+
+
+@inlined
+def _are_level(a: Row, b: Row, headroom: float) -> bool:
+    rise = abs(b.height - a.height)
+    return rise < headroom if headroom else rise <= a.radius + b.radius
 
 
 @kernel
@@ -106,11 +116,11 @@ def places_of(rows: Any, standers: Ints, places: Floats) -> None:
 
 
 @kernel
-def list_standers(rows: Any, i: int, leaves_out_obliging: bool, standers: Ints) -> int:
+def list_standers(rows: Any, i: int, leaves_out_obliging: bool, headroom: float, standers: Ints) -> int:
     """Those who stand on walker i's floor; if asked, less those who would make way for it."""
     count = 0
     for j in range(len(rows)):
-        is_level = abs(rows[j].height - rows[i].height) <= rows[i].radius + rows[j].radius
+        is_level = _are_level(rows[i], rows[j], headroom)
         if j != i and stands(rows[j]) and is_level and not (leaves_out_obliging and makes_way(rows[j], rows[i])):
             standers[count] = j
             count += 1

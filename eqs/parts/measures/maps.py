@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ....common.axes import upright_rows
 from ....common.checks import Bools, Floats, finite, number, positive
 from ....common.errors import OutwitError
 from ...space import Sight
@@ -70,7 +71,7 @@ class ChanceNear(_OfMap):
                 f"{self.name} asks about {self.after:g} s from now, and the belief looks {foresight:g} s ahead. "
                 "Give the belief a longer foresight=."
             )
-        return _are_near(candidates.points, heat.routes[:, moment], self.radius).mean(axis=1)
+        return _are_near(heat, candidates.points, heat.routes[:, moment], self.radius).mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,7 +91,7 @@ class Reveals(_OfMap):
         heat, sight = self._map(situation), space_of(situation).sight
         if sight is not None and self.height is not None:
             sight = sight.at_height(self.height)
-        eyes, seen = _in_sight(sight, candidates.points, heat.places, self.range)
+        eyes, seen = _in_sight(heat, sight, candidates.points, heat.places, self.range)
         return np.bincount(eyes, heat.chances[seen], len(candidates.points)).clip(0, 1)
 
 
@@ -120,7 +121,7 @@ class TimeToCutOff(_OfMap):
         routes, moments = heat.routes.shape[:2]
         spots, spot_at = _spots_on_routes(heat)
         covers = np.zeros((len(points), len(spots)), np.bool_)
-        covers[_in_sight(space_of(situation).sight, points, spots, self.reach)] = True
+        covers[_in_sight(heat, space_of(situation).sight, points, spots, self.reach)] = True
         times = np.arange(moments) * heat.interval
         meets = covers.take(spot_at, 1).reshape(-1, routes, moments) & (times >= arrival[:, None])[:, None]
         chase = np.linalg.norm(points[:, None] - heat.routes[:, -1], axis=2) / self.speed
@@ -144,16 +145,23 @@ def _spots_on_routes(heat: HeatMap) -> tuple[Floats, Any]:
     return distinct_rows(routes.reshape(-1, routes.shape[2]))
 
 
-def _are_near(points: Floats, others: Floats, reach: float) -> Bools:
+def _are_near(heat: HeatMap, points: Floats, others: Floats, reach: float) -> Bools:
     """(points, others): whether the two are on one floor and within reach."""
+    points, others = upright_rows(points, heat.up), upright_rows(others, heat.up)
     dx, dy = (others[:, axis] - points[:, axis, None] for axis in (0, 1))
     near = dx * dx + dy * dy <= (reach * (1 + 1e-9)) ** 2
-    return near & (others[:, 2] == points[:, 2, None]) if points.shape[1] == 3 else near
+    if points.shape[1] == 2:
+        return near
+    return near & (np.abs(others[:, 2] - points[:, 2, None]) <= heat.headroom * (1 - 1e-9))
 
 
-def _in_sight(sight: Sight | None, eyes: Floats, targets: Floats, reach: float) -> tuple[Any, Any]:
-    """The rows of each eye and each target within reach that it sees."""
-    eye, target = np.divmod(np.flatnonzero(_are_near(eyes, targets, reach)), len(targets))
+def _in_sight(heat: HeatMap, sight: Sight | None, eyes: Floats, targets: Floats, reach: float) -> tuple[Any, Any]:
+    """The rows of each eye and each target within reach that it sees. On a mesh, that may be on another floor."""
+    if heat.headroom:
+        are_near = np.linalg.norm(eyes[:, None] - targets, axis=2) <= reach * (1 + 1e-9)
+    else:
+        are_near = _are_near(heat, eyes, targets, reach)
+    eye, target = np.divmod(np.flatnonzero(are_near), len(targets))
     if sight is None or not len(eye):
         return eye, target
     clear = sight.clear_lines(eyes.take(eye, 0), targets.take(target, 0))
