@@ -18,7 +18,8 @@ lint: .venv/dev
 
 bench: .venv/bench .venv-peer/ready .venv-release/outwit
 	for name in games trees queries setting_off preparing costs crowd steady_gc jams belief awareness workers recording live ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
-	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python
+	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python --release .venv-release
+	$(BIN)/python benchmarks/launching.py .venv-release
 	$(BIN)/python benchmarks/frame.py .venv-release
 	$(BIN)/python benchmarks/against_release.py .venv-release
 
