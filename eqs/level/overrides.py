@@ -33,7 +33,7 @@ class SubclassNavigator(Navigator):
     def __init__(self, level: Any, plain: Navigator, overridden: Collection[str]) -> None:
         self._level, self.plain, self._overridden = level, plain, overridden
         self.least_radius, self.floors, self.up = plain.least_radius, plain.floors, plain.up
-        self.has_speeds, self.has_areas = plain.has_speeds, plain.has_areas
+        self.has_speeds, self.has_areas, self.headroom = plain.has_speeds, plain.has_areas, plain.headroom
         for name in ("is_open", "nearest", "nearest_reachable", "cover_points", "speeds", "prepare", *_SURFACE):
             setattr(self, name, getattr(plain, name))
 

@@ -33,6 +33,9 @@ def approach(
     navigator: Navigator, start: Point, goal: Point, walker: Walker, within: float, partial: bool
 ) -> Path | None:
     """The way to the goal, or to a place beside it. One who was caught in a door may walk out."""
+    if navigator.up:
+        # A surface forgives a goal that is just off it, but a body could not get there.
+        goal = navigator.nearest(goal, walker, 0.0) or goal
     path = navigator.path(start, goal, walker)
     if path and path.complete:
         return path

@@ -21,7 +21,7 @@ class LinkedSurface(LinkedNavigator):
     def __init__(self, storeys: Storeys, surface: Any, links: Mapping[str, Link]) -> None:
         super().__init__(storeys, [surface], links)
         self._surface: SurfaceNavigator = surface
-        self.up = surface.up
+        self.up, self.headroom = surface.up, surface.headroom
 
     def surface_at(self, points: Floats, walker: Walker) -> tuple[Ints, Floats]:
         return self._surface.surface_at(points, walker)

@@ -43,6 +43,7 @@ class SurfaceNavigator(Navigator, BuiltIn):
         self._fitted, self._scenery, self._turned = fitted, fitted.terrain, fitted.terrain.body.turned
         self._areas = fitted.fittings.areas
         self.up, self.least_radius = fitted.terrain.body.up, 1e-6 * fitted.terrain.body.height
+        self.headroom = fitted.terrain.body.height
         self.has_areas, self.has_speeds = bool(self._areas), any(each.speed != 1 for each in self._areas.values())
         self._views: dict[Walker, _View] = {}
         self._solid: dict[float, Ground] = {}
