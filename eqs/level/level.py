@@ -2,6 +2,7 @@
 
 import copy
 import math
+import pathlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self, TypeAlias, TypeVar
@@ -11,7 +12,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...common.checks import Floats, Point, as_points, as_position, finite, number
-from ...common.errors import OutwitError, unknown
+from ...common.errors import OutwitError, listing, unknown
 from ...common.files import FilePath
 from ..space import Navigator, Path, Sight, Walker
 from ..space.approach import path_toward
@@ -53,8 +54,18 @@ class Level:
         level: str | None = None,
         line_width: float | None = None,
         authored: bool | None = None,
+        up: Literal["y", "z"] | None = None,
+        height: float | None = None,
+        climb: float | None = None,
+        slope: float | None = None,
+        eye: float | None = None,
+        cell: float | None = None,
+        nodes: str | Sequence[str] | None = None,
+        navmesh: FilePath | None = None,
     ) -> Self:
-        """Read a Tiled, LDtk, Moving AI, GeoJSON or ASCII file, in its own units.
+        """Read a Tiled, LDtk, Moving AI, GeoJSON or ASCII file, or a glTF, GLB or OBJ mesh or its bake.
+
+        It keeps its own units. The arguments from `up` to `cell` are those of `from_triangles`.
 
         Args:
             walls: The layers that block, by name or `Group/Layer` path, or classes of objects. By default,
@@ -66,7 +77,19 @@ class Level:
             line_width: How thick polylines in the wall layers are. By default they do not block.
             authored: Whether to read areas, links, doors, low cover and floors. By default, only if the map
                 has a property `outwit` that is true.
+            nodes: The parts of a mesh file to use, by name or pattern. A "!" before one leaves it out.
+            navmesh: A walkable surface from another tool, in place of the bake: a file, or a node of this one.
         """
+        for_meshes = {"up": up, "height": height, "climb": climb, "slope": slope, "eye": eye, "cell": cell}
+        for_meshes |= {"nodes": nodes, "navmesh": navmesh}
+        if loaders.is_mesh(path):
+            from .surface import files
+
+            if tiles != "cells" or any(each is not None for each in (walls, values, level, line_width, authored)):
+                raise OutwitError(f"{path} is a mesh, and has no layers or tiles. Choose its parts with nodes=.")
+            return cls._on(*files.load(pathlib.Path(path), for_meshes))
+        if given := [f"{name}=" for name, value in for_meshes.items() if value is not None]:
+            raise OutwitError(f"{path} is no glTF, GLB or OBJ file. Drop {listing(given)}.")
         options = loaders.Options.of(walls, tiles, values, level, line_width, authored)
         with loaders.blaming(path):
             return cls._from_document(loaders.read(path, options), options)
@@ -308,6 +331,18 @@ class Level:
         """Build the mesh for a radius now, and not at its first path. `World.spawn` does this for you."""
         self._layout.navigator.prepare(self._walker(radius, None, ()))
 
+    def save_bake(self, path: FilePath) -> pathlib.Path:
+        """Write a mesh level's triangles, markers and surfaces to a ".bake" file, which loads without the extra.
+
+        It has the surface of every radius that was prepared, and nothing that a `with_` method added.
+        """
+        if not self.up:
+            raise OutwitError("Only a mesh level has a bake. Ship a flat level as its own file.")
+        from .surface import bakes
+
+        scenery: Any = self._layout.floors[0].terrain
+        return bakes.write(path, scenery, self._markers)
+
     def with_obstacle(
         self, name: str, shape: BaseGeometry, blocks: Blocks = "both", height: float = math.inf, floor: Floor = None
     ) -> Self:
@@ -316,7 +351,7 @@ class Level:
         Args:
             blocks: "both" for a built wall, "sight" for smoke and "movement" for water.
             height: Makes it low cover, which hides only those who are lower.
-            floor: On a level with floors, the height of the one that it is on.
+            floor: On a level with floors, the height of the one that it is on. On a mesh, of the ground there.
         """
         overlay, what = checked.overlay(name, shape, blocks, height), f'The obstacle "{name}"'
         return with_layout(self, self._layout.with_thing("overlays", name, overlay, floor, what))

@@ -95,9 +95,9 @@ class Door:
 @dataclass(frozen=True)
 class LayerSummary:
     path: str
-    kind: Literal["tiles", "objects"]
+    kind: Literal["tiles", "objects", "triangles"]
     count: int
-    """Cells that are not empty, or objects."""
+    """Cells that are not empty, objects, or triangles."""
     is_wall: bool
 
 

@@ -35,6 +35,7 @@ def exercise() -> None:
             with tempfile.TemporaryDirectory() as folder, bt.Recorder(world, Path(folder, "game.outwit")):
                 for _ in range(5):
                     world.step(0.2)
+    eqs.Level.from_triangles([(0, 0, 0), (4, 0, 0), (0, 0, 4)], [(0, 2, 1)])
 
 
 if __name__ == "__main__":

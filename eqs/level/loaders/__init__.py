@@ -10,7 +10,13 @@ from .floors import Floors
 from .grids import from_tiles
 from .sources import Json, json_object
 
-__all__ = ["Document", "Floors", "Options", "blaming", "from_tiles", "read"]
+__all__ = ["MESH_SUFFIXES", "Document", "Floors", "Options", "blaming", "from_tiles", "is_mesh", "read"]
+
+MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".bake")
+
+
+def is_mesh(path: FilePath) -> bool:
+    return Path(path).suffix.casefold() in MESH_SUFFIXES
 
 
 def read(path: FilePath, options: Options) -> Document:
@@ -36,7 +42,7 @@ def read(path: FilePath, options: Options) -> Document:
 
 _NOT_A_LEVEL = (
     "This is no level that Outwit reads. Give a Tiled (.tmx, .tmj, .world), LDtk (.ldtk), Moving AI (.map), "
-    "GeoJSON or ASCII (.txt) file."
+    "GeoJSON, ASCII (.txt) or mesh (.glb, .gltf, .obj, .bake) file."
 )
 
 

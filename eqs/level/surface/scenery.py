@@ -93,12 +93,14 @@ class Scenery:
         return list(itertools.pairwise([float(heights.min()), *sorted(cuts), float(heights.max())]))
 
     def outline(self, low: float = -math.inf, high: float = math.inf) -> BaseGeometry:
-        """From above, the walkable ground whose triangles have their middles between two heights."""
+        """From above, the walkable ground between two heights."""
         corners = self.bare.vertices[self.bare.faces]
-        heights = corners[:, :, 2].mean(axis=1)
-        return polygons(
-            shapely.union_all(shapely.polygons(corners[(heights >= low - 1e-9) & (heights <= high + 1e-9), :, :2]))
-        )
+        lowest, highest = corners[:, :, 2].min(axis=1), corners[:, :, 2].max(axis=1)
+        is_within = (lowest >= low) & (highest <= high)
+        parts = [_between(each, low, high) for each in corners[~is_within & (lowest < high) & (highest > low)]]
+        tiles: Any = shapely.polygons(corners[is_within, :, :2])
+        # The grid closes the cracks that rounding leaves between cut triangles.
+        return polygons(shapely.union_all([*tiles, *parts], grid_size=self.cell / 1024))
 
     @functools.cached_property
     def _lattice(self) -> Lattice:
@@ -107,3 +109,12 @@ class Scenery:
     def _prepared(self, vertices: Floats, faces: Ints, radius: float) -> Ground:
         snap = (2.0 if radius else 1.5) * self.cell
         return Ground(vertices, faces, self.body.height, snap, self._workspace)
+
+
+def _between(triangle: Floats, low: float, high: float) -> BaseGeometry:
+    """From above, the part of a triangle between two heights."""
+    points = [corner for corner in triangle if low <= corner[2] <= high]
+    for (a, b), height in itertools.product(itertools.combinations(triangle, 2), (low, high)):
+        if min(a[2], b[2]) < height < max(a[2], b[2]):
+            points.append(a + (b - a) * (height - a[2]) / (b[2] - a[2]))
+    return shapely.MultiPoint(np.array(points)[:, :2]).convex_hull
