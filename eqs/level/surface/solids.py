@@ -8,24 +8,29 @@ from ....common.checks import Bools, Floats, Ints, Point
 from ...space import Sight
 from ..parts import BuiltIn
 from .kernels import rays
+from .kernels.boxes import WIDTH
 
 # Files keep positions in 32 bits, so a point on a floor may lie this share of the level's size under it.
 _ROUNDING = 5e-7
 _NO_LIFT = 0.0, 0.0
+_STACK = WIDTH * rays.DEEPEST
 
 
 class Solids:
     """(n, 3, 3) triangles in the file's own axes, of which at least one has an area."""
 
     def __init__(self, triangles: Floats) -> None:
-        slack = _ROUNDING * float(np.abs(triangles).max())
-        triangles = triangles[np.linalg.norm(normals_of(triangles), axis=1) > slack**2]
+        farthest, size = float(np.abs(triangles).max()), float(np.ptp(triangles, axis=(0, 1)).max())
+        triangles = triangles[np.linalg.norm(normals_of(triangles), axis=1) > 0]
+        slack, pad = _ROUNDING * min(farthest, 100 * size), 4 * _ROUNDING * farthest
         count = len(triangles)
-        boxes = np.hstack([triangles.min(axis=1) - slack, triangles.max(axis=1) + slack])
+        boxes = np.hstack([triangles.min(axis=1) - pad, triangles.max(axis=1) + pad])
         order, nodes = np.arange(count, dtype=np.int32), np.empty((2 * count, 6))
         spans, depths = np.empty((2 * count, 2), np.int32), np.empty(2 * count, np.int32)
         made = rays.build(boxes, order, nodes, spans, depths, np.empty((rays.BINS + 1, 8)))
-        self._tree: rays.Tree = nodes[:made].copy(), spans[:made].copy(), _planes(triangles[order]), slack
+        wide, children = np.empty((made, 6, WIDTH), np.float32), np.zeros((made, WIDTH), np.int32)
+        made = rays.widen(nodes, spans, wide, children, depths)
+        self._tree: rays.Tree = wide[:made].copy(), children[:made].copy(), _planes(triangles[order]), slack
 
     def are_clear(self, starts: Floats, ends: Floats, lift: tuple[float, float] = _NO_LIFT) -> Bools:
         return self._cast(starts, ends, lift, False)[1] < 0
@@ -37,7 +42,7 @@ class Solids:
         return shares, self._tree[2][hits, :3]
 
     def _cast(self, starts: Floats, ends: Floats, lift: tuple[float, float], first: bool) -> tuple[Floats, Ints]:
-        shares, hits, stack = np.empty(len(ends)), np.empty(len(ends), np.int32), np.empty(rays.DEEPEST, np.int32)
+        shares, hits, stack = np.empty(len(ends)), np.empty(len(ends), np.int32), np.empty(_STACK, np.int32)
         rays.cast(self._tree, plain(starts), plain(ends), lift, first, shares, hits, stack)
         return shares, hits
 

@@ -1,16 +1,18 @@
 """Rays among triangles, through a tree of boxes that is split by the surface area heuristic."""
 
 import math
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .....common.checks import Floats, Ints
 from .....common.jit import as_index, inlined, kernel, step, unlocked_kernel
+from .boxes import WIDTH, boxes_met, lowest_bit
 
-Tree: TypeAlias = tuple[Floats, Ints, Floats, float]
-"""Each node's box, low then high; its first child and 0, or its first triangle and their count; the triangles; slack.
+Tree: TypeAlias = tuple[Any, Ints, Floats, float]
+"""Each node's boxes and children; the triangles; how far through a triangle a line may end and still be clear.
 
+A child is a node, or the complement of four times its first triangle plus their count.
 A triangle is three planes: its own, and two that give a point's barycentric coordinates.
 """
 BINS, DEEPEST = 12, 96
@@ -19,6 +21,8 @@ _LEAF = 2
 _UNEVEN = 60
 # Triangles overlap by this share, so that no ray slips between two.
 _SEAM = 1e-9
+# Where the boxes are that a node does not use.
+_FAR = 1e36
 
 
 @step
@@ -75,7 +79,10 @@ def _best_split(boxes: Floats, members: Ints, whole: Floats, bins: Floats) -> tu
 
 @kernel
 def build(boxes: Floats, order: Ints, nodes: Floats, spans: Ints, depths: Ints, bins: Floats) -> int:
-    """Sort `order` into leaves, given boxes that all have some thickness. Gives the number of nodes."""
+    """Sort `order` into leaves, given boxes that all have some thickness. Gives the number of nodes.
+
+    Each gets a box, and a span: the first of its two children and 0, or its first triangle and their count.
+    """
     spans[0, 0], spans[0, 1], depths[0] = 0, len(order), 0
     node, made = 0, 1
     while node < made:
@@ -101,17 +108,30 @@ def build(boxes: Floats, order: Ints, nodes: Floats, spans: Ints, depths: Ints, 
     return made
 
 
-@inlined
-def _entry(nodes: Floats, node: int, ray: tuple[float, ...], most: float) -> float:
-    """How far along the ray it enters a box; infinite if it does not before `most`."""
-    x, y, z, per_x, per_y, per_z = ray
-    k = np.uint64(node)
-    x0, x1 = (nodes[k, 0] - x) * per_x, (nodes[k, 3] - x) * per_x
-    y0, y1 = (nodes[k, 1] - y) * per_y, (nodes[k, 4] - y) * per_y
-    z0, z1 = (nodes[k, 2] - z) * per_z, (nodes[k, 5] - z) * per_z
-    near = max(max(min(x0, x1), min(y0, y1)), max(min(z0, z1), 0.0))
-    far = min(min(max(x0, x1), max(y0, y1)), min(max(z0, z1), most))
-    return near if near <= far else math.inf
+@kernel
+def widen(nodes: Floats, spans: Ints, boxes: Any, children: Ints, sources: Ints) -> int:
+    """Gather what `build` made into nodes of WIDTH children, opening the largest first. Gives their number."""
+    wide, made, sources[0] = 0, 1, 0
+    while wide < made:
+        own, count = children[wide], 1
+        own[0] = sources[wide]
+        while count < WIDTH:
+            largest, area = -1, -1.0
+            for k in range(count):
+                if not spans[own[k], 1] and _area(nodes[own[k]]) > area:
+                    largest, area = k, _area(nodes[own[k]])
+            if largest < 0:
+                break
+            own[largest], own[count], count = spans[own[largest], 0], spans[own[largest], 0] + 1, count + 1
+        for k in range(WIDTH):
+            for side in range(6):
+                boxes[wide, side, k] = nodes[own[k], side] if k < count else _FAR
+            if k < count and spans[own[k], 1]:
+                own[k] = ~(4 * spans[own[k], 0] + spans[own[k], 1])
+            elif k < count:
+                sources[made], own[k], made = own[k], made, made + 1
+        wide += 1
+    return made
 
 
 @inlined
@@ -132,7 +152,7 @@ def _crossing(planes: Floats, triangle: int, line: tuple[float, ...], slack: flo
 
 @inlined
 def _per(length: float) -> float:
-    return 1 / length if abs(length) > 1e-100 else 1e100
+    return 1 / length if abs(length) > 1e-20 else 1e20
 
 
 @unlocked_kernel
@@ -144,32 +164,29 @@ def cast(
 
     There may be one start for all. `lift` is added to the second and third numbers of both ends.
     """
-    nodes, spans, planes, slack = tree
+    boxes, children, planes, slack = tree
     last = as_index(-1)
     for row in range(len(ends)):
         own = min(row, len(starts) - 1)
         x, y, z = starts[own, 0], starts[own, 1], starts[own, 2]
         dx, dy, dz = ends[row, 0] - x, ends[row, 1] - y, ends[row, 2] - z
         y, z = y + lift[0], z + lift[1]
-        line, ray = (x, y, z, dx, dy, dz), (x, y, z, _per(dx), _per(dy), _per(dz))
-        best, hit, node, waiting = 1.0, as_index(-1), as_index(0), 0
+        line, per_x, per_y, per_z = (x, y, z, dx, dy, dz), _per(dx), _per(dy), _per(dz)
+        best, hit, waiting, stack[0] = 1.0, as_index(-1), 1, 0
         # What hid the last target is likely to hide this one.
         if not first and last >= 0 and _crossing(planes, last, line, slack) < 1:
-            hit, node = last, -1
-        while node >= 0:
-            child, count = as_index(spans[np.uint64(node), 0]), spans[np.uint64(node), 1]
-            if not count:
-                a, b = _entry(nodes, child, ray, best), _entry(nodes, child + 1, ray, best)
-                if min(a, b) < math.inf:
-                    node, stack[np.uint64(waiting)] = child + (b < a), child + (b >= a)
-                    waiting += max(a, b) < math.inf
-                    continue
-            for triangle in range(child, child + count):
+            hit, waiting = last, 0
+        while waiting and (first or hit < 0):
+            waiting -= 1
+            node = as_index(stack[np.uint64(waiting)])
+            if node >= 0:
+                met = boxes_met(boxes, node, (x, y, z, per_x, per_y, per_z, best))
+                while met:
+                    stack[np.uint64(waiting)] = children[np.uint64(node), np.uint64(lowest_bit(met))]
+                    met, waiting = met & (met - 1), waiting + 1
+                continue
+            for triangle in range(~node >> 2, (~node >> 2) + (~node & 3)):
                 share = _crossing(planes, triangle, line, slack)
                 if share < best:
                     best, hit = share, triangle
-            if not waiting or (hit >= 0 and not first):
-                break
-            waiting -= 1
-            node = as_index(stack[np.uint64(waiting)])
         shares[row], hits[row], last = best, hit, hit if hit >= 0 else last
