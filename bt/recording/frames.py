@@ -18,7 +18,7 @@ from .boards import BoardWatch
 from .cast import CastWatch
 from .choices import ChoiceWatch
 from .file import Frame
-from .levels import LevelWatch, has_passages
+from .levels import Bands, LevelWatch, bands_of, has_passages
 from .maps import MapWatch
 
 
@@ -51,6 +51,7 @@ class FrameMaker:
         self._maps.forget()
         self._space: Any = None
         self._heights: tuple[float, ...] = ()
+        self._bands: Bands = ()
         self._has_stages = False
         self._were_crossing: list[int] = []
         self._stance_column = b""
@@ -68,7 +69,7 @@ class FrameMaker:
             self._cast.take_roll(self._ids)
         if roster.space is not self._space:
             facts |= self._space_changes()
-        facts |= self._maps.changes()
+        facts |= self._maps.changes(self._bands)
         rows = roster.bodies.rows
         numbers = [rows[:, : HEADING + 1].ravel()]
         if self._heights:
@@ -106,7 +107,13 @@ class FrameMaker:
         self._space = self._engine.roster.space
         level, navigator = self._space.level, self._space.navigator
         changes = self._level.changes(level)
-        if (heights := tuple(map(float, navigator.floors)) if navigator else ()) != self._heights:
+        heights, self._bands = tuple(map(float, navigator.floors)) if navigator else (), ()
+        if self._space.headroom:
+            self._bands = bands_of(level)
+            # A game's own surface with no level is shown whole.
+            heights = tuple((low + high) / 2 for low, high in self._bands) or (0.0,)
+            changes |= {"up": self._space.up, "bands": self._bands or None}
+        if heights != self._heights:
             self._heights, self._routes, changes["heights"] = heights, None, heights
         # A game's own navigator may have links that no level shows.
         self._has_stages = bool(heights) or has_passages(level) or isinstance(navigator, CheckedNavigator)

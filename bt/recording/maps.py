@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ...common.checks import Floats
+from .levels import Bands, band_at
 from ...eqs import HeatMap
 from ..maps.base import Map
 from ..world import World
@@ -35,20 +37,29 @@ class MapWatch:
         self._due = -math.inf
         self._told: dict[str, dict[str, Any]] = {}
 
-    def changes(self) -> dict[str, Any]:
+    def changes(self, bands: Bands) -> dict[str, Any]:
         """By name, each map that looks different, with None for one that is gone."""
         if not self._world.has_reached(self._due):
             return {}
         before, self._due = self._told, self._world.time + _SECONDS_APART
-        self._told = {name: _picture(each.snapshot()) for name, each in maps_of(self._world).items()}
+        self._told = {name: _picture(each.snapshot(), bands) for name, each in maps_of(self._world).items()}
         changed = {
             name: self._told.get(name) for name in before | self._told if before.get(name) != self._told.get(name)
         }
         return {"maps": changed} if changed else {}
 
 
-def _picture(heat: HeatMap) -> dict[str, Any]:
-    values, merged = heat.values, math.ceil(math.sqrt(heat.values.size / _MOST_CELLS))
+def _in_bands(values: Floats, surface: Floats, bands: Bands) -> Floats:
+    """The layers of a map on a mesh, sorted into the bands of height that the page shows."""
+    layers, rows, columns = np.isfinite(surface).nonzero()
+    found = np.zeros((len(bands) or 1, *values.shape[1:]))
+    np.add.at(found, (band_at(bands, surface[layers, rows, columns]), rows, columns), values[layers, rows, columns])
+    return found.clip(values.min(initial=0), values.max(initial=0))
+
+
+def _picture(heat: HeatMap, bands: Bands) -> dict[str, Any]:
+    values = heat.values if heat.surface is None else _in_bands(heat.values, heat.surface, bands)
+    merged = math.ceil(math.sqrt(heat.values.size / _MOST_CELLS))
     if merged > 1:
         # The strongest value of a square stands for it, so that a single cell does not vanish.
         padded = np.pad(values, [(0, 0), *((0, -count % merged) for count in values.shape[1:])])

@@ -110,6 +110,7 @@ class CheckedNavigator(_Checked, Navigator):
         super().__init__(own)
         self.least_radius, self.has_speeds, self.has_areas = own.least_radius, own.has_speeds, own.has_areas
         self.floors = tuple(sorted(finite(each, f"A floor of {type(own).__name__}") for each in own.floors))
+        self.up, self.headroom = None, 0.0
         if own.up is not None:
             if own.up not in (1, 2) or self.floors:
                 raise OutwitError(f"{type(own).__name__}.up must be 1 or 2, with no floors, or else None.")

@@ -109,6 +109,7 @@ FORMAT = {
         "HasTag": "filter preference combine at name tag otherwise",
         "Heat": "filter preference combine at name source otherwise",
         "HeatMap": "corner cell heights values peak places chances routes interval surface up headroom",
+        "Height": "filter preference combine at name above otherwise",
         "Inside": "filter preference combine at name area otherwise",
         "Leg": "start kind name seconds cost",
         "LikelyPlaces": "source count spacing",

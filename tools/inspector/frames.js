@@ -3,9 +3,19 @@
 /** The lists of what comes and goes in a level. A frame has only those that changed. */
 const FITTINGS = ["overlays", "areas", "doors", "open", "links"];
 
-/** The number of the floor that is nearest in height. On a flat level, 0. */
-function floorAt(heights, z) {
+/** The number of the floor that is nearest in height, or on a mesh that of the band. On a flat level, 0. */
+function floorAt({ heights, bands }, z) {
+  if (bands) return Math.max(bands.findLastIndex(([low]) => low <= z), 0);
   return heights.reduce((best, height, i) => (Math.abs(height - z) < Math.abs(heights[best] - z) ? i : best), 0);
+}
+
+/** A position with its height last. The same turns it back. */
+function upright({ up }, position) {
+  return up === 1 && position.length === 3 ? [position[0], position[2], position[1]] : position;
+}
+
+function floorName({ heights, bands }, floor) {
+  return bands ? `heights ${digits(bands[floor][0], 3)} to ${digits(bands[floor][1], 3)}` : `floor ${digits(heights[floor], 6)}`;
 }
 
 /** The facts and the numbers of each frame in some bytes. */
@@ -22,7 +32,7 @@ function* storedFrames(data) {
 /** What a frame that says everything follows. */
 function blankFrame(header) {
   const none = new Map(), fittings = Object.fromEntries(FITTINGS.map((part) => [part, header[part] ?? []]));
-  return { ids: [], level: header.level, heights: [], stances: {}, cast: none, statuses: none, boards: none, paths: none, maps: none, ...fittings };
+  return { ids: [], level: header.level, heights: [], up: 2, bands: null, stances: {}, cast: none, statuses: none, boards: none, paths: none, maps: none, ...fittings };
 }
 
 function nextFrame(before, facts, numbers) {
@@ -39,6 +49,8 @@ function nextFrame(before, facts, numbers) {
   });
   return {
     time: facts.time, ids, bodies, heights, axes, zs,
+    up: facts.up ?? before.up,
+    bands: facts.bands === undefined ? before.bands : facts.bands,
     stances: facts.stances ?? before.stances,
     level: facts.level === undefined ? before.level : facts.level,
     ...Object.fromEntries(FITTINGS.map((part) => [part, facts[part] ?? before[part]])),
@@ -57,8 +69,8 @@ function nextFrame(before, facts, numbers) {
 function entitiesOf(frame, next, share) {
   const later = new Map(share && next ? next.ids.map((id, row) => [id, row]) : []);
   return frame.ids.map((id, row) => {
-    const floor = floorAt(frame.heights, frame.zs[row]);
-    const stays = later.has(id) && floorAt(next.heights, next.zs[later.get(id)]) === floor;
+    const floor = floorAt(frame, frame.zs[row]);
+    const stays = later.has(id) && floorAt(next, next.zs[later.get(id)]) === floor;
     const blend = (axis) => {
       const from = frame.bodies[3 * row + axis];
       return stays ? from + share * (next.bodies[3 * later.get(id) + axis] - from) : from;

@@ -81,9 +81,20 @@ class Ground {
     const [x0, y0, x1, y1] = terrain.bounds;
     this.extent = new Path2D();
     this.extent.rect(...this.stage.toScreen(x0, y0), (x1 - x0) * matrix.a, (y1 - y0) * matrix.d);
-    pen.fill(this.extent);
+    if (terrain.ground) this.drawBand(frame.level.floors, floor);
+    else pen.fill(this.extent);
     for (const [, rings] of terrain.areas) this.fill(rings, { fill: "#c9b98a55" });
     for (const { rings, look, hides } of this.patches) if (!hides) this.fill(rings, look);
+  }
+
+  /** On a mesh, the walkable ground of one band. That of the lower ones shows faintly where it is not covered. */
+  drawBand(floors, floor) {
+    const { pen } = this.stage;
+    pen.fillStyle = theme.wall;
+    pen.fill(this.extent);
+    const below = { fill: `color-mix(in srgb, ${theme.floor} 45%, ${theme.wall})`, isSolid: true };
+    for (const { ground } of floors.slice(0, floor)) this.fill(ground, below);
+    this.fill(floors[floor].ground, { fill: theme.floor, line: theme.wall, isSolid: true });
   }
 
   drawAbove() {
@@ -121,9 +132,10 @@ class Ground {
       if (bothWays) this.drawHead(x, y, angle + Math.PI, theme.link);
       return this.labels.push([title, here, 21, theme.link]);
     }
-    const leaves = bothWays || here === start, rises = leaves ? there[2] > here[2] : here[2] > there[2];
+    const [from, to] = [here, there].map((end) => upright(this.frame, end)[2]);
+    const leaves = bothWays || here === start, rises = leaves ? to > from : from > to;
     this.drawHead(x, y, rises ? -Math.PI / 2 : Math.PI / 2, leaves ? theme.link : theme.paper);
-    this.labels.push([`${title} ${bothWays ? "to and from" : leaves ? "to" : "from"} floor ${digits(there[2], 6)}`, here, 21, theme.link]);
+    this.labels.push([`${title} ${bothWays ? "to and from" : leaves ? "to" : "from"} ${this.frame.bands ? "height" : "floor"} ${digits(to, 6)}`, here, 21, theme.link]);
   }
 
   drawHead(x, y, angle, colour) {

@@ -16,23 +16,23 @@ function showAgents(cast, agents, frame, number, chosen) {
 }
 
 /** `asked` is null while the map follows the agent, or the option that is looked at. */
-function showFloors(heights, entities, agent, asked, current) {
-  const own = entities.find((each) => each.id === agent)?.floor;
-  const texts = heights.map((height, floor) => {
+function showFloors(frame, entities, agent, asked, current) {
+  const { heights } = frame, own = entities.find((each) => each.id === agent)?.floor;
+  const texts = heights.map((_, floor) => {
     const count = entities.filter((each) => each.floor === floor && each.tree).length;
-    return `Floor ${digits(height, 6)}: ${count} agent${count === 1 ? "" : "s"}`;
+    return `${floorName(frame, floor).replace(/^./, (first) => first.toUpperCase())}: ${count} agent${count === 1 ? "" : "s"}`;
   });
   byId("floor").hidden = byId("floor-key").hidden = !heights.length;
   whenChanged("floor", [heights.length], (list) => {
     list.replaceChildren(element("option", { value: "" }), ...heights.map((_, floor) => element("option", { value: floor })));
   });
   if (!heights.length) return;
-  [`Follow: floor ${digits(heights[current], 6)}`, ...texts].forEach((text, i) => {
+  [`Follow: ${floorName(frame, current)}`, ...texts].forEach((text, i) => {
     const words = i === 0 && asked !== null ? "Follow the agent" : text, option = byId("floor").options[i];
     if (option.text !== words) option.text = words;
   });
   whenChanged("floor-key", [asked], () => (byId("floor").value = asked ?? ""));
-  byId("elsewhere").textContent = own === undefined || own === current ? "" : `The chosen agent is on floor ${digits(heights[own], 6)}.`;
+  byId("elsewhere").textContent = own === undefined || own === current ? "" : `The chosen agent is ${frame.bands ? "at" : "on"} ${floorName(frame, own)}.`;
 }
 
 function showLegend(groups, decision, looks) {

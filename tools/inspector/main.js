@@ -96,10 +96,10 @@ class Inspector {
     return chosen === "all" || this.recording.index.maps[chosen] === name;
   }
 
-  floorToShow({ heights }, entities) {
+  floorToShow(frame, entities) {
     const looked = this.decision?.options[this.option]?.position, own = entities.find((each) => each.id === this.agent);
-    const followed = looked?.length === 3 ? floorAt(heights, looked[2]) : own?.floor;
-    return clamp(this.floor ?? followed ?? this.stage.view?.floor ?? 0, 0, Math.max(heights.length - 1, 0));
+    const followed = looked?.length === 3 ? floorAt(frame, upright(frame, looked)[2]) : own?.floor;
+    return clamp(this.floor ?? followed ?? this.stage.view?.floor ?? 0, 0, Math.max(frame.heights.length - 1, 0));
   }
 
   togglePlay() {
@@ -144,7 +144,7 @@ class Inspector {
     const entities = entitiesOf(frame, next, next && (time - frame.time) / (next.time - frame.time));
     const layers = { allCones: byId("all-cones").checked, allPaths: byId("all-paths").checked };
     const floor = this.floorToShow(frame, entities);
-    showFloors(frame.heights, entities, agent, this.floor, floor);
+    showFloors(frame, entities, agent, this.floor, floor);
     showLegend(this.stage.groups, decision, looksIn(frame));
     showMaps(recording.index.maps, maps);
     this.stage.draw({ frame, floor, entities, maps, decision, option: this.option, chosen: agent, ...layers });

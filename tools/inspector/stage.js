@@ -95,14 +95,16 @@ class Stage {
     this.zoom = zoom;
   }
 
-  toScreen(x, y) {
+  /** Of a position, or of two numbers along the ground. */
+  toScreen(...position) {
+    const [x, y] = upright(this.view.frame, position);
     return [this.matrix.a * x + this.matrix.e, this.matrix.d * y + this.matrix.f];
   }
 
   /** A place on the screen as a point of the floor that is shown. */
   toWorld(x, y) {
-    const { a, d, e, f } = this.matrix, { heights } = this.view.frame;
-    return [(x - e) / a, (y - f) / d, ...(heights.length ? [heights[this.view.floor]] : [])];
+    const { a, d, e, f } = this.matrix, { frame, floor } = this.view;
+    return upright(frame, [(x - e) / a, (y - f) / d, ...frame.heights.slice(floor, floor + 1)]);
   }
 
   /** The agent whose body is at a place on the screen, or else the nearest option or agent, if one is close. */
@@ -117,7 +119,8 @@ class Stage {
 
   /** Whether there is a position, and it is on the floor that is shown. */
   isShown(position) {
-    return Boolean(position) && floorAt(this.view.frame.heights, position[2]) === this.view.floor;
+    const { frame, floor } = this.view;
+    return Boolean(position) && floorAt(frame, upright(frame, position)[2]) === floor;
   }
 
   draw(whole) {
@@ -150,7 +153,7 @@ class Stage {
     const [x0, y0, x1, y1] = level?.bounds ?? this.extent, { clientWidth: width, clientHeight: height } = this.canvas;
     const margin = level ? 24 : 120;
     const scale = this.zoom * Math.min((width - margin) / (x1 - x0 || 1), (height - margin) / (y1 - y0 || 1));
-    const up = level?.y_down ? scale : -scale;
+    const up = (level?.y_down ?? this.view.frame.up === 1) ? scale : -scale;
     const shift = [width / 2 + this.pan[0] - (scale * (x0 + x1)) / 2, height / 2 + this.pan[1] - (up * (y0 + y1)) / 2];
     this.matrix = new DOMMatrix([scale, 0, 0, up, ...shift]);
   }
@@ -192,13 +195,14 @@ class Stage {
 
   drawPath(agent, points) {
     if (!points?.length) return;
-    const pen = this.pen, { axes } = this.view.frame;
+    const pen = this.pen, { axes, bands } = this.view.frame;
     pen.beginPath();
     pen.moveTo(...this.toScreen(agent.x, agent.y));
+    // On a mesh one leg may cross several bands, so the whole path is drawn.
     let wasHere = agent.floor === this.view.floor;
     for (let i = 0; i < points.length; i += axes) {
       const point = points.subarray(i, i + axes), isHere = this.isShown(point);
-      if (wasHere && isHere) pen.lineTo(...this.toScreen(...point));
+      if (bands || (wasHere && isHere)) pen.lineTo(...this.toScreen(...point));
       else pen.moveTo(...this.toScreen(...point));
       wasHere = isHere;
     }

@@ -85,7 +85,8 @@ class Desk:
         self._subject = self._subject and replace(self._subject, moved={})
 
     def do_wish(self, point: list[float]) -> None:
-        self._wishes().add(Wish(self._needed_trial().subject, tuple(point)))
+        subject = self._needed_trial().subject
+        self._wishes().add(Wish(subject, subject.on_ground(tuple(point))))
 
     def do_unwish(self, number: int) -> None:
         self._wishes().remove(number)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...eqs.space.surface import onto_surface
 from ... import bt, eqs
 from ...bt.core.entity import overwritten_of
 from ...bt.core.scope import BoardScope
@@ -90,7 +91,14 @@ class Subject:
         return max(found, key=found.__getitem__, default=None)
 
     def dragged(self, context: int, member: int, point: Point) -> "Subject":
-        return replace(self, moved=self.moved | {(context, member): point})
+        return replace(self, moved=self.moved | {(context, member): self.on_ground(point)})
+
+    def on_ground(self, point: Point) -> Point:
+        """On a mesh, the page knows only the band of height in which a point was given."""
+        question = self.asked.question
+        if len(point) != question.space.axes:
+            return point
+        return tuple(onto_surface(question.space.navigator, np.array([point], float), question.walker)[0].tolist())
 
 
 class Trial:

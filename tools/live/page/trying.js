@@ -86,7 +86,7 @@ class Trying {
       pen.setLineDash([4, 3]);
       stage.stroke(theme.ink, 2);
       pen.setLineDash([]);
-      const isNamed = stage.view.entities.some((each) => each.name === name && Math.hypot(each.x - point[0], each.y - point[1]) * stage.matrix.a < HANDLE);
+      const isNamed = stage.view.entities.some((each) => each.name === name && Math.hypot(...stage.toScreen(each.x, each.y).map((at, axis) => at - [x, y][axis])) < HANDLE);
       if (!member && !isNamed) stage.write(shortened(name), x, y + HANDLE + 14);
     }
     pen.font = "bold 12px system-ui, sans-serif";
