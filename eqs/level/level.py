@@ -2,6 +2,7 @@
 
 import copy
 import math
+import pathlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self, TypeAlias, TypeVar
@@ -11,7 +12,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...common.checks import Floats, Point, as_points, as_position, finite, number
-from ...common.errors import OutwitError, unknown
+from ...common.errors import OutwitError, listing, unknown
 from ...common.files import FilePath
 from ..space import Navigator, Path, Sight, Walker
 from ..space.approach import path_toward
@@ -53,8 +54,18 @@ class Level:
         level: str | None = None,
         line_width: float | None = None,
         authored: bool | None = None,
+        up: Literal["y", "z"] | None = None,
+        height: float | None = None,
+        climb: float | None = None,
+        slope: float | None = None,
+        eye: float | None = None,
+        cell: float | None = None,
+        nodes: str | Sequence[str] | None = None,
+        navmesh: FilePath | None = None,
     ) -> Self:
-        """Read a Tiled, LDtk, Moving AI, GeoJSON or ASCII file, in its own units.
+        """Read a Tiled, LDtk, Moving AI, GeoJSON or ASCII file, or a glTF, GLB or OBJ mesh or its bake.
+
+        It keeps its own units. The arguments from `up` to `cell` are those of `from_triangles`.
 
         Args:
             walls: The layers that block, by name or `Group/Layer` path, or classes of objects. By default,
@@ -66,7 +77,19 @@ class Level:
             line_width: How thick polylines in the wall layers are. By default they do not block.
             authored: Whether to read areas, links, doors, low cover and floors. By default, only if the map
                 has a property `outwit` that is true.
+            nodes: The parts of a mesh file to use, by name or pattern. A "!" before one leaves it out.
+            navmesh: A walkable surface from another tool, in place of the bake: a file, or a node of this one.
         """
+        for_meshes = {"up": up, "height": height, "climb": climb, "slope": slope, "eye": eye, "cell": cell}
+        for_meshes |= {"nodes": nodes, "navmesh": navmesh}
+        if loaders.is_mesh(path):
+            from .surface import files
+
+            if tiles != "cells" or any(each is not None for each in (walls, values, level, line_width, authored)):
+                raise OutwitError(f"{path} is a mesh, and has no layers or tiles. Choose its parts with nodes=.")
+            return cls._on(*files.load(pathlib.Path(path), for_meshes))
+        if given := [f"{name}=" for name, value in for_meshes.items() if value is not None]:
+            raise OutwitError(f"{path} is no glTF, GLB or OBJ file. Drop {listing(given)}.")
         options = loaders.Options.of(walls, tiles, values, level, line_width, authored)
         with loaders.blaming(path):
             return cls._from_document(loaders.read(path, options), options)
@@ -81,6 +104,44 @@ class Level:
         return cls._from_document(loaders.from_tiles(tiles, walls, size), loaders.Options())
 
     @classmethod
+    def from_triangles(
+        cls,
+        vertices: Any,
+        faces: Any,
+        up: Literal["y", "z"] = "y",
+        height: float = 2.0,
+        climb: float | None = None,
+        slope: float = 45.0,
+        eye: float | None = None,
+        cell: float | None = None,
+        navmesh: tuple[Any, Any] | None = None,
+        markers: Iterable[Marker] = (),
+    ) -> Self:
+        """A mesh level from (n, 3) vertices and (m, 3) faces. Its positions are triples in the same axes.
+
+        Args:
+            height: Of those who walk there, in the level's units.
+            climb: Their highest step. By default, 0.45 of their height.
+            slope: Their steepest ground, in degrees.
+            eye: How far above the floor they see, and are seen. By default, 0.8 of their height.
+            cell: How finely the ground is sampled. By default a 16th of the height, or coarser on a large level.
+            navmesh: The vertices and faces of a walkable surface from another tool, in place of the bake.
+        """
+        from .surface import making
+
+        body, triangles = making.Body.of(up, height, climb, slope, eye), making.triangles_of(vertices, faces)
+        if not (navmesh is None or (isinstance(navmesh, tuple | list) and len(navmesh) == 2)):
+            raise OutwitError(f"navmesh= takes (vertices, faces), not {navmesh!r:.80}.")
+        given = None if navmesh is None else making.triangles_of(*navmesh, "The navigation mesh")
+        return cls._on(making.bake(triangles, body, cell, given), markers, None)
+
+    @classmethod
+    def _on(cls, layout: Layout, markers: Iterable[Marker], source: Source | None) -> Self:
+        level = cls((0, 0, 1, 1), (), markers)
+        level._layout, level._source = layout, source
+        return level
+
+    @classmethod
     def stack(cls, floors: Mapping[float, "Level"]) -> "Level":
         """One level from flat ones, each at its height. Its positions are (x, y, height). Join them by `with_link`."""
         if not (isinstance(floors, Mapping) and floors and all(isinstance(each, Level) for each in floors.values())):
@@ -88,6 +149,8 @@ class Level:
         by_height = dict(sorted((finite(height, "The height of a floor"), each) for height, each in floors.items()))
         geometries, links, markers = [], {}, []
         for height, level in by_height.items():
+            if level.up:
+                raise OutwitError(f"The level at height {height:g} is a mesh. Stack flat levels, or join the meshes.")
             if (layout := layout_of(level)).heights:
                 raise OutwitError(f"The level at height {height:g} has floors itself. Stack all floors in one call.")
             geometries += layout.floors
@@ -117,6 +180,11 @@ class Level:
         return min(x0), min(y0), max(x1), max(y1)
 
     @property
+    def up(self) -> int | None:
+        """On a mesh level, which number of a position is its height: 1 or 2. `bounds` are of the other two."""
+        return self._layout.navigator.up
+
+    @property
     def obstacles(self) -> BaseGeometry:
         """The union of the fixed walls, not clipped to the bounds. With floors, those of the lowest."""
         return self._layout.floors[0].terrain.obstacles
@@ -142,6 +210,8 @@ class Level:
     @property
     def y_is_down(self) -> bool:
         """How to draw it so that it looks as it did in its editor."""
+        if self.up:
+            return self.up == 1
         return self._source is not None and self._source.format != "GeoJSON"
 
     @property
@@ -188,10 +258,9 @@ class Level:
         """Whether nothing hides b from a. Either may be an array of points, which gives an array of bools.
 
         `height` is how high above the ground the lower of the two is. By default, above all low cover.
+        On a mesh level this is the ray between the very points, or between those that are `height` above them.
         """
-        sight, axes = self._layout.sight, self._layout.axes
-        if height is not None:
-            sight = sight.at_height(number(height, "height", 0))
+        sight, axes = self._layout.lines(None if height is None else number(height, "height", 0)), self._layout.axes
         if type(a) is tuple is type(b) and len(a) == axes == len(b) and type(a[0]) is float is type(b[0]):
             return sight.clear_line(as_position(a, axes=axes), as_position(b, axes=axes))
         a, b = as_points(a, "Points", axes), as_points(b, "Points", axes)
@@ -256,14 +325,23 @@ class Level:
 
     def nearest_open(self, point: Any, radius: float = 0) -> Point | None:
         """The nearest place on its floor where a body of this radius fits, or None if it fits nowhere."""
-        layout, point = self._layout, as_position(point, axes=self._layout.axes)
-        floor = layout.storeys.of(point)
-        found = layout.floors[floor].navigator.pathfinder(finite(radius, "radius", 0)).nearest(point[:2], math.inf)
-        return found and layout.storeys.lift(found, floor)
+        return self._layout.nearest_open(as_position(point, axes=self._layout.axes), finite(radius, "radius", 0))
 
     def prepare(self, radius: float = 0) -> None:
         """Build the mesh for a radius now, and not at its first path. `World.spawn` does this for you."""
         self._layout.navigator.prepare(self._walker(radius, None, ()))
+
+    def save_bake(self, path: FilePath) -> pathlib.Path:
+        """Write a mesh level's triangles, markers and surfaces to a ".bake" file, which loads without the extra.
+
+        It has the surface of every radius that was prepared, and nothing that a `with_` method added.
+        """
+        if not self.up:
+            raise OutwitError("Only a mesh level has a bake. Ship a flat level as its own file.")
+        from .surface import bakes
+
+        scenery: Any = self._layout.floors[0].terrain
+        return bakes.write(path, scenery, self._markers)
 
     def with_obstacle(
         self, name: str, shape: BaseGeometry, blocks: Blocks = "both", height: float = math.inf, floor: Floor = None
@@ -273,7 +351,7 @@ class Level:
         Args:
             blocks: "both" for a built wall, "sight" for smoke and "movement" for water.
             height: Makes it low cover, which hides only those who are lower.
-            floor: On a level with floors, the height of the one that it is on.
+            floor: On a level with floors, the height of the one that it is on. On a mesh, of the ground there.
         """
         overlay, what = checked.overlay(name, shape, blocks, height), f'The obstacle "{name}"'
         return with_layout(self, self._layout.with_thing("overlays", name, overlay, floor, what))
@@ -323,14 +401,14 @@ class Level:
         """
         layout = self._layout
         link = checked.link(layout, name, start, end, cost, both_ways, kind, seconds)
-        return with_layout(self, Layout(layout.heights, layout.floors, {**layout.links, name: link}))
+        return with_layout(self, layout.with_parts(layout.floors, {**layout.links, name: link}))
 
     def without_link(self, name: str) -> Self:
         layout = self._layout
         if name not in layout.links:
             raise unknown("The level", "link", name, layout.links)
         links = {key: each for key, each in layout.links.items() if key != name}
-        return with_layout(self, Layout(layout.heights, layout.floors, links))
+        return with_layout(self, layout.with_parts(layout.floors, links))
 
     def with_door(
         self,
@@ -362,6 +440,8 @@ class Level:
 
     def __repr__(self) -> str:
         layout = self._layout
+        if self.up:
+            return f"<Level {self.bounds}: a mesh with {'xyz'[self.up]} up, {len(self.markers)} markers>"
         walls = sum(shapely.get_num_geometries(each.terrain.obstacles) for each in layout.floors)
         floors = f" on {len(layout.heights)} floors" if layout.heights else ""
         return f"<Level {self.bounds}: {walls} walls, {len(self.markers)} markers{floors}>"

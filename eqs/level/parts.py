@@ -12,6 +12,10 @@ from ...common.checks import Point, as_position
 Blocks: TypeAlias = Literal["both", "sight", "movement"]
 
 
+class BuiltIn:
+    """Marks a mesh level's sight and navigator, whose answers need no check and never change."""
+
+
 @dataclass(frozen=True)
 class Marker:
     """A thing that the designer placed: a Tiled object, an LDtk entity, a GeoJSON point or a letter."""
@@ -91,9 +95,9 @@ class Door:
 @dataclass(frozen=True)
 class LayerSummary:
     path: str
-    kind: Literal["tiles", "objects"]
+    kind: Literal["tiles", "objects", "triangles"]
     count: int
-    """Cells that are not empty, or objects."""
+    """Cells that are not empty, objects, or triangles."""
     is_wall: bool
 
 
