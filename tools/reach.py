@@ -76,6 +76,8 @@ def find_unreachable(
     """
     if not isinstance(level, eqs.Level):
         raise OutwitError(f"find_unreachable takes an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
+    if level.up:
+        raise OutwitError("find_unreachable takes no mesh level. Run `outwit level` on its file, or ask level.path.")
     radius = finite(radius, "radius", 0)
     least_area = None if least_area is None else finite(least_area, "least_area", 0)
     stretches: list[_Stretch] = []

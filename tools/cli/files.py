@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +16,7 @@ from ...common.text import printable, table
 from .. import looks
 from ..drawing import figures, levels
 from ..floors import floors_of
+from . import meshes
 
 _MOST_ROWS = 40
 
@@ -47,7 +48,7 @@ def model(file: Annotated[Path, typer.Argument(help="An ONNX file, from Outwit o
 
 def level(
     file: Annotated[
-        Path, typer.Argument(help="A Tiled map or .world file, or an LDtk, Moving AI, GeoJSON or ASCII level.")
+        Path, typer.Argument(help="A Tiled, LDtk, Moving AI, GeoJSON or ASCII level, or a glTF, GLB or OBJ mesh.")
     ],
     out: Annotated[Path | None, typer.Option(help="The picture to write. By default, out/NAME.png.")] = None,
     walls: Annotated[
@@ -62,19 +63,34 @@ def level(
     authored: Annotated[
         bool | None, typer.Option(help="Whether to read areas, links, doors and floors. By default, as the map says.")
     ] = None,
+    up: Annotated[str | None, typer.Option(help="A mesh's up axis: y, the default, or z.")] = None,
+    height: Annotated[float | None, typer.Option(help="Of those who walk on a mesh. By default, 2.")] = None,
+    climb: Annotated[float | None, typer.Option(help="Their highest step.")] = None,
+    slope: Annotated[float | None, typer.Option(help="Their steepest ground, in degrees.")] = None,
+    cell: Annotated[float | None, typer.Option(help="How finely a mesh is sampled.")] = None,
+    nodes: Annotated[list[str] | None, typer.Option(help="A part of a mesh to use, or with ! to leave out.")] = None,
+    navmesh: Annotated[str | None, typer.Option(help="A node or a file that is the walkable surface.")] = None,
+    bake: Annotated[Path | None, typer.Option(help="A .bake file to write, with the surface for --radius.")] = None,
 ) -> None:
     """Summarise a level, draw it as the agents will see it, and warn of places that cannot be reached."""
-    loaded = eqs.Level.load(file, walls or None, tiles, values or None, name, line_width, authored)  # pyright: ignore
-    places = tools.find_unreachable(loaded, radius, start)
-    print(*_describe(loaded), sep="\n\n")
+    flat: Any = walls or None, tiles, values or None, name, line_width, authored
+    mesh: Any = {"up": up, "height": height, "climb": climb, "slope": slope, "cell": cell, "navmesh": navmesh}
+    loaded = eqs.Level.load(file, *flat, **mesh, nodes=nodes or None)
+    places = [] if loaded.up else tools.find_unreachable(loaded, radius, start)
+    warnings = list(meshes.warnings(loaded, radius, start)) if loaded.up else places
+    print(*(meshes.describe(loaded, radius) if loaded.up else _describe(loaded)), sep="\n\n")
+    if bake:
+        print(f"\nBake: {printable(loaded.save_bake(bake))}")
     figure, picture = tools.plot(loaded), out or Path("out", f"{file.stem}.png")
-    levels.mark_unreachable(figure, loaded, places)
+    if places:
+        levels.mark_unreachable(figure, loaded, places)
     figures.save(figure, picture)
     print(f"\nPicture: {printable(picture)}", flush=True)
-    for number, place in enumerate(places[:_MOST_ROWS], start=1):
+    for number, place in enumerate(warnings[:_MOST_ROWS], start=1):
         print(f"Warning {number}: {place}", file=sys.stderr)
-    if len(places) > _MOST_ROWS:
-        print(f"And {len(places) - _MOST_ROWS:,} more, which tools.find_unreachable lists.", file=sys.stderr)
+    if len(warnings) > _MOST_ROWS:
+        where = ", which tools.find_unreachable lists" if places else ""
+        print(f"And {len(warnings) - _MOST_ROWS:,} more{where}.", file=sys.stderr)
 
 
 def _describe(level: eqs.Level) -> Iterator[str]:

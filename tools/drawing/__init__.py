@@ -7,7 +7,7 @@ from ...common.errors import OutwitError
 from ...common.files import FilePath
 from ..calibration import Calibration
 from ..floors import Floor, check_floor, heights_of
-from . import charts, figures, levels, maps
+from . import bands, charts, figures, levels, maps
 
 
 def plot(
@@ -24,7 +24,7 @@ def plot(
         path: A file to write, such as "map.png" or "map.svg".
         axes: Matplotlib axes to draw a score map or a level on, in place of a new figure.
         floor: The height of the only floor to draw. By default each gets a panel, but `axes` show the floor of a
-            query's pick, or else the lowest.
+            query's pick, or else the lowest. A mesh level is drawn in bands of height, and any height chooses its band.
     """
     if isinstance(subject, models.Trained):
         figure = charts.fit_plots(subject.checks)
@@ -48,6 +48,9 @@ def plot(
 
 def _panels(subject: eqs.Result | eqs.Level, axes: Any, floor: Floor) -> dict[Floor, Any]:
     level = subject if isinstance(subject, eqs.Level) else subject.level
+    if level and level.up and floor is not None:
+        floor = bands.band_at(level, floor)[0]
+    level = bands.as_floors(level)
     check_floor(level, floor)
     floors: list[Floor] = [*heights_of(level)] if floor is None and heights_of(level) else [floor]
     if axes is None:

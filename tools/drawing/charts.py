@@ -10,6 +10,7 @@ from ... import eqs, models
 from ..batch import Simulation
 from ..calibration import Calibration
 from ..floors import Floor, floor_at, heights_of
+from .bands import as_floors, floor_name, from_above
 from .figures import COLOURS, INK, literal, new_figure
 from .levels import draw_level
 
@@ -82,14 +83,13 @@ def heat_maps(tracks: Mapping[str, Mapping[str, np.ndarray]], levels: Mapping[st
     everywhere = np.concatenate([points for each in tracks.values() for points in each.values()])[:, :2]
     extent = (*everywhere.min(axis=0) - 1e-3, *everywhere.max(axis=0) + 1e-3) if len(everywhere) else (0, 0, 1, 1)
     boxes = {name: level.bounds if (level := levels[name]) else extent for name in tracks}
-    rows = [(name, floor) for name in tracks for floor in heights_of(levels[name]) or [None]]
+    rows = [(name, floor) for name in tracks for floor in heights_of(as_floors(levels[name])) or [None]]
     shape = float(np.clip(max((y1 - y0) / (x1 - x0) for x0, y0, x1, y1 in boxes.values()), 0.4, 1.6))
     figure = new_figure(3 * len(kinds) + 0.6, 3 * shape * len(rows) + 1)
     panels = figure.subplots(len(rows), len(kinds), squeeze=False)
     for column, kind in zip(panels.T, kinds, strict=True):
         heats = [
-            _heat(tracks[name].get(kind, np.empty((0, 4))), boxes[name], heights_of(levels[name]), floor)
-            for name, floor in rows
+            _heat(tracks[name].get(kind, np.empty((0, 4))), boxes[name], levels[name], floor) for name, floor in rows
         ]
         # One scale for a column, so that enemies can be compared.
         norm = PowerNorm(0.6, 0, max(shares.max() for shares, _, _ in heats) or 1)
@@ -109,13 +109,17 @@ def heat_maps(tracks: Mapping[str, Mapping[str, np.ndarray]], levels: Mapping[st
             ticks=MaxNLocator(3),
         )
     for axes, (name, floor) in zip(panels[:, 0], rows, strict=True):
-        axes.set_ylabel(_wrapped(name) + ("" if floor is None else f"\nfloor {floor:g}"))
+        axes.set_ylabel(_wrapped(name) + ("" if floor is None else f"\n{floor_name(levels[name], floor)}"))
     return figure
 
 
-def _heat(track: np.ndarray, box: Any, heights: Sequence[float], floor: Floor) -> tuple[Any, Any, Any]:
+def _heat(track: np.ndarray, box: Any, level: eqs.Level | None, floor: Floor) -> tuple[Any, Any, Any]:
     """The shares of all floors together come to 100."""
     x0, y0, x1, y1 = box
+    heights = heights_of(as_floors(level))
+    if level and level.up:
+        places = np.reshape([from_above(level, each) for each in track[:, [0, 1, 3]].tolist()], (-1, 3))
+        track = np.insert(places, 2, track[:, 2], axis=1)
     cells = [max(round(_HEAT_CELLS * side / max(x1 - x0, y1 - y0)), 1) for side in (x1 - x0, y1 - y0)]
     weights, sides = track[:, 2], [(x0, x1), (y0, y1)]
     total = np.histogram2d(track[:, 0], track[:, 1], cells, sides, weights=weights)[0].sum()

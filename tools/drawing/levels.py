@@ -11,6 +11,7 @@ from ...common.checks import Point
 from .. import looks
 from ..floors import Floor, floor_at, floors_of, heights_of
 from ..reach import Unreachable
+from .bands import as_floors, floor_name, shade
 from .figures import COLOURS, INK, literal, new_figure
 
 _WALL, _FLOOR = "#4a4f5a", "#f7f5f0"
@@ -31,6 +32,9 @@ def floor_panels(level: eqs.Level | None, floors: Sequence[Floor]) -> dict[Floor
 
 def draw_level(axes: Any, level: eqs.Level, floor: Floor = None, is_backdrop: bool = False) -> None:
     """A backdrop has no labels, and only outlines for its areas, so that a heat map shows through."""
+    if level.up and floor is not None and not is_backdrop:
+        shade(axes, level, floor)
+    level = as_floors(level)
     flat = floors_of(level)[floor]
     areas, obstacles = list(looks.area_patches(flat)), list(looks.obstacle_patches(flat))
     _fill(axes, shapely.box(*flat.bounds), facecolor=_FLOOR, linewidth=0, zorder=0)
@@ -73,12 +77,12 @@ def draw_markers(axes: Any, flat: eqs.Level) -> None:
 
 
 def level_map(panels: dict[Floor, Any], level: eqs.Level) -> None:
-    flats = floors_of(level)
+    flats = floors_of(as_floors(level))
     for floor, axes in panels.items():
         draw_level(axes, level, floor)
         draw_markers(axes, flats[floor])
         if floor is not None:
-            axes.set_title(f"Floor {floor:g}")
+            axes.set_title(floor_name(level, floor).capitalize())
     add_legend(list(panels.values()))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ... import eqs
 from ..floors import Floor, floor_at, heights_of
+from .bands import as_floors, floor_name, from_above
 from .figures import COLOURS, INK, literal, new_figure
 from .levels import add_legend, draw_level, frame
 
@@ -15,15 +16,12 @@ _SCORE_TICKS = (0, 0.5, 0.7, 0.8, 0.9, 1)
 
 def floor_of_pick(result: eqs.Result) -> Floor:
     """Without a pick, the lowest."""
-    return floor_at(heights_of(result.level), next(iter(_picks(result)), ()))
+    places = [from_above(result.level, pick) for pick in _picks(result)]
+    return floor_at(heights_of(as_floors(result.level)), next(iter(places), ()))
 
 
 def _picks(result: eqs.Result) -> list[Any]:
     return [getattr(pick, "position", pick) for pick in result.picks[:1]]
-
-
-def _flat(points: Any) -> Any:
-    return np.reshape([point[:2] for point in points], (-1, 2))
 
 
 def draw_result(axes: Any, result: eqs.Result, floor: Floor) -> Any:
@@ -31,17 +29,20 @@ def draw_result(axes: Any, result: eqs.Result, floor: Floor) -> Any:
     from matplotlib.colors import PowerNorm
 
     def is_here(position: Any) -> bool:
-        return floor_at(heights, position) == floor
+        return floor_at(heights, from_above(result.level, position)) == floor
 
-    everywhere, heights = result.explain().options, heights_of(result.level)
+    def flat(points: Any) -> Any:
+        return np.reshape([from_above(result.level, point)[:2] for point in points], (-1, 2))
+
+    everywhere, heights = result.explain().options, heights_of(as_floors(result.level))
     options = [option for option in everywhere if is_here(option.position)]
-    points = _flat(option.position for option in options)
+    points = flat(option.position for option in options)
     scores = np.array([np.nan if option.score is None else option.score for option in options])
     if result.level is not None:
         draw_level(axes, result.level, floor)
     # A group can be spread over the whole level, so only single places widen the view. All floors get the same.
     singles = [each.points[0] for each in result.contexts.values() if len(each.points) == 1]
-    shown = _flat([*(option.position for option in everywhere), *singles])
+    shown = flat([*(option.position for option in everywhere), *singles])
     if len(shown):
         margin = 0.06 * np.ptp(shown, axis=0).max() or 1
         frame(axes, result.level, (*(shown.min(axis=0) - margin), *(shown.max(axis=0) + margin)))
@@ -59,11 +60,11 @@ def draw_result(axes: Any, result: eqs.Result, floor: Floor) -> Any:
             "color": colour,
             "edgecolors": "white",
         }
-        places = _flat(filter(is_here, context.points))
+        places = flat(filter(is_here, context.points))
         axes.scatter(*places.T, **style, zorder=4, label=literal(name).lstrip("_"))
-    if len(picks := _flat(filter(is_here, _picks(result)))):
+    if len(picks := flat(filter(is_here, _picks(result)))):
         axes.scatter(*picks.T, s=300, marker="*", color="white", edgecolors=INK, zorder=5, label="picked")
-    axes.set_title(literal(result.name) + ("" if floor is None else f", floor {floor:g}"))
+    axes.set_title(literal(result.name) + ("" if floor is None else f", {floor_name(result.level, floor)}"))
     return dots
 
 
