@@ -41,8 +41,8 @@ class SurfacePlaces(Places):
         return self._navigator.can_walk(upright_rows(starts, self.up), upright_rows(ends, self.up), self._walker)
 
 
-def drape(flat: Grid, navigator: Navigator, walker: Walker) -> tuple[SurfacePlaces, Steps]:
-    middles = np.pad(flat.middles(), ((0, 0), (0, 1)))
+def drape(flat: Grid, navigator: Navigator) -> tuple[SurfacePlaces, Steps]:
+    middles, walker = np.pad(flat.middles(), ((0, 0), (0, 1))), Walker(navigator.least_radius)
     rows, found = navigator.surface_at(upright_rows(middles, navigator.up), walker)
     if not len(rows):
         raise OutwitError("No cell of the map is on walkable ground. Give it a smaller cell=, or other bounds=.")

@@ -14,7 +14,9 @@ from ...common.errors import OutwitError
 from ...eqs import Link, Navigator, Path, Walker
 from ...eqs.level import Space
 from ...eqs.level.areas import Areas, cost_for
+from ...eqs.level.doors import may_open
 from ...eqs.level.geometry import Geometry
+from ...eqs.level.layout import Layout
 from ...eqs.level.level import layout_of
 from ...eqs.level.navigating import MeshNavigator
 from ...eqs.level.overrides import SubclassNavigator
@@ -57,14 +59,13 @@ class _Floor(NamedTuple):
 
 
 def survey(grid: Grid, space: Space, walker: Walker) -> Ground:
-    if space.navigator and space.headroom:
-        graph = _graph_of_surface(grid, space, space.navigator, walker)
-        return Ground(graph, graph.steps.delays)
     navigator = space.navigator.plain if isinstance(space.navigator, SubclassNavigator) else space.navigator
     if space.level is None or navigator is not layout_of(space.level).navigator:
         graph = _graph_by_asking(grid, space.navigator)
         return Ground(graph, graph.steps.delays)
     layout = layout_of(space.level)
+    if space.headroom:
+        return _ground_of_mesh(grid, layout, walker)
     links = [(each, cost_for(walker, name, each.kind, each.cost)) for name, each in layout.links.items()]
     floors = tuple(_floor_for(walker, each) for each in layout.floors)
     graph = _graph_of_level(grid, floors, tuple((link, cost) for link, cost in links if cost < math.inf))
@@ -110,24 +111,57 @@ def _prices_and_speeds(floor: _Floor, cells: Cells) -> tuple[Floats, Floats]:
     return np.array([*usable, 1.0])[areas.ground.areas_at(cells.places, usable)], areas.speeds(cells.places)
 
 
-def _graph_of_surface(grid: Grid, space: Space, navigator: Navigator, walker: Walker) -> Graph:
-    places, steps = drape(grid, navigator, Walker(navigator.least_radius, walker.costs, walker.keys))
-    if navigator.has_speeds:
-        speeds, is_open = np.ones(places.grid.size), places.is_open
-        speeds[is_open] = navigator.speeds(upright_rows(places.points[is_open], space.up))
-        steps = _over_ground(steps, np.ones(len(speeds)), speeds)
-    named = space.level.links.items() if space.level and navigator is space.level.navigator else ()
-    links = [(link, cost) for name, link in named if (cost := cost_for(walker, name, link.kind, link.cost)) < math.inf]
+@dataclass(frozen=True)
+class _Mesh:
+    """All of a mesh level that matters to one walker. It stays equal when a door that the walker may open does so."""
+
+    walker: Walker
+    parts: tuple[Any, ...]
+    layout: Any = field(compare=False)
+
+
+def _ground_of_mesh(grid: Grid, layout: Layout, walker: Walker) -> Ground:
+    fitted: Any = layout.floors[0]
+    doors, fittings = layout.things("doors", 0), fitted.fittings
+    barred = {name: door for name, door in doors.items() if not (door.is_open or may_open(walker, name, door))}
+    parts = fitted.terrain, *(tuple(each.items()) for each in (barred, fittings.overlays, fittings.areas, layout.links))
+    graph = _graph_of_mesh(grid, _Mesh(walker, parts, layout.with_things("doors", 0, barred)))
+    steps, delays = graph.steps, graph.steps.delays.copy()
+    for door in doors.values():
+        if door.seconds and not door.is_open:
+            low, high = fitted.reach_of(door.shape)
+            for layer in range(len(graph.grid.heights)):
+                rows = graph.entering(door.shape, layer)
+                heights = graph.points[steps.sources[rows], 2]
+                delays[rows[(heights >= low) & (heights <= high)]] += door.seconds
+    return Ground(graph, delays)
+
+
+@functools.lru_cache(maxsize=_REMEMBERED)
+def _graph_of_mesh(grid: Grid, mesh: _Mesh) -> Graph:
+    layout, walker = mesh.layout, mesh.walker
+    places, steps = drape(grid, layout.navigator)
+    points, prices = upright_rows(places.points, places.up), np.ones(places.grid.size)
+    for name, area in layout.things("areas", 0).items():
+        prices[layout.floors[0].covers(area.shape, points)] = cost_for(walker, name, area.kind, area.cost)
+    places.is_open &= prices < math.inf
+    is_allowed = places.is_open[steps.sources] & places.is_open[steps.targets]
+    steps = _over_ground(Steps(*(each[is_allowed] for each in steps)), prices, layout.navigator.speeds(points))
+    costs = [(each, cost_for(walker, name, each.kind, each.cost)) for name, each in layout.links.items()]
+    links = [(link, cost) for link, cost in costs if cost < math.inf]
     hops = [step for each in links for step in _across(places, *each)]
     return Graph(places, steps.with_more(hops), is_two_way=all(link.both_ways for link, _ in links))
 
 
 def _graph_by_asking(grid: Grid, navigator: Navigator | None) -> Graph:
-    floors = [_OneFloor(navigator, height) for height in grid.heights] if navigator else []
-    walls = floors or [navigator]
-    places, steps = _lay_out(grid, walls, [find_cells(grid, each) for each in walls])
+    if navigator and navigator.up:
+        places, steps = drape(grid, navigator)
+    else:
+        floors = [_OneFloor(navigator, height) for height in grid.heights] if navigator else []
+        walls = floors or [navigator]
+        places, steps = _lay_out(grid, walls, [find_cells(grid, each) for each in walls])
     if navigator and navigator.has_speeds:
-        steps = _over_ground(steps, np.ones(grid.size), navigator.speeds(places.points))
+        steps = _over_ground(steps, np.ones(places.grid.size), navigator.speeds(upright_rows(places.points, places.up)))
     return Graph(places, steps, is_two_way=True)
 
 

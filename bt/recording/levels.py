@@ -1,9 +1,11 @@
 """What has changed in a level. Opening a door makes a new level, so each part is compared by identity first."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import shapely
 
 from ...eqs import Area, Door, Level, Link, Overlay
@@ -11,6 +13,8 @@ from ...eqs.level.level import layout_of
 from .decisions import as_json_number
 
 _ByFloor = Sequence[Mapping[str, Any]]
+Bands = Sequence[tuple[float, float]]
+"""The low and high end of each band of height in which a mesh is shown, lowest first."""
 
 
 class LevelWatch:
@@ -32,8 +36,11 @@ class LevelWatch:
         for part, describe in _DESCRIPTIONS.items():
             now, then = _things(level, part), _things(before, part)
             if not _are_same(now, then):
+                bands = bands_of(level)
                 changes[part] = [
-                    describe(name, each, floor) for floor, things in enumerate(now) for name, each in things.items()
+                    describe(name, each, _band_of(each, bands) if bands else floor)
+                    for floor, things in enumerate(now)
+                    for name, each in things.items()
                 ]
         if (opened := _open_doors(level)) != _open_doors(before):
             changes["open"] = opened
@@ -43,6 +50,27 @@ class LevelWatch:
 def has_passages(level: Level | None) -> bool:
     """Whether a path may go on beyond a link or a door."""
     return any(_things(level, "links")) or any(_things(level, "doors"))
+
+
+def bands_of(level: Level | None) -> Bands:
+    """A level that is no mesh has none."""
+    return _bands(layout_of(level).floors[0].terrain) if level and level.up else ()
+
+
+def band_at(bands: Bands, heights: Any) -> Any:
+    return np.searchsorted([low for low, _ in bands[1:]], heights, side="right")
+
+
+@functools.lru_cache(maxsize=1)
+def _bands(scenery: Any) -> Bands:
+    return tuple(scenery.bands())
+
+
+def _band_of(thing: Any, bands: Bands) -> int:
+    """On a mesh, a shape has the height of its floor. A link is shown by its ends."""
+    if isinstance(thing, Link):
+        return 0
+    return int(band_at(bands, shapely.get_coordinates(thing.shape, include_z=True)[0, 2]))
 
 
 def _things(level: Level | None, part: str) -> _ByFloor:
@@ -74,6 +102,11 @@ def _walls_of(level: Level | None) -> Any:
 
 
 def _terrain(level: Level) -> dict[str, Any]:
+    if bands := bands_of(level):
+        scenery: Any = layout_of(level).floors[0].terrain
+        bare = {"bounds": level.bounds, "walls": [], "areas": []}
+        floors = [bare | {"ground": _rings(scenery.outline(low, high))} for low, high in bands]
+        return {"bounds": level.bounds, "y_down": level.y_is_down, "floors": floors}
     if floors := level.floors:
         return {"bounds": level.bounds, "y_down": level.y_is_down, "floors": list(map(_terrain, floors.values()))}
     zones = [(each.name or each.kind, _rings(each.shape)) for each in level.markers if each.shape and each.shape.area]

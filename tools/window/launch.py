@@ -35,9 +35,10 @@ def draw_debug(
         maps: The names of the beliefs and influence maps to show. By default, all.
     """
     _require_pygame()
-    from .overlay import draw_overlay
+    from .overlay import draw_overlay, refuse_surface
 
     check_floor(world.level, floor)
+    refuse_surface(world)
     if floor is None:
         floor = floor_at(heights_of(world.level), agent.position if agent else ())
     shown = {each: each.position for each in ([agent] if agent else world.agents) if each.alive}

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from ... import bt, eqs
 from ...bt.recording.maps import maps_of
 from ...common.checks import Point
-from ...common.errors import unknown
+from ...common.errors import OutwitError, unknown
 from .. import looks
 from ..floors import Floor, floor_at, floors_of, heights_of
 from .camera import Camera
@@ -23,6 +23,11 @@ from .minds import draw_minds
 
 _VIRIDIS = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 _FEW = 3
+
+
+def refuse_surface(world: bt.World) -> None:
+    if world.navigator and world.navigator.up:
+        raise OutwitError("The window and the overlay cannot show a mesh. Use the workbench, or inspect a recording.")
 
 
 def draw_overlay(

@@ -17,7 +17,7 @@ from . import sidebar
 from .camera import Camera
 from .cones import draw_cones
 from .ink import INK, ORANGE, WHITE, lettering
-from .overlay import draw_overlay
+from .overlay import draw_overlay, refuse_surface
 from .scenery import Scenery
 from .table import Table
 
@@ -51,6 +51,7 @@ def run(table: Table, floor: Floor = None) -> None:
 class Session:
     def __init__(self, table: Table, floor: Floor = None) -> None:
         check_floor(table.world.level, floor)
+        refuse_surface(table.world)
         self.table, self.is_open = table, True
         self._asked_floor = floor
         """Without one, the view follows the avatar or the watched agent."""

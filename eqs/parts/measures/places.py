@@ -63,10 +63,22 @@ class Inside(Measure):
         )
         if not isinstance(self.area, str):
             return shapely.intersects_xy(self.area, points[:, 0], points[:, 1])
+        if situation.level.up:
+            return _inside_on_mesh(situation.level, self.area, candidates.points)
         floors = layout_of(situation.level).storeys.of_each(points)
         for shape, floor in _named(situation.level, self.area):
             inside |= shapely.intersects_xy(shape, points[:, 0], points[:, 1]) & (floors == floor)
         return inside
+
+
+def _inside_on_mesh(level: Level, label: str, points: Floats) -> Any:
+    fitted: Any = layout_of(level).floors[0]
+    shapes = [area.shape for name, area in level.areas.items() if label in (name, area.kind)] or [
+        shapely.force_3d(shapely.force_2d(each.shape), each.position[level.up or 2])
+        for each in level.find_markers(label)
+        if each.shape
+    ]
+    return np.any([np.zeros(len(points), np.bool_), *(fitted.covers(shape, points) for shape in shapes)], axis=0)
 
 
 def _named(level: Level, label: str) -> list[tuple[Any, int]]:
