@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -47,7 +48,11 @@ def from_above(level: eqs.Level | None, position: Sequence[float]) -> Point:
 def floor_name(level: eqs.Level | None, floor: Floor) -> str:
     if floor is None:
         return ""
-    return "heights {:.4g} to {:.4g}".format(*band_at(level, floor)) if level and level.up else f"floor {floor:g}"
+    if level is None or not level.up:
+        return f"floor {floor:g}"
+    digits = 1 - math.floor(math.log10(level.navigator.headroom))
+    low, high = (round(each, digits) + 0.0 for each in band_at(level, floor))
+    return f"heights {low:g} to {high:g}"
 
 
 def as_floors(level: Any) -> Any:

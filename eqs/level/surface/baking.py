@@ -21,7 +21,8 @@ MAX_COLUMNS = 32_000_000
 MAX_SPANS = 16_000_000
 _CELLS_PER_HEIGHT, _FEWEST_CELLS_PER_HEIGHT = 16, 2
 _USUAL_NODES = 1_000_000
-_PROBES = np.array([[1, 0.1, 0], [-0.1, 1, 0], [-1, -0.1, 0], [0.1, -1, 0], [0.01, 0.02, 1]])
+_SAMPLES = 8
+_ALL_ROUND, _DOWN = [(1, 0.1, 0), (-0.1, 1, 0), (-1, -0.1, 0), (0.1, -1, 0), (0.01, 0.02, 1)], (0, 0, -1)
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class Lattice:
         voxels.measure_room(around, offsets)
         self._room = np.hypot(*offsets.T)
         self._squares = _squares(around)
-        self._squares = self._squares[~self._are_buried(solids, float(np.ptp(triangles, axis=(0, 1)).max()))]
+        self._squares = self._squares[~self._are_sham(solids, float(np.ptp(triangles, axis=(0, 1)).max()))]
 
     def surface(self, radius: float) -> tuple[Floats, Ints]:
         """Vertices, with the height last, and anticlockwise faces."""
@@ -133,23 +134,27 @@ class Lattice:
         points[:, :2] = (points[:, :2] + self._corner) * self._cell
         return points
 
-    def _are_buried(self, solids: Solids, reach: float) -> Any:
-        """For each square, whether it is on an island inside a pillar or a wall, from where only backs are seen."""
-        squares, islands = self._squares, np.arange(len(self._points), dtype=np.int32)
+    def _are_sham(self, solids: Solids, reach: float) -> Any:
+        """For each square, whether its island is inside a pillar or a wall, or on the back of a room's ceiling."""
+        squares, islands, height = self._squares, np.arange(len(self._points), dtype=np.int32), self._body.height
         for corner in range(1, 4):
             unite(squares.take((0, corner), axis=1), islands)
         of_square = islands[squares[:, 0]]
-        names, firsts, sizes = np.unique(of_square, return_index=True, return_counts=True)
-        order = of_square.argsort(kind="stable")
-        samples = order[(sizes.cumsum() - sizes)[:, None] + (sizes[:, None] * np.arange(8) // 8)]
-        eyes = self._positions(squares[samples.ravel(), 0]) + np.array([0, 0, self._body.height / 2])
-        eyes, ways = eyes.repeat(len(_PROBES), axis=0), np.tile(_PROBES, (len(eyes), 1))
-        eyes, ways = self._body.turned(eyes), self._body.turned(ways)
-        shares, normals = solids.first_hits(eyes, eyes + 2 * reach * ways)
-        see_backs = (~np.isnan(shares) & ((normals * ways).sum(axis=1) > 0)).reshape(len(firsts), 8 * len(_PROBES))
-        # The largest may be a room that was modelled as a plain box.
-        is_buried = see_backs.all(axis=1) & (sizes < sizes.max(initial=0) / 2)
-        return np.isin(of_square, names[is_buried])
+        names, sizes = np.unique(of_square, return_counts=True)
+        picks = (sizes.cumsum() - sizes)[:, None] + sizes[:, None] * (2 * np.arange(_SAMPLES) + 1) // (2 * _SAMPLES)
+        feet = self._positions(squares[of_square.argsort(kind="stable")[picks.ravel()], 0])
+
+        def facing(rise: float, way: tuple[float, float, float]) -> Any:
+            """By island and sample, 1 where a ray meets the back of a triangle, -1 the front, and NaN none."""
+            eyes, along = self._body.turned(feet + np.array([0, 0, rise * height])), self._body.turned(np.array(way))
+            shares, normals = solids.first_hits(eyes, eyes + 2 * reach * along)
+            return np.sign(shares * (normals @ along)).reshape(-1, _SAMPLES)
+
+        is_buried = np.all([facing(0.5, way) > 0 for way in _ALL_ROUND], axis=(0, 2))
+        is_ceiling = ((facing(0.5, _DOWN) > 0) & (facing(-1, _DOWN) < 0)).mean(axis=1) > 0.7
+        # The largest may be a room that was modelled as a plain box, or belong to a level that is inside out.
+        largest = sizes.max(initial=0)
+        return np.isin(of_square, names[(is_buried & (sizes < largest / 2)) | (is_ceiling & (sizes < largest))])
 
 
 def _squares(around: Ints) -> Ints:
