@@ -57,9 +57,11 @@ class Roster:
 
     def by_walker(self, rows: Any) -> list[tuple[Walker, Any]]:
         """The walkers of some rows of the bodies, each with the places in `rows` of those that it stands for."""
+        ids, own, radii = self.bodies.ids, self.walkers, self.bodies.rows[rows, RADIUS]
+        if len(rows) and not own and (radii == radii[0]).all():
+            return [(self.walker_of(self.entities[ids[rows[0]]]), np.arange(len(rows)))]
         groups: dict[Any, list[int]] = {}
-        ids, own = self.bodies.ids, self.walkers
-        for place, (row, radius) in enumerate(zip(rows.tolist(), self.bodies.rows[rows, RADIUS].tolist(), strict=True)):
+        for place, (row, radius) in enumerate(zip(rows.tolist(), radii.tolist(), strict=True)):
             groups.setdefault((radius, own.get(ids[row])), []).append(place)
         return [(self.walker_of(self.entities[ids[rows[each[0]]]]), np.array(each)) for each in groups.values()]
 

@@ -39,9 +39,9 @@ class Wayfinder:
         return self._path(navigator, move, start, goal, within, move.partial)
 
     def path_shunning(self, move: Move, start: Point, goal: Point, within: float) -> Path | None:
-        """Only our own flat and stacked levels can have bodies cut out of them."""
+        """Only our own levels can have bodies cut out of them."""
         level = self._roster.space.level
-        if level is None or self._roster.own_navigator is not None or self._roster.space.headroom or not move.shunned:
+        if level is None or self._roster.own_navigator is not None or not move.shunned:
             return None
         self._note_space()
         self._queue.note_route(_CORNERS_PER_CUT)
