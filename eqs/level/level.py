@@ -124,7 +124,7 @@ class Level:
             climb: Their highest step. By default, 0.45 of their height.
             slope: Their steepest ground, in degrees.
             eye: How far above the floor they see, and are seen. By default, 0.8 of their height.
-            cell: How finely the ground is sampled. By default a 16th of the height, or coarser on a large level.
+            cell: How finely the ground is sampled. By default a 32nd of the height, and coarser on a larger level.
             navmesh: The vertices and faces of a walkable surface from another tool, in place of the bake.
         """
         from .surface import making

@@ -261,7 +261,9 @@ def test_a_game_is_the_same_whichever_axis_is_up_and_goes_on_exactly_in_a_fork_a
     assert story(world, 2) == pytest.approx(story(twin, 2), abs=1e-9)
     assert sum(each.position[1] > 0.5 for each in world.agents) >= 3
     path, trees = world.save(tmp_path / "game"), [archer, hound, runner, follower]
-    loaded = bt.World.load(path, None, trees, [bt.Squad("pair")], sight=BridgeSight(1), navigator=Bridge(1), strict=True)
+    loaded = bt.World.load(
+        path, None, trees, [bt.Squad("pair")], sight=BridgeSight(1), navigator=Bridge(1), strict=True
+    )
     assert story(world.fork(), 1) == story(loaded, 1) == story(world, 1)
 
 

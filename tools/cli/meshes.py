@@ -26,7 +26,10 @@ def describe(level: eqs.Level, radius: float) -> Iterator[str]:
         ("cell", f"{scenery.cell:g}"),
         ("markers", len(level.markers)),
     ])  # fmt: skip
-    if nodes := [(each.path or "without a name", f"{each.count:,}", "" if each.is_wall else "left out") for each in level.source.layers]:
+    if nodes := [
+        (each.path or "without a name", f"{each.count:,}", "" if each.is_wall else "left out")
+        for each in level.source.layers
+    ]:
         yield table([("node", "triangles", ""), *nodes[:_MOST_NODES]]) + _rest(len(nodes) - _MOST_NODES)
     stretches = _stretches(level, radius)
     rows = [(_place(place), f"{area:,.4g}") for area, place in stretches[:_MOST_STRETCHES]]

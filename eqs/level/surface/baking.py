@@ -65,7 +65,9 @@ def cell_for(triangles: Floats, body: Body, wanted: float | None) -> float:
     (width, depth, _), area = np.ptp(turned, axis=(0, 1)), np.abs(normals_of(turned)[:, 2]).sum() / 2
     least = max(math.sqrt(width * depth / MAX_COLUMNS) * 1.2, (width + depth) / 20_000)
     if wanted is None:
-        cell = max(body.height / _CELLS_PER_HEIGHT, math.sqrt(area / _USUAL_NODES), least)
+        cell = body.height / _CELLS_PER_HEIGHT
+        is_small = area / cell**2 < _USUAL_NODES / 8
+        cell = max(cell / 2 if is_small else cell, math.sqrt(area / _USUAL_NODES), least)
         cell = min(cell, body.height / _FEWEST_CELLS_PER_HEIGHT)
     else:
         cell = number(wanted, "cell", body.height / 1000, body.height / _FEWEST_CELLS_PER_HEIGHT)

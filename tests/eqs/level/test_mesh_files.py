@@ -53,7 +53,9 @@ def way_across(level):
 def test_a_gltf_file_has_its_nodes_in_place_and_its_empty_ones_as_markers(tmp_path):
     level = eqs.Level.load(written(tmp_path, yard()))
     assert way_across(level) == pytest.approx(np.hypot(3.6, 5.4) + 1.8 + np.hypot(4.6, 5.4), rel=0.03)
-    assert [(each.name, each.position, each.properties) for each in level.markers] == [("gate", (1, 0, 1), {"team": "red"})]
+    assert [(each.name, each.position, each.properties) for each in level.markers] == [
+        ("gate", (1, 0, 1), {"team": "red"})
+    ]
 
 
 @pytest.mark.parametrize("nodes", ["Floor", ["!Walls"], ["*", "!Wall.*"]])

@@ -151,7 +151,9 @@ def test_a_flat_level_extruded_has_the_same_sight_and_nearly_the_same_paths():
         assert mesh.path_lengths(lifted[row], lifted, radius) == pytest.approx(expected, rel=0.03)
 
 
-@pytest.mark.parametrize("triangles", [hills(30, seed=2), turned(building(2, 3, crates=4), 0.5)], ids=["hills", "house"])
+@pytest.mark.parametrize(
+    "triangles", [hills(30, seed=2), turned(building(2, 3, crates=4), 0.5)], ids=["hills", "house"]
+)
 def test_every_path_that_is_found_can_be_walked(triangles):
     level, rng = level_of(triangles), np.random.default_rng(0)
     points = np.insert(rng.uniform(level.bounds[:2], level.bounds[2:], (24, 2)), 2, 0, axis=1)
@@ -165,7 +167,9 @@ def test_every_path_that_is_found_can_be_walked(triangles):
 
 
 def test_an_obstacle_blocks_only_its_own_floor(halls):
-    level = halls.with_obstacle("a", shapely.box(5, 0, 7, 2.5), floor=3).with_obstacle("b", shapely.box(5, 5.5, 7, 8), floor=3)
+    level = halls.with_obstacle("a", shapely.box(5, 0, 7, 2.5), floor=3).with_obstacle(
+        "b", shapely.box(5, 5.5, 7, 8), floor=3
+    )
     assert [level.path((1, 1, z), (11, 1, z), 0.4) is None for z in (0, 3)] == [False, True]
     assert [level.sees((1, 1, z), (11, 1, z), 1.5) for z in (0, 3)] == [True, False]
     assert level.without_obstacle("b").path((1, 1, 3), (11, 1, 3), 0.4).length > 14
