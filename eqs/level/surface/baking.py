@@ -62,7 +62,8 @@ def no_ground(body: Body, triangles: Floats) -> OutwitError:
 def cell_for(triangles: Floats, body: Body, wanted: float | None) -> float:
     """The lattice's spacing. It has few binary digits, so that points on a line stay exactly on it."""
     turned = body.turned(triangles)
-    (width, depth, _), area = np.ptp(turned, axis=(0, 1)), np.abs(normals_of(turned)[:, 2]).sum() / 2
+    (width, depth, _), facing = np.ptp(turned, axis=(0, 1)), normals_of(turned)[:, 2] / 2
+    area = max(facing[facing > 0].sum(), -facing[facing < 0].sum())
     least = max(math.sqrt(width * depth / MAX_COLUMNS) * 1.2, (width + depth) / 20_000)
     if wanted is None:
         cell = body.height / _CELLS_PER_HEIGHT
@@ -112,6 +113,7 @@ class Lattice:
         count = voxels.find_nodes(nexts, spans, width, body.height * 0.9999, climb, places, gaps, around)
         self._points, around = np.column_stack([places[:count], gaps[:count, 0]]), around[:count]
         offsets = np.full((count, 2), 30_000, np.int32)
+        voxels.mark_brinks(nexts, spans, width, body.height, climb, places[:count], gaps, offsets)
         voxels.measure_room(around, offsets)
         self._room = np.hypot(*offsets.T)
         self._squares = _squares(around)

@@ -54,8 +54,8 @@ class Scenery:
         return hashlib.sha256(self.triangles.astype("<f8").tobytes() + repr(astuple(self.body)).encode()).digest()
 
     def ground(self, radius: float) -> Ground:
-        # Every node of the lattice is a cell from the nearest wall.
-        radius = 0.0 if self.is_given or radius <= 1.25 * self.cell else radius
+        # The lattice cannot tell so small a radius from none.
+        radius = 0.0 if self.is_given or radius <= self.cell / 4 else radius
         if radius not in self._grounds:
             vertices, faces = self._lattice.surface(radius)
             self._grounds[radius] = self._prepared(self.grounded(vertices, 2 * self.cell), faces, radius)

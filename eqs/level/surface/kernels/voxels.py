@@ -5,7 +5,6 @@ fill of a column is a list of spans, from the bottom up. A node is the top of a 
 """
 
 import math
-from typing import Any
 
 from .....common.checks import Bools, Floats, Ints
 from .....common.jit import as_index, kernel, step
@@ -112,8 +111,22 @@ def find_nodes(
 
 
 @kernel
-def measure_room(around: Ints, offsets: Any) -> None:
-    """For each node, the way to the nearest lattice point that cannot be stepped to (Danielsson, 1980)."""
+def mark_brinks(
+    nexts: Ints, spans: Floats, width: int, height: float, climb: float, places: Ints, gaps: Floats, offsets: Ints
+) -> None:
+    """Give no room to the nodes beside a drop. The floor may end anywhere in their columns, and a wall only beyond."""
+    for node in range(len(places)):
+        for step_aside in (1, width, -1, -width):
+            span = nexts[len(spans) + places[node, 1] * width + places[node, 0] + step_aside]
+            while span >= 0 and spans[span, HIGH] < gaps[node, 0] - climb:
+                span = nexts[span]
+            if span < 0 or spans[span, LOW] > gaps[node, 0] + height:
+                offsets[node, 0] = offsets[node, 1] = 0
+
+
+@kernel
+def measure_room(around: Ints, offsets: Ints) -> None:
+    """For each node, the way to the nearest brink, or lattice point that cannot be stepped to (Danielsson, 1980)."""
     for sweep in range(4):
         for k in range(len(around)):
             node = len(around) - 1 - k if sweep % 2 else k
