@@ -45,6 +45,8 @@ class Treading:
     def land(self, before: Floats, rows: Floats) -> None:
         """After a step, give those who have moved their heights, and hold back any who would have left the surface."""
         (moved,) = (rows[:, : Y + 1] != before[:, : Y + 1]).any(axis=1).nonzero()
+        if not len(moved):
+            return
         was, now = before[moved], rows[moved]
         is_on_route = (was[:, ADRIFT] + was[:, PLACED] + now[:, ADRIFT] == 0) & (now[:, NEXT] < now[:, END])
         starts, ends, has_turned = was[:, _PLACE], now[:, _PLACE], is_on_route & (now[:, NEXT] > was[:, NEXT])
@@ -63,6 +65,8 @@ class Treading:
     def guide_hosts(self, rows: Floats, dt: float) -> None:
         """Turn along the edge each desired velocity that leads off the surface."""
         (hosted,) = ((rows[:, DRIVER] == HOST) & (rows[:, STOOD_IN] == 0) & rows[:, [VX, VY]].any(axis=1)).nonzero()
+        if not len(hosted):
+            return
         here, wanted = rows[np.ix_(hosted, _PLACE)], rows[np.ix_(hosted, [VX, VY])] * dt
         moves = (self._slide(hosted, here, here + np.pad(wanted, ((0, 0), (0, 1)))) - here)[:, :2]
         is_held = np.hypot(*(moves - wanted).T) > _ROUNDING * self._roster.space.headroom + rows[hosted, RADIUS] / 100

@@ -10,6 +10,7 @@ from ...common.checks import Floats
 from ...eqs import Navigator, Walker
 from ...eqs.level import Space
 from ...eqs.level.kernels.contact import NO_BARRIERS, Barriers
+from ...eqs.level.level import layout_of
 from ...eqs.level.storeys import Storeys
 from ..core.bodies import PLACED, POSITION, RADIUS, X, Y, Z
 from ..core.roster import Roster
@@ -18,6 +19,7 @@ from .crowd.columns import (
     ADRIFT,
     DRIVER,
     END,
+    FENCE,
     HASTE,
     HOST,
     LOST,
@@ -31,6 +33,7 @@ from .crowd.columns import (
     Others,
     as_records,
 )
+from .fences import Fences
 from .routes import Routes
 from .treading import Treading
 
@@ -43,6 +46,7 @@ class Walking:
         self._space: Space | None = None
         self._barriers: list[Barriers] | None = None
         self._keeps_to_bends, self._headroom = False, 0.0
+        self._fences: Fences | None = None
         self._treading = Treading(roster, routes)
         self.others: Others = None
 
@@ -67,7 +71,12 @@ class Walking:
         if space is not self._space:
             self._space, self._barriers, rows[:, HASTE] = space, space.barriers(), 0
             self._keeps_to_bends = not self._barriers or bool(space.navigator and space.navigator.has_areas)
-            self._headroom = space.headroom
+            self._headroom, self._fences = space.headroom, None
+            if self._headroom and space.level and space.navigator is (layout := layout_of(space.level)).navigator:
+                self._fences, self._keeps_to_bends = (
+                    Fences(layout.floors[0], self._headroom),
+                    layout.navigator.has_areas,
+                )
         navigator, barriers = space.navigator, self._barriers
         if navigator and navigator.has_speeds and len(going := np.flatnonzero(rows[:, NEXT] < rows[:, END])):
             rows[going, HASTE] = navigator.speeds(self._places(rows, going)) - 1
@@ -98,7 +107,10 @@ class Walking:
         if len(going := group[rows[group, NEXT] < rows[group, END]]):
             self._treading.mind_slopes(rows, going, dt)
         moving = rows[group]
-        news = self._move(moving, NO_BARRIERS, dt)
+        fences = self._fences if self.others else None
+        moving[:, FENCE] = fences.numbers_for(moving) if fences else -1
+        news = self._move(moving, fences.barriers if fences else NO_BARRIERS, dt)
+        moving[:, FENCE] = 0
         rows[group] = moving
         rows[:, WITHIN], rows[:, HASTE] = before[:, WITHIN], before[:, HASTE]
         self._treading.land(before, rows)

@@ -45,6 +45,8 @@ NEXT, END = _column("next", is_saved=False), _column("end", is_saved=False)
 ROUTE_Z, ADRIFT = _column("route_height", is_saved=False), _column("adrift")
 OUT_OF_DATE = 2
 """In ADRIFT: the level has changed, so not even the route itself can be trusted until it is replanned."""
+FENCE = _column("fence", is_saved=False)
+"""On a surface, the number of its own set of walls (see `fences.py`), or -1 for none. Elsewhere 0."""
 PASSES = _column("passes")
 """How many waypoints it passes if its host follows its desired velocity."""
 HASTE = _column("haste", is_saved=False)

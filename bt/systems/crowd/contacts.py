@@ -6,7 +6,7 @@ from ....common.jit import as_index, step
 from ....eqs.level.kernels.predicates import norm
 from .avoiding import SQUEEZE
 from .columns import NOBODY, UNPUSHABLE, Crowd, Ground
-from .following import capped, shift
+from .following import capped, ground_of, shift
 from .idling import displace
 from .manners import can_push, shoves, weight_against
 
@@ -44,7 +44,7 @@ def _push(crowd: Crowd, ground: Ground, i: int, j: int, dx: float, dy: float) ->
     if not work[i].walks and (work[j].walks or rows[j].displaced):
         displace(rows[i])
     dx, dy = capped(dx, dy, rows[i].radius)
-    shift(rows[i], ground, dx, dy)
+    shift(rows[i], ground_of(rows[i], ground, True), dx, dy)
 
 
 @step

@@ -4,6 +4,7 @@ import math
 
 from ....common.checks import Point
 from ....common.jit import inlined, step
+from ....eqs.level.kernels.cells import ROWS
 from ....eqs.level.kernels.contact import slide
 from ....eqs.level.kernels.predicates import norm
 from .columns import OUT_OF_DATE, Ground, Routes, Row
@@ -68,6 +69,20 @@ def walk(body: Row, routes: Routes, distance: float) -> None:
         body.next += 1
         if body.adrift != OUT_OF_DATE:
             body.adrift = 0.0
+
+
+@inlined
+def ground_of(body: Row, ground: Ground, minds_fence: bool) -> Ground:
+    """As one body has it. The frame of each set of walls is followed by the place of its first cell."""
+    if not body.fence:
+        return ground
+    walls, _, least, keeps_to_bends = ground
+    if body.fence < 0 or not minds_fence:
+        return walls, 0, least, True
+    frames, cells, rows, unused = walls[0]
+    frame = frames[(ROWS + 2) * (int(body.fence) - 1) :]
+    own = frame, cells[int(frame[ROWS + 1]) :], rows, unused
+    return (own, own), 1, least, keeps_to_bends
 
 
 @step

@@ -32,7 +32,7 @@ from .columns import (
     Work,
 )
 from .contacts import separate
-from .following import capped, face, has_route, length_left, pace_of, point_ahead, shift, unit, walk
+from .following import capped, face, ground_of, has_route, length_left, pace_of, point_ahead, shift, unit, walk
 from .hosts import hand_to_host, keep_to_line
 from .idling import idle_velocity
 from .inertia import braking_of, has_inertia, safe_speed, within_reach
@@ -65,7 +65,7 @@ def move_all(
     parts = 1
     for i in range(len(rows)):
         if work[i].walks:
-            _check_place(crowd, ground, i, dt, others)
+            _check_place(crowd, _own(crowd, ground, i), i, dt, others)
         if work[i].walks and _needs_parts(rows[i], work[i]):
             longest = rows[i].radius / 2 or pace_of(rows[i]) / 20
             parts = max(parts, int(min(pace_of(rows[i]) * dt / max(longest, least), _MOST_PARTS - 1)) + 1)
@@ -96,6 +96,16 @@ def _begin(body: Row, own: Work, dt: float) -> None:
 
 
 @inlined
+def _own(crowd: Crowd, ground: Ground, i: int) -> Ground:
+    """A fence may be a little tighter than the surface, so it holds only among others, and not at the goal."""
+    body, own = crowd[0][i], crowd[1][i]
+    if not body.fence:
+        return ground
+    is_near_goal = has_route(body) and length_left(body, crowd[2]) < body.radius
+    return ground_of(body, ground, own.count > 0 and not is_near_goal)
+
+
+@inlined
 def _needs_parts(body: Row, own: Work) -> bool:
     return own.count > 0 or has_inertia(body)
 
@@ -120,7 +130,8 @@ def _check_place(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others
         pass_waypoints(crowd, ground, i, dt)
         own.from_next = body.next
         _wish(body, own, routes, dt)
-    if body.adrift and ground[1] and not regains_route(body, routes, ground):
+    # A fence is not to be trusted as far as the waypoint.
+    if body.adrift and ground[1] and not body.fence and not regains_route(body, routes, ground):
         _stop(body, own, CROWDED_OUT if own.count and body.stalled < JAMMED_AFTER else LOST)
     elif others is not None and own.is_hosted:
         slack = (body.radius or pace_of(body) * dt) / 4
@@ -139,7 +150,7 @@ def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float,
         has_company |= work[i].count > 0
         if work[i].walks and _needs_parts(rows[i], work[i]):
             if part and rows[i].adrift:
-                pass_waypoints(crowd, ground, i, dt)
+                pass_waypoints(crowd, _own(crowd, ground, i), i, dt)
             _wish(rows[i], work[i], routes, dt)
     if others is not None and has_company:
         form_platoons(crowd)
@@ -148,9 +159,9 @@ def _move_part(crowd: Crowd, ground: Ground, part: int, dt: float, whole: float,
         is_in_parts = _needs_parts(body, own)
         if body.driver != NOBODY and (is_in_parts or not part):
             if own.walks:
-                _advance(crowd, ground, i, dt if is_in_parts else whole, others)
+                _advance(crowd, _own(crowd, ground, i), i, dt if is_in_parts else whole, others)
             elif not _is_there(own) or own.is_hosted or has_inertia(body):
-                _idle(crowd, ground, i, dt if is_in_parts else whole, others)
+                _idle(crowd, _own(crowd, ground, i), i, dt if is_in_parts else whole, others)
     if others is not None:
         _settle(crowd, ground, has_company, dt < whole, part == 0)
 
@@ -163,7 +174,7 @@ def _settle(crowd: Crowd, ground: Ground, has_company: bool, has_parts: bool, is
             break
     for i in range(len(rows) if has_parts else 0):
         if work[i].is_hosted and work[i].count:
-            keep_to_line(crowd, ground, i, is_first)
+            keep_to_line(crowd, _own(crowd, ground, i), i, is_first)
 
 
 @inlined
@@ -249,7 +260,7 @@ def _finish(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others) -> 
     rows, work, routes = crowd
     body, own = rows[i], work[i]
     if others is not None and own.is_hosted and dt:
-        hand_to_host(crowd, ground, i, dt)
+        hand_to_host(crowd, _own(crowd, ground, i), i, dt)
     if not has_route(body):
         return
     if own.is_held:
@@ -262,4 +273,4 @@ def _finish(crowd: Crowd, ground: Ground, i: int, dt: float, others: Others) -> 
         if verdict == STUCK or own.outcome == GOING:
             own.outcome = verdict
     if own.walks and body.radius and dt and (own.count or body.in_narrow or body.look_in == LOOK_EVERY):
-        keep_claim(crowd, ground, i, dt)
+        keep_claim(crowd, ground_of(body, ground, True), i, dt)
