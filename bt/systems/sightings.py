@@ -138,7 +138,8 @@ class Sightings(Blocks):
     def _replaced(self) -> None:
         # Reading one number through a memoryview is several times faster than through numpy.
         self._cells, self._blocks = self.table.reshape(-1).data, self.blocks.reshape(-1).data
-        self._settings, self._listed = self.settings.reshape(-1).data, np.empty(len(self.blocks), np.int32)
+        self._settings: Any = self.settings.reshape(-1).data
+        self._listed = np.empty(len(self.blocks), np.int32)
         self._nearest = np.append(self._nearest, np.full(len(self.blocks) - len(self._nearest), -1))
         self.nearest = self._nearest.data
         """By slot, the first of `in_view`, or -1. Trees ask for that at nearly every tick."""

@@ -23,7 +23,8 @@ class Viewing:
         self._roster = roster
         self._found, self._lines = np.empty(0, np.int32), np.empty((2, 0, 2))
         self._pairs = np.empty(0, np.intp)
-        self._gridded, self._grid = -1, ()
+        self._gridded = -1
+        self._grid: Any = None
 
     def look(self, eyes: Floats, any_is_wide: bool) -> tuple[Ints, Ints, Bools]:
         """The rows in the eyes' zones, where those of each eye end, and which of them no wall hides."""

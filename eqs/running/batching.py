@@ -29,7 +29,7 @@ _MOST_CANDIDATES = 20_000
 
 class _Part(NamedTuple):
     plan: Plan
-    runs: list[Run]
+    runs: Sequence[Run]
 
 
 class _Joint(NamedTuple):
@@ -43,21 +43,20 @@ class _Joint(NamedTuple):
 
 def work_ahead(runs: Iterable[Run], most_work: float, threads: int = 1) -> None:
     """Measure the first of these fresh runs in batches, for as long as their work is sure to fit `most_work`."""
-    groups: dict[tuple[Any, ...], list[Run]] = {}
-    sizes: dict[tuple[Any, ...], int] = {}
+    groups: dict[tuple[Any, ...], list[tuple[Run, int]]] = {}
     for run in runs:
         plan, size = _plan_and_size(run)
         if plan is not None:
             if (most_work := most_work - size * plan.most_work) < 0:
                 break
             key = plan, id(run.question.space), run.question.walker, run.opening is None
-            groups.setdefault(key, []).append(run)
-            sizes[key] = sizes.get(key, 0) + size
+            groups.setdefault(key, []).append((run, size))
         run.is_fresh = False
     parts = []
-    for key, group in groups.items():
-        count = threads * math.ceil(sizes[key] / _MOST_CANDIDATES / threads)
-        parts += [_Part(key[0], runs) for first in range(count) if len(runs := group[first::count]) > 1]
+    for (plan, *_), group in groups.items():
+        alike, sizes = zip(*group, strict=True)
+        count = threads * math.ceil(sum(sizes) / _MOST_CANDIDATES / threads)
+        parts += [_Part(plan, part) for first in range(count) if len(part := alike[first::count]) > 1]
     spread(_work_out, parts, threads)
 
 

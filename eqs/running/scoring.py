@@ -45,7 +45,8 @@ def totals_of(plan: Plan, readings: list[Reading], alive: Any, ends: Any) -> Flo
         if preference := reading.test.preference:
             values = reading.values
             if len(values) > len(alive):
-                values = values.take(reading.measured.searchsorted(alive))
+                has_no_gaps = reading.measured[-1] == len(values) - 1
+                values = values.take(alive if has_no_gaps else reading.measured.searchsorted(alive))
             reading.share = preference.weight / plan.weight
             reading.scores = reading.test.score(values, ends, preference, reading.share, totals)
     return totals
