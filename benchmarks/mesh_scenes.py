@@ -1,5 +1,7 @@
 """Generated mesh levels, with z up. Each is (n, 3, 3) triangles."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 
@@ -9,22 +11,22 @@ _SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), 
 STOREY = 3.0
 
 
-def level_of(triangles, **settings) -> eqs.Level:
+def level_of(triangles: np.ndarray, **settings: Any) -> eqs.Level:
     vertices = np.reshape(triangles, (-1, 3))
     return eqs.Level.from_triangles(vertices, np.arange(len(vertices)).reshape(-1, 3), **{"up": "z"} | settings)
 
 
-def box(x0, y0, z0, x1, y1, z1):
+def box(x0: float, y0: float, z0: float, x1: float, y1: float, z1: float) -> np.ndarray:
     corners = np.array([(x, y, z) for x in (x0, x1) for y in (y0, y1) for z in (z0, z1)], float)
     return corners[[face for a, b, c, d in _SIDES for face in ((a, b, c), (a, c, d))]]
 
 
-def turned(points, angle):
+def turned(points: np.ndarray, angle: float) -> np.ndarray:
     cos, sin = np.cos(angle), np.sin(angle)
-    return np.asarray(points) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    return points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
 
 
-def extruded(flat: eqs.Level, height=3.0):
+def extruded(flat: eqs.Level, height: float = 3.0) -> np.ndarray:
     """A floor, with walls that have no tops."""
     space = shapely.box(*flat.bounds).difference(flat.obstacles)
     tiles = shapely.get_coordinates(shapely.constrained_delaunay_triangles(space)).reshape(-1, 4, 2)[:, :3]
@@ -35,7 +37,7 @@ def extruded(flat: eqs.Level, height=3.0):
     return np.concatenate(triangles)
 
 
-def building(rooms, storeys, crates=0, seed=0):
+def building(rooms: int, storeys: int, crates: int = 0, seed: int = 0) -> np.ndarray:
     """Rooms 8 wide with doors 1.5 wide. Stairs run along the south side, up to a landing on each storey."""
     rng, size, boxes = np.random.default_rng(seed), 8 * rooms, []
     for z in np.arange(storeys) * STOREY:
@@ -57,7 +59,7 @@ def building(rooms, storeys, crates=0, seed=0):
     return np.concatenate(boxes)
 
 
-def hills(squares, seed=0):
+def hills(squares: int, seed: int = 0) -> np.ndarray:
     """Rough ground on a grid of unit squares, in places too steep to walk on."""
     rng, (x, y) = np.random.default_rng(seed), np.indices((squares + 1, squares + 1), float)
     z = rng.normal(0, 0.06, x.shape)

@@ -6,6 +6,7 @@ Give the names of mesh files, with y up, to time rays on those too.
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,7 @@ def query() -> None:
         eqs.Grid(radius=10, spacing=1), eqs.LineOfSight("enemy").prefer_low(), eqs.PathLength("self").prefer_low()
     )
 
-    def runner(level: eqs.Level, points: np.ndarray):
+    def runner(level: eqs.Level, points: np.ndarray) -> Callable[[], object]:
         pairs = [{"self": tuple(a), "enemy": tuple(a + (b - a) / 8)} for a, b in zip(points, points[::-1], strict=True)]
         return lambda: [asked.run(level, each, radius=RADIUS) for each in pairs]
 

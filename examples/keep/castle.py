@@ -4,6 +4,10 @@ import numpy as np
 
 from outwit import eqs
 
+Colour = tuple[float, float, float]
+Span = tuple[float, float]
+Block = tuple[Colour, np.ndarray]
+
 STONE, PAVING, WOOD, GRASS = (0.62, 0.6, 0.57), (0.78, 0.74, 0.66), (0.6, 0.42, 0.24), (0.45, 0.58, 0.36)
 RAMPART = 3.0
 
@@ -11,12 +15,12 @@ _SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), 
 _FACES = [face for a, b, c, d in _SIDES for face in ((a, b, c), (a, c, d))]
 
 
-def block(colour, xs, ys, zs):
+def block(colour: Colour, xs: Span, ys: Span, zs: Span) -> Block:
     """A colour, and twelve triangles."""
     return colour, np.array([(x, y, z) for x in xs for y in ys for z in zs], float)[_FACES]
 
 
-def stairs(xs, foot):
+def stairs(xs: Span, foot: float) -> list[Block]:
     """They rise northward to the rampart."""
     return [block(PAVING, xs, (foot + 0.5 * k, foot + 0.5 * k + 0.5), (0, 0.25 * k + 0.25)) for k in range(12)]
 

@@ -7,7 +7,7 @@ python examples/keep/show.py keep.png    # no window: a picture of the game afte
 import sys
 
 import numpy as np
-from castle import BLOCKS, block
+from castle import BLOCKS, Block, Colour, block
 from direct.showbase.ShowBase import ShowBase
 from garrison import make_world
 from panda3d import core
@@ -20,7 +20,7 @@ KEYS = {"arrow_left": (-1, 0, 0), "arrow_right": (1, 0, 0), "arrow_up": (0, 1, 0
 SPEED = 4.0
 
 
-def model(blocks) -> core.GeomNode:
+def model(blocks: list[Block]) -> core.GeomNode:
     """Each face is shaded by how it is turned to the sun."""
     data = core.GeomVertexData("blocks", core.GeomVertexFormat.get_v3c4(), core.Geom.UH_static)
     vertices, colours = core.GeomVertexWriter(data, "vertex"), core.GeomVertexWriter(data, "color")
@@ -38,7 +38,7 @@ def model(blocks) -> core.GeomNode:
     return node
 
 
-def figure(colour) -> core.GeomNode:
+def figure(colour: Colour) -> core.GeomNode:
     return model(
         [block(colour, (-0.25, 0.25), (-0.35, 0.35), (0, 1.3)), block(SKIN, (-0.2, 0.2), (-0.2, 0.2), (1.3, 1.7))]
     )

@@ -20,7 +20,7 @@ def describe(level: eqs.Level, radius: float) -> Iterator[str]:
     yield table([
         ("format", level.source.format),
         ("triangles", f"{len(scenery.triangles):,}"),
-        ("bounds", ", ".join(f"{axis} {low:.4g} to {high:.4g}" for axis, low, high in zip("xyz", lows, highs, strict=True))),
+        ("bounds", ", ".join(map("{} {:.4g} to {:.4g}".format, "xyz", lows, highs))),
         ("up", "xyz"[body.up]),
         ("body", f"height {body.height:g}, radius {radius:g}, climb {body.climb:g}, slope {body.slope:g} degrees"),
         ("cell", f"{scenery.cell:g}"),

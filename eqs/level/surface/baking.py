@@ -111,7 +111,8 @@ class Lattice:
         # From one column to the next, the steepest slope is a step too.
         climb = min(max(body.climb, 1.5 * cell * math.tan(steepest)) * 1.0001, 0.99 * body.height)
         count = voxels.find_nodes(nexts, spans, width, body.height * 0.9999, climb, places, gaps, around)
-        self._points, around = np.column_stack([places[:count], gaps[:count, 0]]), around[:count]
+        self._points: Any = np.column_stack([places[:count], gaps[:count, 0]])
+        around = around[:count]
         offsets = np.full((count, 2), 30_000, np.int32)
         voxels.mark_brinks(nexts, spans, width, body.height, climb, places[:count], gaps, offsets)
         voxels.measure_room(around, offsets)

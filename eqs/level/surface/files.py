@@ -34,7 +34,7 @@ def load(path: Path, options: dict[str, Any]) -> tuple[SurfaceLayout, list[Marke
         used = chosen(pieces, options["nodes"])
         if is_node:
             surface = joined(chosen(pieces, navmesh), "The navigation mesh")
-            used = [piece for piece in used if not piece.is_called(navmesh)]
+            used = [piece for piece in used if not piece.is_called(str(navmesh))]
         triangles = joined(used, "The level")
     try:
         layout = bake(triangles, body, options["cell"], surface)

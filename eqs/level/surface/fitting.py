@@ -79,12 +79,9 @@ class Fitted:
             return ground
         cuts, key = self._cuts, (radius, *(each.wkb for each in blocked))
         if (found := cuts.pop(key, None)) is None:
-            known = next((n for n in range(len(key) - 1, 1, -1) if key[:n] in cuts), 1)
-            found = cuts.get(key[:known], ground)
-            for shape in blocked[known - 1 :]:
-                # Without a margin, a point that is snapped onto the surface could cross a thin door.
-                grown = grow(shapely.force_2d(shape), max(radius, self.terrain.cell))
-                found = found.without(grown, *self.reach_of(shape))
+            # Without a margin, a point that is snapped onto the surface could cross a thin door.
+            margin = max(radius, self.terrain.cell)
+            found = ground.without((grow(shapely.force_2d(each), margin), *self.reach_of(each)) for each in blocked)
         cuts[key] = found
         if len(cuts) > _REMEMBERED:
             cuts.pop(next(iter(cuts)), None)

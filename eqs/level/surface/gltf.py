@@ -47,7 +47,7 @@ def read(path: Path, up: int) -> tuple[list[Piece], list[Marker]]:
             extras, heading = node.get("extras"), math.atan2(matrix[3 - up, 0], matrix[0, 0])
             properties = extras if isinstance(extras, dict) else {}
             position, layer = tuple(matrix[:3, 3].tolist()), names[-2] if len(names) > 1 else ""
-            markers.append(Marker(names[-1], position, layer=layer, heading=heading, properties=properties))
+            markers.append(Marker(str(node["name"]), position, layer=layer, heading=heading, properties=properties))
     return pieces, markers
 
 

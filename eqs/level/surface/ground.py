@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..pockets import mark_pockets
 from ..shapes import polygons
 from ..triangles import triangulate
 from .kernels import searching, walking
+from .solids import normals_of
 
 _CELLS_PER_TRIANGLE = 8.0
 
@@ -107,24 +109,35 @@ class Ground:
                 return lengths, self._corners[corners[:count][::-1]]
             scratch.grow()
 
-    def without(self, shape: BaseGeometry, low: float, high: float) -> "Ground":
-        """Less a shape, on the triangles whose part in it reaches between two heights."""
+    def without(self, holes: Iterable[tuple[BaseGeometry, float, float]]) -> "Ground":
+        """Less some shapes, each on the triangles whose part in it reaches between two heights."""
         triangles = self._corners.reshape(-1, 3, 3)
-        x0, y0, x1, y1 = shape.bounds
-        overlap = (triangles.max(axis=1) >= (x0, y0, low)) & (triangles.min(axis=1) <= (x1, y1, high))
-        near = np.flatnonzero(overlap.all(axis=1))
-        tiles: Any = shapely.polygons(triangles[near, :, :2])
-        inside, owners = shapely.get_coordinates(shapely.intersection(tiles, shape), return_index=True)
-        heights = _heights_on(triangles[near[owners]], inside)
-        cut = np.intersect1d(owners[heights >= low], owners[heights <= high])
-        if not len(cut):
-            return self
-        # Each is cut alone, since their union could lie above itself. `_welded` joins the crossings up again.
-        pieces = [triangles[np.setdiff1d(np.arange(len(triangles)), near[cut])]]
-        for tile, triangle in zip(tiles[cut], triangles[near[cut]], strict=True):
-            flat = triangulate(polygons(tile.difference(shape))).reshape(-1, 2)
-            pieces.append(np.column_stack([flat, _heights_on(triangle[None], flat)]).reshape(-1, 3, 3))
-        return Ground(*welded(np.concatenate(pieces), self.room), self.room, self.snap, self._workspace)
+        lows, highs = triangles.min(axis=1), triangles.max(axis=1)
+        is_kept, added = np.ones(len(triangles), np.bool_), triangles[:0]
+        for shape, low, high in holes:
+            x0, y0, x1, y1 = shape.bounds
+            near = np.flatnonzero(is_kept & (highs[:, 0] >= x0) & (lows[:, 0] <= x1))
+            near = near[((highs[near] >= (x0, y0, low)) & (lows[near] <= (x1, y1, high))).all(axis=1)]
+            is_kept[near], added = False, _cut(np.concatenate([added, triangles[near]]), shape, low, high)
+        vertices, faces = welded(np.concatenate([triangles[is_kept], added]), self.room)
+        return Ground(vertices, faces, self.room, self.snap, self._workspace)
+
+
+def _cut(triangles: Floats, shape: BaseGeometry, low: float, high: float) -> Floats:
+    """Each is cut alone, since their union could lie above itself. `welded` joins the crossings up again."""
+    x0, y0, x1, y1 = shape.bounds
+    overlap = (triangles.max(axis=1) >= (x0, y0, low)) & (triangles.min(axis=1) <= (x1, y1, high))
+    near = np.flatnonzero(overlap.all(axis=1))
+    tiles: Any = shapely.polygons(triangles[near, :, :2])
+    inside, owners = shapely.get_coordinates(shapely.intersection(tiles, shape), return_index=True)
+    heights = _heights_on(triangles[near[owners]], inside)
+    cut = np.intersect1d(owners[heights >= low], owners[heights <= high])
+    pieces = [np.delete(triangles, near[cut], axis=0)]
+    for tile, triangle in zip(tiles[cut], triangles[near[cut]], strict=True):
+        flat = triangulate(polygons(tile.difference(shape))).reshape(-1, 2)
+        pieces.append(np.column_stack([flat, _heights_on(triangle[None], flat)]).reshape(-1, 3, 3))
+    triangles = np.concatenate(pieces)
+    return triangles[normals_of(triangles)[:, 2] > 0]
 
 
 def welded(triangles: Floats, room: float) -> tuple[Floats, Ints]:
@@ -138,15 +151,15 @@ def welded(triangles: Floats, room: float) -> tuple[Floats, Ints]:
     faces = np.empty(len(order), np.int32)
     faces[order] = is_new.cumsum() - 1
     vertices, faces = corners[order[is_new]], faces.reshape(-1, 3)
-    u, v = (vertices[faces[:, 1]] - vertices[faces[:, 0]]).T, (vertices[faces[:, 2]] - vertices[faces[:, 0]]).T
-    areas = u[0] * v[1] - u[1] * v[0]
+    areas = normals_of(vertices[faces])[:, 2]
     faces = np.where(areas[:, None] > 0, faces, faces[:, ::-1])[areas != 0]
-    return vertices, faces[np.sort(np.unique(np.sort(faces, axis=1), axis=0, return_index=True)[1])]
+    names = np.sort(faces, axis=1).view(f"V{3 * faces.itemsize}")
+    return vertices, faces[np.sort(np.unique(names, return_index=True)[1])]
 
 
 def _heights_on(triangles: Floats, points: Floats) -> Floats:
     corner = triangles[:, 0]
-    normals = np.cross(triangles[:, 1] - corner, triangles[:, 2] - corner)
+    normals = normals_of(triangles)
     heights = corner[:, 2] - ((points - corner[:, :2]) * normals[:, :2]).sum(axis=1) / normals[:, 2]
     return heights.clip(triangles[:, :, 2].min(axis=1), triangles[:, :, 2].max(axis=1))
 

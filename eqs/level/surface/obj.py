@@ -55,4 +55,5 @@ def _cut_up(vertices: Floats, face: Any, normal: Floats) -> Any:
     shape = shapely.make_valid(shapely.Polygon(flat), method="structure", keep_collapsed=False)
     tiles = shapely.orient_polygons(shapely.constrained_delaunay_triangles(shape), exterior_cw=bool(normal[axis] < 0))
     corners = shapely.points(shapely.get_coordinates(tiles).reshape(-1, 4, 2)[:, :3].reshape(-1, 2))
-    return face[shapely.STRtree(shapely.points(flat)).nearest(corners)].reshape(-1, 3)
+    own: Any = shapely.points(flat)
+    return face[shapely.STRtree(own).nearest(corners)].reshape(-1, 3)

@@ -12,6 +12,7 @@ from mesh_walking import WALKER, walk
 from outwit import bt, eqs
 from outwit.common.errors import OutwitError
 
+UP = np.array([0, 0, 1.0])
 FLOOR = box(0, 0, -1, 12, 8, 0)
 GROUND_FLOOR, UPSTAIRS = (12.0, 12.0, 0.0), (12.0, 12.0, STOREY)
 
@@ -87,8 +88,8 @@ def test_a_body_takes_the_stairs_to_the_room_above_and_stays_on_the_floor(house)
     path = house.path(GROUND_FLOOR, UPSTAIRS, 0.4)
     places = walk(house, path.points)
     assert places[-1] == pytest.approx(UPSTAIRS, abs=1e-3)
-    assert not house.sees(places + (0, 0, 0.01), places - (0, 0, 0.01)).any()
-    assert house.sees(places[:-1] + (0, 0, 1), places[1:] + (0, 0, 1)).all()
+    assert not house.sees(places + UP / 100, places - UP / 100).any()
+    assert house.sees(places[:-1] + UP, places[1:] + UP).all()
     assert path.length == pytest.approx(sum(itertools.starmap(math.dist, itertools.pairwise(path.points))))
     assert house.path_lengths(GROUND_FLOOR, [UPSTAIRS, (12, 12, 9)], 0.4) == pytest.approx([path.length, math.inf])
     assert house.path_lengths(GROUND_FLOOR, [UPSTAIRS], 0.4, limit=path.length - 0.1) == [math.inf]
@@ -128,6 +129,11 @@ def test_a_body_slides_along_a_wall_and_never_leaves_the_surface(halls):
     assert halls.clearance(places).min() > 0.25
 
 
+def test_a_body_that_slides_past_a_corner_heads_for_its_goal_again(halls):
+    slid = halls.navigator.slide(np.array([[4.9, 2.2, 3]]), np.array([[7.0, 1.0, 3]]), WALKER)[0]
+    assert slid == pytest.approx((7, 1, 3))
+
+
 def test_clearance_cover_and_the_nearest_places_are_those_of_the_own_floor(halls):
     assert halls.clearance([(4, 4, 3), (6, 4, 3)]) == pytest.approx([1.5, 0], abs=0.05)
     assert halls.nearest_open((5.6, 4, 3), 0.4) == pytest.approx((5.1, 4, 3), abs=0.1)
@@ -163,7 +169,7 @@ def test_every_path_that_is_found_can_be_walked(triangles):
     for path in paths:
         walked = walk(level, path.points, 1.0)
         assert walked[-1] == pytest.approx(path.points[-1], abs=1e-3)
-        assert not level.sees(walked + (0, 0, 0.01), walked - (0, 0, 0.01)).any()
+        assert not level.sees(walked + UP / 100, walked - UP / 100).any()
 
 
 def test_an_obstacle_blocks_only_its_own_floor(halls):

@@ -1,4 +1,4 @@
-"""The search of `polyanya.py` on a surface. It finds the way that is shortest seen from above, and measures it in 3D."""
+"""The search of `polyanya.py` on a surface. It finds the shortest way as seen from above, and measures it in 3D."""
 
 import math
 

@@ -15,8 +15,8 @@ from ...kernels.predicates import closest_on_segment, norm
 Arrays: TypeAlias = tuple[Floats, Floats, Ints, Floats, Ints, Ints, float]
 """`xy`, the heights and `links`, by half-edge; a grid's frame, starts and items; the least room between floors."""
 NOWHERE = -1
-_HAIR = 1e-8
-_MOST_SLIDES = 4
+_HAIR, _PAST = 1e-8, 1e-6
+_MOST_SLIDES = 6
 
 
 @inlined
@@ -116,19 +116,22 @@ def list_floors(ground: Arrays, points: Floats, rows: Ints, heights: Floats) -> 
 
 
 @step
-def _walk(ground: Arrays, triangle: int, x: float, y: float, to_x: float, to_y: float) -> tuple[int, int, float]:
-    """Go straight. Gives the last triangle, the border that was in the way or -1, and the share of the way gone."""
-    xy, links = ground[0], ground[2]
+def _walk(ground: Arrays, triangle: int, x: float, y: float, to_x: float, to_y: float) -> tuple[int, int, float, float]:
+    """Go straight. Gives the last triangle, the border that was in the way or -1, and where it stopped."""
+    xy, links, first = ground[0], ground[2], triangle
     for _ in range(len(links)):
         way_out, share = -1, 1.0
         for h in range(3 * triangle, 3 * triangle + 3):
             start, end = _side(xy, h, after(h), x, y), _side(xy, h, after(h), to_x, to_y)
             if end < min(start, 0.0) and start / (start - end) < share:
                 way_out, share = h, start / (start - end)
-        if way_out < 0 or links[way_out, TWIN] == WALL:
-            return triangle, way_out, max(share, 0.0)
+        if way_out < 0:
+            return triangle, way_out, to_x, to_y
+        if links[way_out, TWIN] == WALL:
+            x, y = inward(xy, triangle, x + (to_x - x) * max(share, 0.0), y + (to_y - y) * max(share, 0.0))
+            return triangle, way_out, x, y
         triangle = links[way_out, TWIN] // 3
-    return triangle, 3 * triangle, 0.0
+    return first, 3 * first, x, y
 
 
 @unlocked_kernel
@@ -141,13 +144,18 @@ def move_all(ground: Arrays, points: Floats, homes: Ints, ends: Floats, slides: 
             continue
         x, y = inward(xy, triangle, points[k, 0], points[k, 1])
         for _ in range(_MOST_SLIDES):
-            triangle, border, share = _walk(ground, triangle, x, y, to_x, to_y)
+            triangle, border, x, y = _walk(ground, triangle, x, y, to_x, to_y)
             if border < 0 or not slides:
-                x, y = (to_x, to_y) if border < 0 else (math.nan, math.nan)
+                x, y = (x, y) if border < 0 else (math.nan, math.nan)
                 break
-            x, y = inward(xy, triangle, x + (to_x - x) * share, y + (to_y - y) * share)
-            dx, dy = xy[after(border), 0] - xy[border, 0], xy[after(border), 1] - xy[border, 1]
-            along = ((to_x - x) * dx + (to_y - y) * dy) / (dx * dx + dy * dy)
-            to_x, to_y = x + dx * along, y + dy * along
+            # Along the edge as far as that brings it nearer. Just past the edge's end, it heads for its goal again.
+            a, b = xy[border], xy[after(border)]
+            dx, dy = b[0] - a[0], b[1] - a[1]
+            now = ((x - a[0]) * dx + (y - a[1]) * dy) / (dx * dx + dy * dy)
+            wanted = ((to_x - a[0]) * dx + (to_y - a[1]) * dy) / (dx * dx + dy * dy)
+            along = min(max(wanted, -_PAST), 1 + _PAST)
+            triangle, border, x, y = _walk(ground, triangle, x, y, x + dx * (along - now), y + dy * (along - now))
+            if border < 0 and along == wanted:
+                break
         height = _height_in(ground, triangle, x, y)
         points[k, 0], points[k, 1], points[k, 2] = x, y, points[k, 2] if math.isnan(height) else height
