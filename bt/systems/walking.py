@@ -17,15 +17,18 @@ from ..core.roster import Roster
 from .crowd import stepping, surveying
 from .crowd.columns import (
     ADRIFT,
+    CROWDED_OUT,
     DRIVER,
     END,
     FENCE,
     HASTE,
     HOST,
+    JAMMED_AFTER,
     LOST,
     NEXT,
     NOBODY,
     ROUTE_Z,
+    STALLED,
     STUCK,
     WAYPOINT,
     WITHIN,
@@ -89,8 +92,13 @@ class Walking:
             outcomes = self._move_by_floor(rows, dt, aside)
         for row in self._astray(navigator, before, rows, aside) if navigator and not barriers else ():
             if rows[row, NEXT] < rows[row, END] and outcomes.get(row) != STUCK:
-                outcomes[row] = LOST
+                outcomes[row] = CROWDED_OUT if self._headroom and self._is_crowded(rows, row, aside) else LOST
         return sorted(outcomes.items())
+
+    def _is_crowded(self, rows: Floats, row: int, aside: list[int]) -> bool:
+        """After the one call of the kernel that moves all on a surface."""
+        own = self._work[row - sum(each < row for each in aside)]
+        return own["count"] > 0 and rows[row, STALLED] < JAMMED_AFTER
 
     def _make_room(self, count: int) -> None:
         size = 1 << count.bit_length()

@@ -10,6 +10,9 @@ from .following import length_left, pace_of
 from .inertia import has_inertia
 from .neighbours import gap_between
 
+# A waypoint on a mesh may be only this share of a radius from a fence, so a body cannot always land on it.
+_OF_FENCE = 0.6
+
 
 @step
 def is_free_of_standers(crowd: Crowd, i: int, ax: float, ay: float, bx: float, by: float) -> bool:
@@ -46,8 +49,10 @@ def pass_waypoints(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         has_passed = is_beyond and dx * body.seen_vx + dy * body.seen_vy < 0
         if distance > (8 * radius + stride if has_passed else near if body.radius else stride):
             return
-        if distance > 1e-3 * radius:
-            if not has_room(walls, layers, body.x, body.y, after.x, after.y, radius, NEARLY):
+        if distance > (1 - _OF_FENCE if body.fence else 1e-3) * radius:
+            if not has_room(
+                walls, layers, body.x, body.y, after.x, after.y, radius, _OF_FENCE if body.fence else NEARLY
+            ):
                 return
             if not (body.nudges or is_free_of_standers(crowd, i, body.x, body.y, after.x, after.y)):
                 return
