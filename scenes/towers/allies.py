@@ -1,5 +1,6 @@
 """The kinds of companion. They share a body, the gold, the spot queries and the moment that they enter."""
 
+import dataclasses
 import functools
 import math
 import random
@@ -7,15 +8,13 @@ from collections.abc import Iterator
 
 from ... import bt, eqs
 from ...bt.plans import companion
-from . import pieces
+from . import lists, pieces
 from .rules import Rules
 from .state import PLAYER
 
 HORIZON = 16.0
 WORK_PER_SECOND = 1800
 FOLLOW_WITHIN = 4.0
-SPARE, FRONT = 60, 16.0
-"""The gold from which the thrifty companion spends, and the x near which it works. Board keys in lower case win."""
 
 
 def tuning(rate: int, looks_ahead: bool) -> companion.Settings:
@@ -103,23 +102,35 @@ class Mimic(Simple):
                 yield from ((action, region) for region in regions)
 
 
-class Thrifty(Simple):
-    """A fixed list: upgrade, else build a tower, while there is gold to spare; otherwise gather."""
+class Listed(bt.Node):
+    """Follows a fixed list. A board key with the name of one of its orders takes that one's place."""
 
-    saved = ()
+    saved = ("last",)
 
-    def ideas(self, party: companion.Party) -> Iterator[tuple[str, companion.Region]]:
-        has_enough = Rules.of(self.world).field.gold >= self.board.get("spare", SPARE)
-        x, y = self.board.get("front", FRONT), pieces.BASE[1]
-        regions = sorted(party.trace.regions, key=lambda r: abs(r.centre[0] - x) + 2 * abs(r.centre[1] - y))
-        for action in ("upgrade", "tower", "gather") if has_enough else ("gather",):
-            yield from ((action, region) for region in regions)
+    def __init__(self, orders: lists.Orders) -> None:
+        super().__init__("Follow the list")
+        self.orders, self.last = orders, ""
+
+    def update(self) -> bt.Status:
+        rules, name = Rules.of(self.world), self.agent.name
+        if rules.field.doing(name):
+            return bt.Status.RUNNING
+        changes = {key: self.board[key] for key in vars(self.orders) if key in self.board}
+        orders, reserve = dataclasses.replace(self.orders, **changes), rules.party.reserve.get("gold", 0)
+        self.last, spot = lists.choose(orders, rules.field, name, self.last, reserve)
+        rules.field.perform(name, self.last, spot)
+        chosen = eqs.Option(self.last, 1.0, position=spot)
+        self.agent.decisions["companion"] = eqs.Decision(name, (chosen,), 0, "the first rule that applies")
+        return bt.Status.RUNNING
 
 
-SCRIPTS = {"random": Random, "mimic": Mimic, "thrifty": Thrifty}
+SCRIPTS = {"random": Random, "mimic": Mimic}
+LISTS = {"thrifty": lists.THRIFTY, "best-list": lists.BEST}
 
 
 def ally(kind: str, name: str, seed: int) -> bt.Node:
+    if kind in LISTS:
+        return Listed(LISTS[kind])
     default = bt.Do(follow_the_player)
     if kind == "complementary":
         return companion.tree(name, default=default)

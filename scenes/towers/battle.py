@@ -3,8 +3,8 @@
 import math
 from operator import attrgetter
 
-from . import pieces, waves
-from .pieces import BREEDS, Building, Enemy, Hero
+from . import pieces, walking, waves
+from .pieces import BREEDS, Building, Enemy, Hero, Point
 from .state import State
 
 _STANDOFF = 1.0
@@ -17,7 +17,7 @@ _by_x = attrgetter("x")
 def advance(field: State, dt: float) -> None:
     field.time += dt
     while waves.arrival(field.wave, field.place) <= field.time:
-        field.enemies.append(waves.recruit(field.seed, field.wave, field.place, field.new_number()))
+        field.enemies.append(waves.recruit(field.seed, field.wave, field.place, field.new_number(), field.steepness))
         field.place += 1
         if field.place == waves.size(field.wave):
             field.wave, field.place = field.wave + 1, 0
@@ -54,7 +54,7 @@ def _shoot(towers: list[Building], enemies: list[Enemy], dt: float) -> None:
 
 
 def _march(field: State, walls: list[Building], towers: list[Building], dt: float) -> None:
-    marching = []
+    marching, fury = [], waves.fury(field.wave)
     for enemy in field.enemies:
         if enemy.health <= 0:
             continue
@@ -65,11 +65,11 @@ def _march(field: State, walls: list[Building], towers: list[Building], dt: floa
                 if wall.y == enemy.y and x < wall.x + _STANDOFF <= enemy.x:
                     x, obstacle = wall.x + _STANDOFF, wall
         if obstacle:
-            obstacle.health -= breed.damage * (dt - (enemy.x - x) / breed.speed)
+            obstacle.health -= fury * breed.damage * (dt - (enemy.x - x) / breed.speed)
         elif breed.range:
             for tower in towers:
                 if math.hypot(tower.x - x, tower.y - enemy.y) <= breed.range:
-                    tower.health -= breed.damage * dt
+                    tower.health -= fury * breed.damage * dt
                     break
         enemy.x = x
         if x > pieces.GOAL:
@@ -87,7 +87,7 @@ def _toil(field: State, hero: Hero, dt: float) -> None:
     if not hero.action:
         hero.idled += dt
         return
-    dt = _approach(hero, dt)
+    dt = walking.approach(hero, field.walls(), dt)
     if hero.action == "walk":
         is_done = dt > 0
     elif hero.action == "gather":
@@ -96,21 +96,11 @@ def _toil(field: State, hero: Hero, dt: float) -> None:
         field.gold += pieces.LOAD * is_done
     else:
         building = field.buildings.get((hero.goal_x, hero.goal_y))
-        is_done = building is None or (_repair if hero.action == "repair" else _build)(building, dt)
+        is_done = building is None or (
+            _repair(building, dt) if hero.action == "repair" else _build(field, building, dt)
+        )
     if is_done:
         hero.action = ""
-
-
-def _approach(hero: Hero, dt: float) -> float:
-    """Walk until the goal is in reach, and return the time that is left."""
-    dx, dy = hero.goal_x - hero.x, hero.goal_y - hero.y
-    distance = math.hypot(dx, dy)
-    gap = distance - (0 if hero.action == "walk" else pieces.HERO_REACH)
-    if gap <= 0:
-        return dt
-    walked = min(gap, pieces.HERO_SPEED * dt)
-    hero.x, hero.y = hero.x + dx * walked / distance, hero.y + dy * walked / distance
-    return max(dt - gap / pieces.HERO_SPEED, 0)
 
 
 def _repair(building: Building, dt: float) -> bool:
@@ -118,26 +108,41 @@ def _repair(building: Building, dt: float) -> bool:
     return building.health == building.max_health
 
 
-def _build(building: Building, dt: float) -> bool:
+def _build(field: State, building: Building, dt: float) -> bool:
     if building.work_left > 0:
         building.work_left -= dt
         if building.work_left > 1e-9:
             return False
         building.level, building.work_left, building.health = building.level + 1, 0.0, building.max_health
+        if building.kind == "wall":
+            _clear_site(field, (building.x, building.y))
     return True
+
+
+def _clear_site(field: State, wall: Point) -> None:
+    """Whoever is where a wall goes up is put on the nearer side of it."""
+    for hero in field.heroes.values():
+        hero.x, hero.y = walking.clear_of([wall], (hero.x, hero.y))
+    for enemy in field.enemies:
+        if enemy.y == wall[1] and abs(enemy.x - wall[0]) < _STANDOFF:
+            enemy.x = wall[0] + math.copysign(_STANDOFF, enemy.x - wall[0])
 
 
 def _fight(field: State, hero: Hero, dt: float) -> None:
     """The goal follows the foe, so whoever is nearest to it is the one that the hero is after."""
-    goal = hero.goal_x, hero.goal_y
-    foe = field.enemy_nearest(goal)
-    if foe is None or math.dist(goal, (foe.x, foe.y)) > _NEXT_FOE:
-        hero.action = ""
-        return
-    hero.goal_x, hero.goal_y = foe.x, foe.y
-    striking = min(_approach(hero, dt), hero.work_left)
-    foe.health -= pieces.HERO_DAMAGE * striking
-    hero.health = max(hero.health - BREEDS[foe.breed].damage * striking, 0)
-    hero.work_left -= striking
-    if hero.work_left <= 1e-9 or hero.health == 0:
-        hero.action = ""
+    damage, walls = pieces.HERO_DAMAGE + pieces.FORGE_DAMAGE * field.forge_level, field.walls()
+    while hero.action and dt > 1e-9:
+        goal = hero.goal_x, hero.goal_y
+        foe = field.enemy_nearest(goal)
+        if foe is None or math.dist(goal, (foe.x, foe.y)) > _NEXT_FOE:
+            hero.action = ""
+            return
+        hero.goal_x, hero.goal_y = foe.x, foe.y
+        dt = walking.approach(hero, walls, dt)
+        striking = min(dt, hero.work_left, foe.health / damage)
+        dt, hero.work_left, foe.health = dt - striking, hero.work_left - striking, foe.health - damage * striking
+        if foe.health <= 1e-9:
+            foe.health, field.gold = 0.0, field.gold + pieces.BOUNTY
+        hero.health = max(hero.health - BREEDS[foe.breed].damage * striking, 0)
+        if hero.work_left <= 1e-9 or hero.health == 0:
+            hero.action = ""

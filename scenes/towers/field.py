@@ -25,8 +25,9 @@ class Field(State, companion.Game):
             return spot in _SITES.get(action, ()) and self.gold >= pieces.PRICES[action]
         if building.level == 0:
             return action == building.kind
-        if action == "upgrade":
-            can_grow = building.kind == "tower" and building.level < pieces.TOP_LEVEL
+        if action in ("upgrade", "forge"):
+            is_low_tower = building.kind == "tower" and building.level < pieces.TOP_LEVEL
+            can_grow = is_low_tower if action == "upgrade" else building.kind == "forge"
             return can_grow and self.gold >= self.price(action, spot)
         return action == "repair" and building.health < pieces.WORN * building.max_health
 
@@ -38,7 +39,7 @@ class Field(State, companion.Game):
     def perform(self, actor: str, action: str, spot: Point) -> None:
         if price := self.price(action, spot):
             self.gold -= price
-            if action != "upgrade":
+            if spot not in self.buildings:
                 health = pieces.WALL_HEALTH if action == "wall" else pieces.TOWER_HEALTH
                 self.buildings[spot] = Building(self.new_number(), action, *spot, health, health)
             self.buildings[spot].work_left = pieces.WORK[action]

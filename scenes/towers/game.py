@@ -24,15 +24,17 @@ MOST_COMPANIONS = 8
 
 @dataclass(frozen=True)
 class Settings:
-    companion: Literal["none", "random", "mimic", "complementary", "thrifty"] = "complementary"
+    companion: Literal["none", "random", "mimic", "complementary", "thrifty", "best-list"] = "complementary"
     companions: Annotated[int, Range(0, MOST_COMPANIONS)] = 1
-    player: Literal["builder", "fighter", "mixed", "human"] = "mixed"
+    player: Literal["builder", "fighter", "mixed", "switcher", "human"] = "mixed"
     """A human one does only what `Towers.command` tells it."""
     lookahead: bool = True
     reserve: Annotated[int, Range(0)] = 0
     """The gold that companions must leave."""
     rate: Annotated[int, Range(1, 1000)] = 4
     """Steps per second."""
+    steepness: Annotated[float, Range(0.5, 10)] = 1.0
+    """How fast the enemies' health grows from wave to wave, against the usual."""
 
 
 class Towers:
@@ -95,14 +97,14 @@ def player(style: str, seed: int) -> bt.Node:
 
 @functools.cache
 def _level() -> eqs.Level:
-    """Nothing blocks a path. The lanes are marked only so that pictures show them."""
+    """Nothing blocks a path until a wall is built. The lanes are marked only so that pictures show them."""
     half, (x0, _, x1, _) = pieces.CELL / 2, pieces.BOUNDS
     lanes = [eqs.Marker("lane", (x1, y), shape=shapely.box(x0, y - half, x1, y + half)) for y in pieces.LANES]
     return eqs.Level(pieces.BOUNDS, [], lanes)
 
 
 def _systems(seed: int, settings: Settings) -> tuple[companion.Party, Rules]:
-    field, tuning = LiveField(seed), allies.tuning(settings.rate, settings.lookahead)
+    field, tuning = LiveField(seed, settings.steepness), allies.tuning(settings.rate, settings.lookahead)
     reserve = {"gold": settings.reserve} if settings.reserve else None
     party = companion.Party(field, PLAYER, tuning, queries=allies.spot_queries(), reserve=reserve, seed=seed)
     return party, Rules(field, party)

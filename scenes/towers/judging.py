@@ -43,5 +43,7 @@ def _worth(building: pieces.Building) -> float:
     condition = building.health / building.max_health
     if building.kind == "wall":
         return paid + _WALL * building.level * condition
+    if building.kind == "forge":
+        return paid + pieces.PRICES["forge"] * building.level
     lanes = sum(abs(lane - building.y) < pieces.TOWER_RANGE for lane in pieces.LANES)
     return paid + _FIREPOWER * pieces.TOWER_DAMAGE[building.level] * (1 + lanes) / 3 * (1 + condition) / 2

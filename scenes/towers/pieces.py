@@ -12,19 +12,24 @@ BASE = (1.5, 10.5)
 GOAL = 3.0
 """An enemy whose x is below this has got through."""
 MINES = ((4.5, 1.5), (4.5, 19.5))
+FORGE = (1.5, 13.5)
 _COLUMNS = [CELL * (i + 0.5) for i in range(2, 12)]
 SITES = {
     "wall": tuple((x, y) for x in _COLUMNS for y in LANES),
     "tower": tuple((x, y) for x in _COLUMNS for y in (1.5, 7.5, 13.5, 19.5)),
+    "forge": (FORGE,),
 }
 
-ACTIONS = ("gather", "wall", "tower", "upgrade", "repair", "fight")
-PRICES = {"wall": 10, "tower": 30, "upgrade": 30}
-WORK = {"gather": 2.0, "wall": 1.5, "tower": 3.0, "upgrade": 3.0, "fight": 3.0}
+ACTIONS = ("gather", "wall", "tower", "upgrade", "repair", "fight", "forge")
+PRICES = {"wall": 10, "tower": 30, "upgrade": 30, "forge": 30}
+WORK = {"gather": 2.0, "wall": 1.5, "tower": 3.0, "upgrade": 3.0, "fight": 3.0, "forge": 3.0}
 """Seconds, once the hero is there. A repair takes as long as the damage needs."""
 LIVES, FIRST_GOLD, LOAD = 10, 50, 10
+BOUNTY = 5
+"""The gold for an enemy that a hero strikes down."""
 
 WALL_HEALTH, TOWER_HEALTH = 200.0, 100.0
+WALL_SIZE = (1.0, CELL)
 TOWER_RANGE = 7.0
 TOWER_DAMAGE = (0.0, 5.0, 11.0, 18.0)
 """Per second, at each level."""
@@ -34,6 +39,8 @@ WORN = 0.7
 """A building can be repaired once its health is below this share."""
 
 HERO_HEALTH, HERO_SPEED, HERO_DAMAGE, HERO_HEALING = 100.0, 6.0, 14.0, 4.0
+FORGE_DAMAGE = 8.0
+"""What each level of the forge adds to every hero's damage."""
 HERO_REACH = 2.0
 FIT_TO_FIGHT = 25.0
 
@@ -42,7 +49,7 @@ class Breed(NamedTuple):
     speed: float
     health: float
     damage: float
-    """Per second: to a wall in its way, to a hero who strikes it, and to a tower in its range."""
+    """Per second: to a wall in its way, to a hero who strikes it, and to a tower in its range. See `waves.fury`."""
     share: float
     """Of all enemies."""
     leaps: bool = False

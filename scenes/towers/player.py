@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ... import bt
@@ -20,6 +20,8 @@ ALARM = 8.0
 """An enemy this near to the left edge makes it drop its gathering."""
 RESTED = 50.0
 """The health that it wants before it starts a fight."""
+SWITCH_AT = 90.0
+"""The second at which the switcher changes its style."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Style:
 
 STYLES = {
     "builder": Style(("tower", "wall", "tower", "wall", "upgrade"), fights_within=0, repairs_below=0.6),
-    "fighter": Style(("tower",), fights_within=36, repairs_below=0),
+    "fighter": Style(("tower", "forge"), fights_within=36, repairs_below=0),
     "mixed": Style(("tower", "wall", "upgrade"), fights_within=20, repairs_below=0.4),
 }
 
@@ -46,26 +48,31 @@ class Play(bt.Node):
 
     def __init__(self, style: str, seed: int) -> None:
         super().__init__(f"Play the {style} style")
-        self.style, self.project, self.last = STYLES[style], 0, ""
+        self.project, self.last = 0, ""
+        self.styles = ("builder", "fighter")[:: 1 if seed % 2 else -1] if style == "switcher" else (style, style)
+        """Before `SWITCH_AT`, and from then on."""
         self.rng = random.Random(seed)
         self.line = self.rng.uniform(10, 22)
         """The x around which it likes to build."""
 
     def update(self) -> bt.Status:
         rules = Rules.of(self.world)
-        if not rules.field.heroes[PLAYER].action:
-            for action, spot in self._wishes(rules.field):
-                if rules.command(action, spot):
+        self.play(rules.field, rules.command)
+        return bt.Status.RUNNING
+
+    def play(self, field: Field, command: Callable[[str, Point], bool]) -> None:
+        if not field.heroes[PLAYER].action:
+            for action, spot in self._wishes(field):
+                if command(action, spot):
                     self.last = action
                     if action in pieces.PRICES:
                         self.project += 1 + (self.rng.random() < WHIM)
                     break
-        return bt.Status.RUNNING
 
     def _wishes(self, field: Field) -> Iterator[tuple[str, Point]]:
-        style, here = self.style, self.agent.position
+        style, hero = STYLES[self.styles[field.time > SWITCH_AT]], field.heroes[PLAYER]
         front = min(field.enemies, key=lambda enemy: enemy.x, default=None)
-        if front and self._wants_to_fight(front, field):
+        if front and self._wants_to_fight(style, front, field):
             yield "fight", (front.x, front.y)
         weakest = min(field.buildings.values(), key=lambda each: each.health / each.max_health, default=None)
         if weakest and weakest.health < style.repairs_below * weakest.max_health:
@@ -75,18 +82,20 @@ class Play(bt.Node):
             if spot := self._site(field, project):
                 yield project, spot
                 break
-        yield "gather", min(pieces.MINES, key=lambda mine: math.dist(mine, here))
+        yield "gather", min(pieces.MINES, key=lambda mine: math.dist(mine, (hero.x, hero.y)))
 
-    def _wants_to_fight(self, front: pieces.Enemy, field: Field) -> bool:
+    def _wants_to_fight(self, style: Style, front: pieces.Enemy, field: Field) -> bool:
         """It sees a fight through, starts one only when rested, and saves up for a tower unless alarmed."""
         if self.last == "fight":
-            return front.x < self.style.fights_within + PURSUIT
+            return front.x < style.fights_within + PURSUIT
         if self.last == "gather" and field.gold < pieces.PRICES["tower"]:
-            return front.x < min(self.style.fights_within, ALARM)
-        return front.x < self.style.fights_within and field.heroes[PLAYER].health >= RESTED
+            return front.x < min(style.fights_within, ALARM)
+        return front.x < style.fights_within and field.heroes[PLAYER].health >= RESTED
 
     def _site(self, field: Field, project: str) -> Point | None:
         """Towers go between the lanes near its line, and walls just in front of them."""
+        if project == "forge":
+            return pieces.FORGE
         if project == "upgrade":
             towers = [each for each in field.buildings.values() if each.kind == "tower" and not each.work_left]
             sites = [(each.x, each.y) for each in towers if each.level < pieces.TOP_LEVEL]

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, Self
 
+import shapely
+
 from ... import bt
 from ...bt.plans import companion
 from ...common import OutwitError
@@ -13,14 +15,14 @@ from .pieces import Point
 from .state import PLAYER
 from .tally import Tally
 
-RADIUS = {"enemy": 0.6, "wall": 1.0, "tower": 1.0, "mine": 1.2, "base": 1.5}
+RADIUS = {"enemy": 0.6, "wall": 0.5, "tower": 1.0, "forge": 1.0, "mine": 1.2, "base": 1.5}
 
 
 class LiveField(Field):
     """The one field that is really played. It counts what companions do, which its copies need not."""
 
-    def __init__(self, seed: int) -> None:
-        super().__init__(seed)
+    def __init__(self, seed: int, steepness: float = 1.0) -> None:
+        super().__init__(seed, steepness)
         self.tally = Tally()
 
     def perform(self, actor: str, action: str, spot: Point) -> None:
@@ -30,7 +32,7 @@ class LiveField(Field):
 
 
 class Rules:
-    """A system. The field is the truth, and entities only show it."""
+    """A system. The field is the truth, and the entities and the level follow it."""
 
     name = "towers"
 
@@ -38,6 +40,8 @@ class Rules:
         self.field, self.party = field, party
         self._shown: dict[int, bt.Entity] = {}
         """By the number of the enemy or building."""
+        self._walls: list[Point] = []
+        """Those that are obstacles of the world's level."""
 
     @classmethod
     def of(cls, world: bt.World) -> Self:
@@ -86,6 +90,18 @@ class Rules:
         if (base := world.board["base"]) is not None:
             base.board["health"] = max(field.lives, 0)
         world.board["gold"], world.board["wave"] = field.gold, field.wave + bool(field.place)
+        if (walls := field.walls()) != self._walls:
+            self._change_level(world, walls)
+
+    def _change_level(self, world: bt.World, walls: list[Point]) -> None:
+        level, (width, length) = world.level, pieces.WALL_SIZE
+        assert level is not None
+        for x, y in [each for each in self._walls if each not in walls]:
+            level = level.without_obstacle(f"wall {x:g}, {y:g}")
+        for x, y in [each for each in walls if each not in self._walls]:
+            shape = shapely.box(x - width / 2, y - length / 2, x + width / 2, y + length / 2)
+            level = level.with_obstacle(f"wall {x:g}, {y:g}", shape)
+        world.level, self._walls = level, walls
 
     def forget(self, entity: bt.Entity) -> None:
         """A despawned companion leaves the field. The player's hero stays, idle, since predictions refer to it."""
@@ -95,11 +111,17 @@ class Rules:
             self.field.heroes[PLAYER].action = ""
 
     def get_state(self) -> dict[str, Any]:
-        return {"field": self.field.get_state(), "tally": vars(self.field.tally), "shown": self._shown}
+        return {
+            "field": self.field.get_state(),
+            "tally": vars(self.field.tally),
+            "shown": self._shown,
+            "walls": self._walls,
+        }
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         self.field.set_state(state["field"])
         self.field.tally, self._shown = Tally(**state["tally"]), state["shown"]
+        self._walls = state.get("walls", [])
 
 
 def _add(world: bt.World, piece: pieces.Enemy | pieces.Building, kind: str, tag: str) -> bt.Entity:

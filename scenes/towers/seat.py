@@ -17,6 +17,7 @@ _LOOKS: Any = {
     "mine": ("#e69f00", "diamond"),
     "wall": ("#5d636e", "square"),
     "tower": ("#56b4e9", "square"),
+    "forge": ("#332288", "diamond"),
     "grunt": ("#d55e00", "triangle"),
     "runner": ("#cc79a7", "triangle"),
     "brute": ("#882255", "square"),

@@ -14,8 +14,8 @@ _enemy_row, _building_row, _hero_row = (attrgetter(*kind.__slots__) for kind in 
 
 
 class State:
-    def __init__(self, seed: int) -> None:
-        self.seed, self.time = seed, 0.0
+    def __init__(self, seed: int, steepness: float = 1.0) -> None:
+        self.seed, self.steepness, self.time = seed, steepness, 0.0
         self.gold, self.lives = pieces.FIRST_GOLD, pieces.LIVES
         self.wave = self.place = 0
         """Which enemy of which wave comes next."""
@@ -23,6 +23,15 @@ class State:
         self.enemies: list[Enemy] = []
         self.buildings: dict[Point, Building] = {}
         self.heroes = {PLAYER: Hero(*pieces.BASE)}
+
+    @property
+    def forge_level(self) -> int:
+        forge = self.buildings.get(pieces.FORGE)
+        return forge.level if forge else 0
+
+    def walls(self) -> list[Point]:
+        """Those that are finished."""
+        return [at for at, each in self.buildings.items() if each.kind == "wall" and each.level]
 
     def new_number(self) -> int:
         self.numbered += 1
@@ -36,6 +45,7 @@ class State:
     def get_state(self) -> dict[str, Any]:
         return {
             "numbers": (self.seed, self.time, self.gold, self.lives, self.wave, self.place, self.numbered),
+            "steepness": self.steepness,
             "enemies": list(map(_enemy_row, self.enemies)),
             "buildings": list(map(_building_row, self.buildings.values())),
             "heroes": {name: _hero_row(hero) for name, hero in self.heroes.items()},
@@ -43,6 +53,7 @@ class State:
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         self.seed, self.time, self.gold, self.lives, self.wave, self.place, self.numbered = state["numbers"]
+        self.steepness = state.get("steepness", 1.0)
         self.enemies = [Enemy(*row) for row in state["enemies"]]
         buildings = [Building(*row) for row in state["buildings"]]
         self.buildings = {(each.x, each.y): each for each in buildings}

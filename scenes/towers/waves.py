@@ -18,17 +18,22 @@ def size(wave: int) -> int:
     return 3 + wave // 3
 
 
-def toughness(wave: int) -> float:
-    return 1 + 0.3 * wave
+def toughness(wave: int, steepness: float = 1.0) -> float:
+    return 1 + 0.3 * steepness * wave
+
+
+def fury(wave: int) -> float:
+    """What the damage of all enemies to buildings is multiplied by, once so many waves have come."""
+    return 1 + 0.05 * wave
 
 
 def arrival(wave: int, place: int) -> float:
     return FIRST_WAVE + WAVE_PERIOD * wave + MARCH_IN * place / size(wave)
 
 
-def recruit(seed: int, wave: int, place: int, number: int) -> Enemy:
+def recruit(seed: int, wave: int, place: int, number: int, steepness: float = 1.0) -> Enemy:
     breed, lane = _draw(seed, wave, place)
-    health = BREEDS[breed].health * toughness(wave)
+    health = BREEDS[breed].health * toughness(wave, steepness)
     return Enemy(number, breed, BOUNDS[2], lane, health, health)
 
 

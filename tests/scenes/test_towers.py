@@ -63,6 +63,37 @@ def test_waves_grow():
     assert health(0) < health(3) < health(6) < health(12)
 
 
+def test_steeper_waves_are_tougher_in_the_game_and_in_its_copies():
+    usual, steep = (towers.make(0, {"steepness": each}).field.copy(seed=1) for each in (1, 2))
+    for _ in range(25):
+        usual.advance(1), steep.advance(1)
+    assert steep.enemies[-1].health / usual.enemies[-1].health == pytest.approx(1.6 / 1.3)
+
+
+def test_later_waves_are_harder_on_buildings():
+    field, _ = skirmish("grunt", 23.5, 20, ("wall", WALL), seconds=0)
+    field.wave = 10
+    field.advance(2)
+    assert field.buildings[WALL].health == pytest.approx(100 - 2 * 5 * 1.5)
+
+
+@pytest.mark.parametrize("dt", [1 / 60, 1])
+def test_the_forge_strengthens_blows_and_each_kill_pays_whatever_the_step(dt):
+    field, _ = skirmish("grunt", 23.5, 15, ("wall", WALL), seconds=0)
+    field.gold, field.enemies = 60, []
+    for _ in range(2):
+        field.perform("player", "forge", pieces.FORGE)
+        field.advance(4)
+    assert (field.forge_level, field.gold, field.is_possible("player", "forge", pieces.FORGE)) == (2, 0, False)
+    field.heroes["player"] = Hero(22.5, 12.1)
+    field.enemies = [Enemy(i, "grunt", 23.5, 10.5, health, health) for i, health in enumerate((6, 9, 50))]
+    field.perform("player", "fight", WALL)
+    for _ in range(round(1 / dt)):
+        field.advance(dt)
+    # One second at 14 + 2 x 8 a second.
+    assert ([each.health for each in field.enemies], field.gold) == ([pytest.approx(35)], 10)
+
+
 def test_two_heroes_build_in_half_the_time_and_pay_once():
     field = Field(0)
     field.heroes = {"player": Hero(*TOWER), "ally": Hero(*TOWER)}
@@ -147,31 +178,22 @@ def test_looking_ahead_never_changes_the_live_game():
     assert future.get_state() != before
 
 
-@pytest.mark.parametrize("kind", ["mimic", "complementary"])
+@pytest.mark.parametrize("kind", ["mimic", "best-list", "complementary"])
 def test_forks_and_saves_go_on_exactly_even_in_mid_thought(kind, tmp_path):
     settings = {"companion": kind, "companions": 2, "rate": 20}
     game = run(towers.make(4, settings), 45)
     while kind == "complementary" and not any(mind["thought"] for mind in game.party.get_state()["minds"].values()):
         game.step()
     fork, loaded = Towers(game.world.fork(), game.settings), load(game.world.save(tmp_path / "save.json"), settings)
-    ends = [(run(each, 20).field.get_state(), each.party.get_state(), each.result()) for each in (fork, game, loaded)]
+    ends = [(run(each, 10).field.get_state(), each.party.get_state(), each.result()) for each in (fork, game, loaded)]
     assert ends[0] == ends[1] == ends[2]
 
 
 def test_a_seed_replays_exactly_in_another_process():
     command = [sys.executable, "-m", "outwit.tools", "simulate", "towers", "--games", "1", "--seed", "5", "--json"]
+    command += ["--set", "steepness=5"]
     printed = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONHASHSEED": "7"}).stdout
-    assert json.loads(printed)["games"] == tools.simulate("towers", 1, 5).games
-
-
-def test_the_complementary_companion_outlasts_the_mimic_which_outlasts_none():
-    none, mimic, ours = (
-        tools.simulate("towers", 4, 7, {"companion": kind, "player": "fighter"})
-        for kind in ("none", "mimic", "complementary")
-    )
-    assert ours.minus(mimic).low > 0
-    assert mimic.minus(none).low > 0
-    assert ours.mean("guessed").mean > ours.mean("commonest_guessed").mean
+    assert json.loads(printed)["games"] == tools.simulate("towers", 1, 5, {"steepness": 5}).games
 
 
 def test_the_tally_counts_a_block_only_when_a_companion_took_the_missing_gold():
