@@ -1,6 +1,7 @@
 """What a game sees: the world and its agents. Both are thin fronts, and the work is done in `systems/`."""
 
 import math
+import operator
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -27,11 +28,14 @@ from .systems.crossings import Crossing
 from .systems.crowd.columns import SPEED, VX, VY
 from .systems.engine import Engine
 from .systems.orders import Order
+from .systems.perception import Perception
 from .systems.queue import QUERY_BUDGET, ROUTE_BUDGET
 from .systems.senses import DEFAULT_SENSES, Event, Memory, Senses
 from .systems.thinking import NodeError
 from .trees.factories import name_of
 from .trees.tree import Factory
+
+_MOST_THREADS = 64
 
 
 class Agent(Actor):
@@ -98,13 +102,12 @@ class Agent(Actor):
     @property
     def visible(self) -> list[Entity]:
         """Those that the agent noticed on its last look around, nearest first."""
-        return [each for each in self._perception.noticed if each.alive]
+        return self._perception.noticed()
 
     @property
     def memories(self) -> list[Memory]:
         """Where the agent last sensed each entity that it still remembers, freshest first."""
-        found = (self.last_known(entity) for entity in self._perception.traces)
-        return sorted(filter(None, found), key=lambda memory: memory.age)
+        return self._perception.recall_all(self._engine.roster.clock.time)
 
     def last_known(self, entity: Entity) -> Memory | None:
         return self._perception.recall(entity, self._engine.roster.clock.time)
@@ -135,6 +138,9 @@ class World:
         route_budget: How many paths may be found for moves in one step. By default 24, or with an infinite
             `query_budget`, any number.
         sight, navigator: Your own, in place of any level's.
+        batch_queries: Answer a step's queries together at its end, which is quicker for a crowd. Each then reaches
+            its tree at the next tick.
+        threads: How many share the batches of queries. The game is the same with any number.
     """
 
     def __init__(
@@ -147,6 +153,8 @@ class World:
         route_budget: float | None = None,
         sight: Sight | None = None,
         navigator: Navigator | None = None,
+        batch_queries: bool = False,
+        threads: int = 1,
     ) -> None:
         query_budget = number(query_budget, "query_budget", 1)
         if route_budget is None:
@@ -154,7 +162,7 @@ class World:
         self._engine = Engine(self, Agent, whole(seed, "seed"), query_budget, number(route_budget, "route_budget", 1))
         self._roster, self._clock = self._engine.roster, self._engine.roster.clock
         self.board = self._roster.board
-        self.on_error = on_error
+        self.on_error, self.threads, self._engine.queue.gathers_queries = on_error, threads, bool(batch_queries)
         self.load_notes: list[str] = []
         """After `load`, each way in which this game differs from the saved one."""
         self._engine.set_space(level, sight, navigator)
@@ -195,6 +203,15 @@ class World:
     @on_error.setter
     def on_error(self, policy: str) -> None:
         self._engine.thinking.on_error = one_of(policy, "on_error", ("raise", "disable"))
+
+    @property
+    def threads(self) -> int:
+        """It suits a machine and not a game, so a fork or a loaded world starts with 1."""
+        return self._engine.queue.threads
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        self._engine.queue.threads = whole(number(count, "threads", 1, _MOST_THREADS), "threads")
 
     @property
     def errors(self) -> list[NodeError]:
@@ -553,6 +570,6 @@ def _empty_like(engine: Engine) -> Engine:
     return engine_of(type(engine.world)())
 
 
-def engine_of(world: World) -> Engine:
-    """For the built-in nodes and the recorder."""
-    return world._engine
+engine_of: Callable[[World], Engine] = operator.attrgetter("_engine")
+"""For the built-in nodes and the recorder."""
+perception_of: Callable[[Agent], Perception] = operator.attrgetter("_perception")

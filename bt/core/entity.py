@@ -2,12 +2,13 @@
 
 import math
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 from py_trees.behaviour import Behaviour
 
-from ...common.checks import Point, as_point, as_position, finite
+from ...common.checks import Bools, Point, as_point, as_position, finite
 from ...eqs import Explainable, Result
 from .board import Board
 from .bodies import COLUMNS, HEADING, PLACED, RADIUS, STANCE, TURNED, Body, Y, Z, lone_body
@@ -159,9 +160,12 @@ def overwritten_of(agent: Actor) -> dict[tuple[str, str], Result]:
     return agent._overwritten
 
 
-def body_of(entity: Entity) -> Body:
-    """Also once it has left the world."""
-    return entity._row
+def are_enabled(agents: Iterable[Actor]) -> Bools:
+    return np.array([agent.enabled for agent in agents], np.bool_)
+
+
+body_of: Callable[[Entity], Body] = operator.attrgetter("_row")
+"""Also once it has left the world."""
 
 
 def starts_of(entities: Iterable[Entity]) -> list[int]:

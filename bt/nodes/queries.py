@@ -9,8 +9,10 @@ from ... import eqs
 from ...common.checks import finite, number
 from ...common.errors import OutwitError
 from ..core.settings import Number, Setting
+from ..systems import claims
 from ..systems.asking import Request
 from ..systems.claims import Claim
+from ..trees.resting import Rest
 from ..trees.ticking import FAILURE, INVALID, RUNNING, SUCCESS
 from ..world import engine_of
 from .base import Node
@@ -48,6 +50,8 @@ class RunQuery(Node):
         self.margin = _MARGIN.checked(margin)
         self.claim = None if claim is None else _CLAIM.checked(claim)
         self.retry_after = _RETRY_AFTER.checked(retry_after)
+        if claim is not None:
+            claims.compile_kernels()
         self._held: Any = None
         self._retry_at = -math.inf
         self._claim: Claim | None = None
@@ -81,6 +85,10 @@ class RunQuery(Node):
             for held in (self._bt_tree.tickets.pop(self, None), self._claim):
                 if held is not None:
                     held.cancel()
+
+    def _rest(self, rest: Rest) -> Node:
+        rest.is_idle = self._is_in_line
+        return self
 
     def _asking(self) -> tuple[eqs.Query, Request]:
         """What the queue is to work out. A fork or a load asks again, to take up a query that was waiting."""

@@ -1,16 +1,21 @@
 """What a query needs, and the order in which its tests run."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...common.errors import OutwitError
 from ..parts.contexts import Param, Subquery
-from ..parts.generators import Generator
+from ..parts.generators import Generator, around_of, fixed_size, is_built_in_pattern
 from ..parts.measures.base import Measure
+from ..parts.measures.batched import can_batch, places_of
 from ..parts.measures.criterion import Criterion
 from ..parts.part import bind, inputs_of
-from ..parts.picks import Pick
+from ..parts.picks import All, Best, Pick, RandomBest, Top, WeightedRandom
+
+SLICE_WORK = 16_000
+"""The most work that one measure does in one slice, per member of its context."""
 
 _REMEMBERED_PLANS = 32
 
@@ -24,6 +29,27 @@ class Plan:
         # The name settles ties, so that the order of writing never shows.
         self.order = sorted(enumerate(self.tests), key=lambda t: (not t[1].runs_early, t[1].work, t[1].name))
         self.weight = math.fsum(test.preference.weight for test in self.tests if test.preference)
+        self.most_work = generator.work + sum(test.work for test in self.tests)
+        """For each candidate, if no context is a group."""
+        self.is_inspected = False
+        """Whether anyone has wanted more of one of its batched results than the picks."""
+
+    @functools.cached_property
+    def can_batch(self) -> bool:
+        """If so, its questions may share a batch while each of their `places` is a single one."""
+        return is_built_in_pattern(self.generator) and all(can_batch(test.measure) for test in self.tests)
+
+    @functools.cached_property
+    def places(self) -> list[Any]:
+        centres = [around_of(self.generator)] if self.size_in_gists else []
+        return list(dict.fromkeys([*centres, *(spec for test in self.tests for spec in places_of(test))]))
+
+    @functools.cached_property
+    def size_in_gists(self) -> int:
+        """How many candidates it has, if a batch can lay them out and keep only what the pick needs; or else 0."""
+        size = fixed_size(self.generator)
+        is_small = all(size * test.work <= SLICE_WORK for test in self.tests)
+        return size if is_small and type(self.pick) in (Best, RandomBest, WeightedRandom, All, Top) else 0
 
 
 class Blueprint:
@@ -57,7 +83,7 @@ class Blueprint:
 
     def plan(self, params: Mapping[Param, Any]) -> Plan:
         """Parameters seldom change, so recent plans are kept."""
-        key = tuple([params[param] for param in self.params])
+        key = tuple([params[param] for param in self.params]) if params else ()
         try:
             return self._plans[key]
         except KeyError:

@@ -8,6 +8,7 @@ cannot vouch for it (the method of Shewchuk's adaptive predicates).
 import math
 
 from ....common.checks import Point
+from ....common.intrinsics import usually
 from ....common.jit import inlined, step
 
 _ROUNDING = 4 * 2.0**-53
@@ -18,7 +19,7 @@ _SPLITTER = 2.0**27 + 1
 def side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
     """Positive if (x, y) is left of the line from a to b, negative if right, zero if exactly on it."""
     left, right = (bx - ax) * (y - ay), (by - ay) * (x - ax)
-    if abs(left - right) >= _ROUNDING * (abs(left) + abs(right)):
+    if usually(abs(left - right) >= _ROUNDING * (abs(left) + abs(right))):
         return left - right
     return _exact_side(ax, ay, bx, by, x, y)
 
@@ -27,6 +28,11 @@ def side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> floa
 def _exact_side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
     if x == bx and y == by:
         return 0.0
+    (dx, lost_dx), (dy, lost_dy) = _sum(bx, -ax), _sum(by, -ay)
+    (px, lost_px), (py, lost_py) = _sum(x, -ax), _sum(y, -ay)
+    if dx * py == dy * px and abs(lost_dx) + abs(lost_dy) + abs(lost_px) + abs(lost_py) == 0:
+        # The usual case on a grid.
+        return _product(dx, py)[1] - _product(dy, px)[1]
     t0, t1 = _product(ax, by)
     t2, t3 = _product(-ay, bx)
     t4, t5 = _product(bx, y)
