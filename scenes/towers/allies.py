@@ -12,23 +12,31 @@ from . import lists, pieces
 from .rules import Rules
 from .state import PLAYER
 
-HORIZON = 16.0
+HORIZON = 12.0
 WORK_PER_SECOND = 1800
 FOLLOW_WITHIN = 4.0
 
 
-def tuning(rate: int, looks_ahead: bool) -> companion.Settings:
+def tuning(rate: int, looks_ahead: bool, likeness: float) -> companion.Settings:
     """For a game of `rate` steps a second."""
     return companion.Settings(
-        help=0.05,
-        parallel=0.05,
-        experiment=0.05,
-        drift=0.2,
+        unblock=0.9,
+        help=0.005,
+        parallel=0.005,
+        experiment=0.005,
+        learning_rate=0.5,
+        untried_share=0.4,
+        drift=1,
+        likeness=likeness,
+        protect_above=0.3,
         pause=rate,
         horizon=HORIZON if looks_ahead else 0,
         stride=1.0,
         budget=math.ceil(WORK_PER_SECOND / rate),
-        candidates=8,
+        candidates=2,
+        routines=2,
+        longest_routine=2,
+        follow=False,
         smallest_region=5,
         enter_after=10,
         adopt_after=math.ceil(rate / 2),
@@ -41,6 +49,7 @@ def spot_queries() -> dict[str, eqs.Query]:
     central = eqs.Distance([(x, pieces.BASE[1]) for x in range(0, round(pieces.BOUNDS[2]), 3)]).prefer_low()
     queries: dict[str, eqs.Query] = dict.fromkeys(pieces.ACTIONS, eqs.Query(spots, near, name="nearest"))
     queries["tower"] = queries["upgrade"] = eqs.Query(spots, central, near, name="between the lanes")
+    queries["wall"] = eqs.Query(spots, eqs.Distance("base").prefer_low(), name="last line")
     queries["fight"] = eqs.Query(spots, eqs.Distance("base").prefer_low(), name="foremost enemy")
     return queries
 

@@ -11,6 +11,8 @@ _STANDOFF = 1.0
 """How far from a wall's centre an enemy stops."""
 _NEXT_FOE = 6.0
 """How far a hero looks for another enemy, when the last has fallen."""
+_LATELY = 30.0
+"""The seconds over which zeal is taken."""
 _by_x = attrgetter("x")
 
 
@@ -55,14 +57,17 @@ def _shoot(towers: list[Building], enemies: list[Enemy], dt: float) -> None:
 
 def _march(field: State, walls: list[Building], towers: list[Building], dt: float) -> None:
     marching, fury = [], waves.fury(field.wave)
+    in_lane: dict[float, list[Building]] = {}
+    for wall in walls:
+        in_lane.setdefault(wall.y, []).append(wall)
     for enemy in field.enemies:
         if enemy.health <= 0:
             continue
         breed = BREEDS[enemy.breed]
         x, obstacle = enemy.x - breed.speed * dt, None
-        if not breed.leaps:
-            for wall in walls:
-                if wall.y == enemy.y and x < wall.x + _STANDOFF <= enemy.x:
+        if enemy.y in in_lane and not breed.leaps:
+            for wall in in_lane[enemy.y]:
+                if x < wall.x + _STANDOFF <= enemy.x:
                     x, obstacle = wall.x + _STANDOFF, wall
         if obstacle:
             obstacle.health -= fury * breed.damage * (dt - (enemy.x - x) / breed.speed)
@@ -80,6 +85,7 @@ def _march(field: State, walls: list[Building], towers: list[Building], dt: floa
 
 
 def _toil(field: State, hero: Hero, dt: float) -> None:
+    hero.zeal += ((hero.action == "fight") - hero.zeal) * dt / max(min(field.time, _LATELY), dt, 1e-9)
     if hero.action == "fight":
         _fight(field, hero, dt)
         return

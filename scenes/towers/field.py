@@ -9,6 +9,8 @@ from .pieces import Building, Point
 from .state import PLAYER, State
 
 _SITES = {kind: frozenset(sites) for kind, sites in pieces.SITES.items()}
+_WHOLE = companion.Region(*pieces.BOUNDS)
+_BEFORE_THE_BASE = [companion.Region(pieces.GOAL, lane - 1, 5 * pieces.CELL, lane + 1) for lane in pieces.LANES]
 
 
 class Field(State, companion.Game):
@@ -77,6 +79,13 @@ class Field(State, companion.Game):
         # Joining someone is helping, which is not another place to do the action.
         attended = [(hero.goal_x, hero.goal_y) for hero in self.heroes.values() if hero.action == action]
         return [spot for spot in spots if spot not in attended]
+
+    def regions_to_try(self, actor: str, action: str) -> Iterable[companion.Region]:
+        """Anywhere, as its query sees fit; but a wall in each lane, and a fight with the nearest enemy too."""
+        hero = self.heroes[actor]
+        if action == "fight" and (foe := self.enemy_nearest((hero.x, hero.y))):
+            return _WHOLE, companion.Region(foe.x, foe.y, foe.x, foe.y)
+        return _BEFORE_THE_BASE if action == "wall" else [_WHOLE]
 
     def contexts(self, actor: str) -> dict[str, Any]:
         hero = self.heroes[actor]

@@ -35,6 +35,8 @@ class Settings:
     """Steps per second."""
     steepness: Annotated[float, Range(0.5, 10)] = 1.0
     """How fast the enemies' health grows from wave to wave, against the usual."""
+    likeness: Annotated[float, Range(0)] = 0.0
+    """How much the complementary companion gives up to act in the player's proportions, in gold."""
 
 
 class Towers:
@@ -104,7 +106,10 @@ def _level() -> eqs.Level:
 
 
 def _systems(seed: int, settings: Settings) -> tuple[companion.Party, Rules]:
-    field, tuning = LiveField(seed, settings.steepness), allies.tuning(settings.rate, settings.lookahead)
+    field, tuning = (
+        LiveField(seed, settings.steepness),
+        allies.tuning(settings.rate, settings.lookahead, settings.likeness),
+    )
     reserve = {"gold": settings.reserve} if settings.reserve else None
     party = companion.Party(field, PLAYER, tuning, queries=allies.spot_queries(), reserve=reserve, seed=seed)
     return party, Rules(field, party)

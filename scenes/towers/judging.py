@@ -2,18 +2,24 @@
 
 import math
 
-from . import pieces
-from .state import State
+from . import pieces, waves
+from .state import PLAYER, State
 
-# Everything is valued in gold.
-_LIFE = 25.0
-_ENEMY_HEALTH = 0.15
-_FIREPOWER = 10.0
+# Everything is valued in gold, at the time when enemies are this tough. Gold is worth ever less as the end nears.
+_MIDWAY = 5.0
+_LIFE = 35.0
+_ENEMY_HEALTH = 0.08
+_FIREPOWER = 8.5
 """For a point of damage per second. It is above the price, because a tower fires long after the horizon."""
-_WALL = 12.0
-_HERO_HEALTH = 0.03
-_SPARE_SECOND = 1.0
-"""A hero who finishes sooner could have earned something in the time saved."""
+_ONE_LANE = 0.6
+"""The share of that for a tower at the edge."""
+_FORGE, _FORGE_FOR_A_FIGHTER = 28.0, 40.0
+"""For each level: whatever the player does, and on top of that if the player fights."""
+_FIGHTER = 0.1
+"""The zeal from which a player counts as one."""
+_HEALTH = 0.33
+_SPARE_SECOND = 2.0
+"""A companion who finishes sooner could have earned something in the time saved, and more so beside a fighter."""
 
 
 def features(field: State, player: pieces.Hero) -> dict[str, float]:
@@ -32,18 +38,20 @@ def features(field: State, player: pieces.Hero) -> dict[str, float]:
 
 
 def score(field: State) -> float:
-    total = field.gold + _LIFE * field.lives - _ENEMY_HEALTH * sum(enemy.health for enemy in field.enemies)
-    total += sum(_HERO_HEALTH * hero.health + _SPARE_SECOND * hero.idled for hero in field.heroes.values())
-    return total + sum(map(_worth, field.buildings.values()))
+    late, zeal = waves.toughness(field.wave, field.steepness) / _MIDWAY, field.heroes[PLAYER].zeal
+    threat = sum(enemy.health for enemy in field.enemies)
+    total = field.gold + _LIFE * late**3 * (field.lives - pieces.LIVES) - _ENEMY_HEALTH * late**2 * threat
+    for name, hero in field.heroes.items():
+        if name != PLAYER:
+            total += _HEALTH * hero.health + _SPARE_SECOND * (1 + 1.6 * zeal) * hero.idled
+    total += field.forge_level * (_FORGE + _FORGE_FOR_A_FIGHTER * min(zeal / _FIGHTER, 1))
+    return total + sum(_worth(each, late) for each in field.buildings.values())
 
 
-def _worth(building: pieces.Building) -> float:
-    """Work in progress counts at its price, so merely spending changes nothing."""
+def _worth(building: pieces.Building, late: float) -> float:
+    """Work in progress counts at its price, so merely spending changes nothing. A wall counts only by what it stops."""
     paid = pieces.PRICES["upgrade" if building.level else building.kind] if building.work_left else 0
-    condition = building.health / building.max_health
-    if building.kind == "wall":
-        return paid + _WALL * building.level * condition
-    if building.kind == "forge":
-        return paid + pieces.PRICES["forge"] * building.level
-    lanes = sum(abs(lane - building.y) < pieces.TOWER_RANGE for lane in pieces.LANES)
-    return paid + _FIREPOWER * pieces.TOWER_DAMAGE[building.level] * (1 + lanes) / 3 * (1 + condition) / 2
+    if building.kind != "tower":
+        return paid
+    is_between_lanes = pieces.LANES[0] < building.y < pieces.LANES[-1]
+    return paid + _FIREPOWER * late**0.35 * pieces.TOWER_DAMAGE[building.level] * (1 if is_between_lanes else _ONE_LANE)

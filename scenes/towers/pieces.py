@@ -105,6 +105,8 @@ class Hero:
     work_left: float = 0.0
     idled: float = 0.0
     """Seconds spent doing nothing, in all."""
+    zeal: float = 0.0
+    """The share of its recent time that it has spent fighting."""
 
 
 def cell_of(point: Point) -> Point:

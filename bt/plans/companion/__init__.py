@@ -1,5 +1,6 @@
 """A companion that furthers the player's strategy instead of copying it, in any game."""
 
+from .actions import Action
 from .comparing import compare
 from .game import Act, Game
 from .nodes import tree
@@ -7,5 +8,6 @@ from .party import Party
 from .regions import Region
 from .settings import Settings
 from .trace import Trace
+from .world_game import WorldGame
 
-__all__ = ["Act", "Game", "Party", "Region", "Settings", "Trace", "compare", "tree"]
+__all__ = ["Act", "Action", "Game", "Party", "Region", "Settings", "Trace", "WorldGame", "compare", "tree"]

@@ -45,7 +45,7 @@ def first_harmless(source: str, thought: Thought, simulate: Simulate, rival: Out
 
 
 def follow(thought: Thought, simulate: Simulate) -> Verdict:
-    """The second half of a sequence, if it is still better than waiting."""
+    """The rest of a sequence or routine, if it is still better than waiting."""
     verdict = first_harmless("follow", thought, simulate)
     if isinstance(verdict, tuple) and _ranked(thought, [WAIT, verdict])[0] == WAIT:
         return "it no longer pays"
@@ -53,7 +53,7 @@ def follow(thought: Thought, simulate: Simulate) -> Verdict:
 
 
 def best(thought: Thought, simulate: Simulate) -> Verdict:
-    """The highest score among the seen pairs, and then among the best few of those, two in a row."""
+    """The highest score among the seen pairs, and then among the best few two in a row, and the routines."""
     plans = thought.plans("seen")
     welcome = [plan for action in thought.welcome for plan in plans if plan[0].action == action]
     if not simulate(welcome):
@@ -68,6 +68,9 @@ def best(thought: Thought, simulate: Simulate) -> Verdict:
         return _ALL_BLOCK if plans else _NONE_OPEN
     leaders = singles[: thought.look.settings.sequences]
     sequences = [first + second for first, second in itertools.product(leaders, repeat=2)]
+    for first, *rest in thought.routines:
+        # A routine begins wherever its first action is best done now.
+        sequences += [(*plan, *rest) for plan in singles if plan[0].action == first.action][:1]
     return _ranked(thought, singles + sequences)[0] if simulate(sequences) else None
 
 
@@ -86,4 +89,4 @@ def _harmless(thought: Thought, plans: list[Course]) -> dict[Course, Outcome]:
 def _ranked(thought: Thought, plans: list[Course]) -> list[Course]:
     """Best first. Ties keep their order, so a second action has to add something."""
     harmless = _harmless(thought, plans)
-    return sorted(harmless, key=lambda plan: -harmless[plan].score)
+    return sorted(harmless, key=lambda plan: thought.dock(plan) - harmless[plan].score)

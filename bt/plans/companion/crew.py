@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from .... import eqs
+from .experience import Experience
 from .feedback import Feedback
 from .game import Game
 from .moves import Move, Placing
@@ -37,6 +38,7 @@ class Crew:
         self.rng = np.random.default_rng(seed)
         self.predictor = Predictor(party.settings, seed)
         self.feedback = Feedback()
+        self.experience = Experience()
         self.steps = 0
         self.latest: tuple[str, str] | None = None
         """The branch and action of the last thing that any companion did."""

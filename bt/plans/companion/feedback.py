@@ -8,6 +8,10 @@ from dataclasses import dataclass, field
 _LIMIT = 3.0
 
 
+def limited(shift: float) -> float:
+    return min(max(shift, -_LIMIT), _LIMIT)
+
+
 @dataclass
 class Feedback:
     """Logarithms of the factors by which odds are multiplied."""
@@ -22,11 +26,11 @@ class Feedback:
             self.add(-shift, "parallel", None)
         for shifts, key in ((self.branches, branch), (self.actions, action)):
             if key is not None:
-                shifts[key] = min(max(shifts.get(key, 0.0) + shift, -_LIMIT), _LIMIT)
+                shifts[key] = limited(shifts.get(key, 0.0) + shift)
 
-    def chance(self, configured: float, branch: str, action: str | None) -> float:
+    def chance(self, configured: float, branch: str, action: str | None, learnt: float) -> float:
         """A chance of 0 or 1 stays as the designer set it."""
-        weight = configured * math.exp(self.branches.get(branch, 0.0) + self.actions.get(action or "", 0.0))
+        weight = configured * math.exp(learnt + self.branches.get(branch, 0.0) + self.actions.get(action or "", 0.0))
         return weight / (weight + (1 - configured))
 
     def welcome(self, actions: Iterable[str]) -> dict[str, float]:

@@ -24,6 +24,8 @@ class Game(ABC):
     actions: Sequence[str]
     level: Level | None = None
     """For spot queries that look at walls."""
+    queue_work: float = 0
+    """What a copy, or one step of it, takes from the `query_budget` of the world that a companion lives in."""
 
     @abstractmethod
     def features(self) -> Mapping[str, float]:
@@ -57,6 +59,10 @@ class Game(ABC):
         """Where in a region an action might be done. By default, at the centres of a 3 x 3 grid."""
         x0, y0, x1, y1 = region
         return [(x0 + (x1 - x0) * i / 6, y0 + (y1 - y0) * j / 6) for j in (1, 3, 5) for i in (1, 3, 5)]
+
+    def regions_to_try(self, actor: str, action: str) -> Iterable[Region]:
+        """Where a companion considers an action now, besides where the player has done it. By default, nowhere."""
+        return ()
 
     def contexts(self, actor: str) -> Mapping[str, Any]:
         """What the names in your spot queries stand for."""

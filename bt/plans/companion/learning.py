@@ -98,7 +98,7 @@ class _Labeller:
         if self._fitted is None:
             return self._labels * len(inputs)
         try:
-            return [self._labels[number] for number in self._fitted.predict(np.array(inputs))]
+            return [self._labels[number] for number in self._ask("predict", inputs)]
         except Exception as error:
             raise _failure(self._fitted, "predict", error) from error
 
@@ -106,9 +106,17 @@ class _Labeller:
         if not hasattr(self._fitted, "predict_proba"):
             return {}
         try:
-            return dict(zip(self._labels, self._fitted.predict_proba(np.array([row]))[0], strict=True))
+            return dict(zip(self._labels, self._ask("predict_proba", [row])[0], strict=True))
         except Exception as error:
             raise _failure(self._fitted, "give probabilities", error) from error
+
+    def _ask(self, method: str, inputs: list[list[float]]) -> Any:
+        """A plain tree is spared the checks of its input, which take ten times as long as its answer."""
+        from sklearn.tree import DecisionTreeClassifier
+
+        if type(self._fitted) is DecisionTreeClassifier:
+            return getattr(self._fitted, method)(np.array(inputs, np.float32), check_input=False)
+        return getattr(self._fitted, method)(np.array(inputs))
 
 
 def _failure(classifier: Any, verb: str, error: Exception) -> OutwitError:

@@ -9,8 +9,10 @@ from typing import Any
 from ....common.chance import weighted_shuffle
 from ....common.checks import Point
 from .crew import Crew
+from .experience import Deed
 from .lookahead import LookAhead, copy_of
 from .moves import WAIT, Course, Move
+from .regions import Region
 from .settings import CHANCES
 from .thought import Record, Thought
 
@@ -25,8 +27,11 @@ class Mind:
         """How often it has done each action."""
         self.untried = 0
         """How many of its actions the player had not tried at the time."""
-        self.next_move: Move | None = None
-        """The second half of a sequence."""
+        self.next_moves: Course = ()
+        """The rest of a sequence or routine."""
+        self.deed: Deed | None = None
+        self.recent: list[tuple[Move, float]] = []
+        """Its latest moves in a row, each with its merit."""
         self.resting_until = 0
         self.allowance = self.party.settings.budget
         """Its share of this step's budget."""
@@ -34,6 +39,13 @@ class Mind:
     @property
     def is_resting(self) -> bool:
         return self.crew.steps < self.resting_until
+
+    @property
+    def work_left(self) -> int:
+        return min(self.allowance, self.party.settings.budget - self.party.work)
+
+    def spend(self, work: int) -> None:
+        self.allowance, self.party.work = self.allowance - work, self.party.work + work
 
     def rest(self) -> None:
         self.drop_thought()
@@ -55,21 +67,26 @@ class Mind:
         def is_open(move: Move) -> bool:
             return not self._is_taken(move) and placing.allows(look.start, self.actor, move)
 
-        offered = {"follow": self.next_move, "help": joining, "parallel": look.prediction}
+        offered = {"help": joining, "parallel": look.prediction}
         moves = {source: [move] if move and is_open(move) else [] for source, move in offered.items()}
-        moves["seen"] = _in_turns([filter(is_open, each) for each in self._seen()], party.settings.candidates)
+        moves["follow"] = list(self.next_moves) if self.next_moves and is_open(self.next_moves[0]) else []
+        seen = _in_turns([filter(is_open, each) for each in self._seen()], party.settings.candidates)
+        moves["seen"] = list(dict.fromkeys([*seen, *filter(is_open, self._suggested())]))
         moves["untried"] = [move for each in self._untried() for move in itertools.islice(filter(is_open, each), 1)]
         subjects = {"help": joining and joining.action, "parallel": look.prediction.action}
         chances = {branch: party.chance(branch, subjects.get(branch)) for branch in CHANCES}
         unlucky = [branch for branch, chance in chances.items() if rng.random() >= chance]
-        self.thought = Thought(look, moves, self._welcome(), chances, {}, unlucky=unlucky)
+        excess, routines = self._excess(), self.crew.experience.routines(party.settings)
+        docked = {action: dock for action, each in excess.items() if (dock := party.settings.likeness * each)}
+        self.thought = Thought(
+            look, moves, self._welcome(excess), chances, {}, unlucky=unlucky, routines=routines, docked=docked
+        )
 
-    def simulate(self, plans: list[Course]) -> bool:
-        """Spend what is left of the allowance on these plans. True once they all have an outcome."""
+    def simulate(self, plans: list[Course], most: int) -> bool:
+        """Spend up to so much on these plans. True once they all have an outcome."""
         assert self.thought is not None
-        party, look, plans = self.party, self.thought.look, [WAIT, *plans]
-        work = look.work_on(plans, min(self.allowance, party.settings.budget - party.work))
-        self.allowance, party.work = self.allowance - work, party.work + work
+        look, plans = self.thought.look, [WAIT, *plans]
+        self.spend(look.work_on(plans, most))
         return all(plan in look.outcomes for plan in plans)
 
     def act(self) -> Record:
@@ -77,7 +94,7 @@ class Mind:
         assert self.thought is not None
         party, thought = self.party, self.thought
         self.drop_thought()
-        self.next_move = None
+        self.next_moves, prospect = (), self._learn(thought)
         if not thought.plan:
             self.rest()
             return Record(thought)
@@ -92,9 +109,25 @@ class Mind:
         party.game.perform(self.actor, move.action, spot)
         self.counts[move.action] += 1
         self.untried += not party.trace.counts[move.action]
-        self.next_move = thought.plan[1] if len(thought.plan) > 1 else None
+        self.next_moves = thought.plan[1:] if party.settings.follow else ()
+        self.deed = None if prospect is None else Deed(thought.branch, move, prospect, self.crew.steps)
         self.crew.latest = thought.branch, move.action
         return Record(thought, spot)
+
+    def _learn(self, thought: Thought) -> float | None:
+        """Judge the previous action by the prospect that it left, which this returns."""
+        settings, waiting = self.party.settings, thought.look.outcomes.get(WAIT)
+        if not (waiting and (settings.learning_rate or settings.routines)):
+            return None
+        deed, self.deed = self.deed, None
+        if deed is None:
+            self.recent = []
+        else:
+            merit = self.crew.experience.judge(deed, waiting.score, self.crew.steps, settings)
+            self.recent = [*self.recent, (deed.move, merit)][-settings.longest_routine :]
+            if settings.routines:
+                self.crew.experience.note(self.recent)
+        return waiting.score
 
     def _would_spoil(self, action: str, spot: Point, seed: int) -> bool:
         party, placing = self.party, self.crew.placing()
@@ -116,10 +149,20 @@ class Mind:
             by_action.setdefault(action, []).append(Move(action, region))
         return list(by_action.values())
 
+    def _suggested(self) -> Iterator[Move]:
+        game, trace = self.party.game, self.party.trace
+        for action in trace.actions:
+            if trace.counts[action] or self._may_try_more:
+                yield from (Move(action, Region(*region)) for region in game.regions_to_try(self.actor, action))
+
+    @property
+    def _may_try_more(self) -> bool:
+        return self.untried < self.party.settings.untried_share * (self.counts.total() + 1) - 1e-9
+
     def _untried(self) -> list[list[Move]]:
         """For each action that the player has not, every region, shuffled. Most regions are where the player acts."""
-        party, trace = self.party, self.party.trace
-        if self.untried >= party.settings.untried_share * (self.counts.total() + 1) - 1e-9:
+        trace = self.party.trace
+        if not self._may_try_more:
             return []
         weights = self.crew.feedback.welcome(trace.actions)
         actions = [action for action in trace.actions if not trace.counts[action]]
@@ -127,10 +170,14 @@ class Mind:
         regions = trace.regions
         return [[Move(action, regions[i]) for i in self.crew.rng.permutation(len(regions))] for action in actions]
 
-    def _welcome(self) -> list[str]:
+    def _excess(self) -> dict[str, float]:
+        """By how much each action's share of its mix passes that of the player's."""
+        trace, total = self.party.trace, max(self.counts.total(), 1)
+        return {action: self.counts[action] / total - trace.counts[action] / len(trace) for action in trace.actions}
+
+    def _welcome(self, excess: Mapping[str, float]) -> list[str]:
         """The actions that neither feedback nor its own mix speaks against, the most neglected first."""
-        party, trace, total = self.party, self.party.trace, max(self.counts.total(), 1)
-        excess = {action: self.counts[action] / total - trace.counts[action] / len(trace) for action in trace.actions}
+        party, trace = self.party, self.party.trace
         chances = self.crew.feedback.welcome(trace.actions)
         liked = [action for action in chances if self.crew.rng.random() < chances[action]]
         return sorted((action for action in liked if excess[action] <= party.settings.drift), key=excess.__getitem__)
@@ -142,7 +189,10 @@ class Mind:
             "thought": thought if thought and thought["look"]["start"] is not None else None,
             "counts": dict(self.counts),
             "untried": self.untried,
-            "next_move": self.next_move and self.next_move.plain(),
+            "next_move": self.next_moves[0].plain() if self.next_moves else None,
+            "later_moves": [move.plain() for move in self.next_moves[1:]],
+            "deed": self.deed and tuple(self.deed._replace(move=self.deed.move.plain())),
+            "recent": [(move.plain(), merit) for move, merit in self.recent],
             "resting_until": self.resting_until,
             "allowance": self.allowance,
         }
@@ -153,7 +203,10 @@ class Mind:
             look = LookAhead.from_state(thought["look"], party.game, self.actor, self.crew.placing(), party.settings)
             self.thought = Thought.from_state(thought, look)
         self.counts, self.untried = Counter(state["counts"]), state["untried"]
-        self.next_move = state["next_move"] and Move.of(state["next_move"])
+        self.next_moves = tuple(map(Move.of, filter(None, [state["next_move"], *state.get("later_moves", ())])))
+        deed = state.get("deed")
+        self.deed = deed and Deed(deed[0], Move.of(deed[1]), *deed[2:])
+        self.recent = [(Move.of(move), merit) for move, merit in state.get("recent", ())]
         self.resting_until, self.allowance = state["resting_until"], state["allowance"]
 
 

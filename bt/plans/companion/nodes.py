@@ -9,6 +9,7 @@ from ....bt import Node, Selector, Sequence, Status
 from ....common.errors import OutwitError
 from . import branches
 from .mind import Mind
+from .moves import Course
 from .party import Party
 from .thought import Thought
 
@@ -106,6 +107,19 @@ class _Step(Node):
     def think(self, mind: Mind) -> Status:
         raise NotImplementedError
 
+    def may_work(self, mind: Mind) -> bool:
+        """Whether there is budget for one copy or simulated step, both in the party and in the world."""
+        work = mind.party.game.queue_work
+        return mind.work_left > 0 and (not hasattr(self, "world") or self.has_turn(work, may_succeed=False))
+
+    def may_copy(self, mind: Mind) -> bool:
+        """The copies that begin and check a decision count only in a game whose copies are heavy work."""
+        if not mind.party.game.queue_work:
+            return True
+        if has_budget := self.may_work(mind):
+            mind.spend(1)
+        return has_budget
+
 
 class _Busy(_Step):
     saved = ()
@@ -119,6 +133,8 @@ class _Predict(_Step):
 
     def think(self, mind: Mind) -> Status:
         if mind.thought is None and not mind.is_resting and (wishes := mind.crew.wishes()):
+            if not self.may_copy(mind):
+                return RUNNING
             mind.begin(wishes)
         return SUCCESS if mind.thought else FAILURE
 
@@ -147,7 +163,7 @@ class _Branch(_Step):
         thought = mind.thought
         assert thought is not None
         if thought.branch != self.key and self.key not in thought.declined:
-            verdict = self.choose(thought, mind.simulate)
+            verdict = self.choose(thought, partial(self.simulate, mind))
             if verdict is None:
                 return RUNNING
             if isinstance(verdict, str):
@@ -156,11 +172,21 @@ class _Branch(_Step):
                 thought.branch, thought.plan = self.key, verdict
         return SUCCESS if thought.branch == self.key else FAILURE
 
+    def simulate(self, mind: Mind, plans: list[Course]) -> bool:
+        if not mind.party.game.queue_work:
+            return mind.simulate(plans, mind.work_left)
+        is_done = mind.simulate(plans, 0)
+        while not is_done and self.may_work(mind):
+            is_done = mind.simulate(plans, 1)
+        return is_done
+
 
 class _Act(_Step):
     saved = ()
 
     def think(self, mind: Mind) -> Status:
+        if mind.thought and mind.thought.plan and not self.may_copy(mind):
+            return RUNNING
         record = mind.party.decisions[mind.actor] = mind.act()
         if hasattr(self, "agent"):
             self.agent.decisions["companion"] = record

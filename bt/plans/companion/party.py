@@ -10,6 +10,7 @@ from ....common.checks import Point, finite, one_of, whole
 from ....common.errors import OutwitError, unknown
 from ....common.files import check_version
 from .crew import Crew
+from .experience import Experience
 from .feedback import Feedback
 from .game import Game
 from .mind import Mind
@@ -18,6 +19,7 @@ from .regions import Region
 from .settings import CHANCES, Settings
 from .thought import Record
 from .trace import Trace
+from .world_game import WorldGame, flat
 
 FORMAT = 1
 
@@ -65,6 +67,7 @@ class Party:
         self._crew = Crew(self, spot_queries, whole(seed, "seed"))
         self.reserve = reserve or {}
         self._minds: dict[str, Mind] = {}
+        self._step_game()
 
     @property
     def is_ready(self) -> bool:
@@ -85,12 +88,20 @@ class Party:
                 raise unknown("The game's resources()", "resource", name, self.game.resources())
         self._crew.reserve = {name: finite(amount, f"The reserve of {name}", 0) for name, amount in amounts.items()}
 
+    @property
+    def routines(self) -> list[tuple[str, ...]]:
+        """The runs of actions that have been merged, best first."""
+        return [tuple(move.action for move in each) for each in self._crew.experience.routines(self.settings)]
+
     def observe(self, action: str, spot: Any) -> None:
         """Call it just after the player has begun an action."""
+        if isinstance(self.game, WorldGame):
+            spot = flat(spot)
         self.trace.record(self.game.features(), action, spot)
 
     def step(self, world: Any = None, dt: float = 0.0) -> None:
-        """Start or adopt a training, and share out a new budget. A world passes the arguments, which are unused."""
+        """Start or adopt a training, and share out a new budget. A world passes the arguments."""
+        self._step_game(world, dt)
         self._crew.steps, self.work = self._crew.steps + 1, 0
         thinking = [mind for mind in self._minds.values() if mind.thought]
         for mind in self._minds.values():
@@ -119,9 +130,10 @@ class Party:
         self._crew.feedback.add(shift, branch, action if action is None else self._known(action))
 
     def chance(self, branch: str, action: str | None = None) -> float:
-        """A branch's probability after feedback, if it would lead to this action."""
+        """A branch's probability after feedback and learning, if it would lead to this action."""
         configured = getattr(self.settings, one_of(branch, "The branch", CHANCES))
-        return self._crew.feedback.chance(configured, branch, action if action is None else self._known(action))
+        action, learnt = action if action is None else self._known(action), self._crew.experience.shifts.get(branch, 0)
+        return self._crew.feedback.chance(configured, branch, action, learnt)
 
     def get_state(self) -> dict[str, Any]:
         """Plain data, with the trace and without the classifier."""
@@ -130,6 +142,7 @@ class Party:
             "trace": self.trace.get_state(),
             "predictor": self._crew.predictor.get_state(),
             "feedback": dataclasses.asdict(self._crew.feedback),
+            "experience": self._crew.experience.get_state(),
             "reserve": dict(self._crew.reserve),
             "rng": self._crew.rng.bit_generator.state,
             "steps": self._crew.steps,
@@ -158,6 +171,7 @@ class Party:
         self.trace.set_state(state["trace"])
         self._crew.predictor.set_state(state["predictor"], self.trace)
         self._crew.feedback = Feedback(dict(state["feedback"]["branches"]), dict(state["feedback"]["actions"]))
+        self._crew.experience = Experience.from_state(state["experience"]) if "experience" in state else Experience()
         self._crew.reserve, self._crew.rng.bit_generator.state = dict(state["reserve"]), state["rng"]
         self._crew.steps, self.work, self._crew.latest = state["steps"], state["work"], state["latest"]
         self._minds, self.decisions = {}, {}
@@ -169,7 +183,12 @@ class Party:
             if actor == self.player:
                 raise OutwitError(f'"{actor}" is the player. Give the companion a name of its own.')
             self._minds[actor] = Mind(self._crew, actor, self._minds)
+            self._step_game()
         return self._minds[actor]
+
+    def _step_game(self, world: Any = None, dt: float = 0.0) -> None:
+        if isinstance(self.game, WorldGame):
+            self.game._step(world, (self.player, *self._minds), dt)
 
     def _known(self, action: str) -> str:
         if action not in self.trace.actions:

@@ -35,10 +35,14 @@ class Settings:
     """The most of a companion's actions that may be untried ones, rounded up to a whole action."""
     drift: Share = 0.25
     """How far an action's share of a companion's mix may pass its share of the player's, before others come first."""
+    likeness: NonNegative = 0.0
+    """The score that an action is docked for each unit by which its share of a companion's mix passes the player's."""
     protect_above: Share = 0.1
     """Any action with at least this chance of being the player's next is, like the predicted one, kept possible."""
     feedback_rate: NonNegative = 0.5
     """What one unit of feedback adds to the logarithm of the odds."""
+    learning_rate: NonNegative = 0.0
+    """What an outcome one usual deviation better than usual adds to the logarithm of its branch's odds."""
     pause: Count = 60
     """Steps of the default behaviour before thinking again."""
 
@@ -48,10 +52,17 @@ class Settings:
     """Game seconds in one simulated step."""
     budget: PositiveCount = 30
     """Work in one step, for all companions together. A simulated step is 1, and so is starting a simulation."""
-    candidates: PositiveCount = 12
+    candidates: Count = 12
     """The most pairs of action and region that one decision takes from the trace."""
     sequences: Count = 2
     """How many of the best actions are also tried two in a row, in every order. 0 for none."""
+    routines: Count = 0
+    """How many runs of actions that have turned out well are merged, and tried as single actions are."""
+    merge_after: PositiveCount = 3
+    """How often a run must have been done first."""
+    longest_routine: Annotated[int, Range(2)] = 3
+    follow: bool = True
+    """Whether it goes on with a sequence or routine while that beats waiting, or decides afresh after each action."""
 
     smallest_region: float | None = None
     """No cut leaves a side shorter than this, in the map's units. By default 1/16 of the map's longer side."""

@@ -27,9 +27,17 @@ class Thought:
     plan: Course = WAIT
     unlucky: list[str] = field(default_factory=list)
     """The branches whose chance did not come up."""
+    routines: list[Course] = field(default_factory=list)
+    docked: dict[str, float] = field(default_factory=dict)
+    """What each action loses of its score for making the companion's mix less like the player's."""
 
     def plans(self, source: str) -> list[Course]:
-        return [(move,) for move in self.moves[source]]
+        """The moves to follow make one plan together."""
+        moves = self.moves[source]
+        return [tuple(moves)] if source == "follow" and moves else [(move,) for move in moves]
+
+    def dock(self, plan: Course) -> float:
+        return sum(self.docked.get(move.action, 0.0) for move in plan)
 
     def get_state(self) -> dict[str, Any]:
         return {
@@ -41,6 +49,8 @@ class Thought:
             "branch": self.branch,
             "plan": [move.plain() for move in self.plan],
             "unlucky": list(self.unlucky),
+            "routines": [[move.plain() for move in each] for each in self.routines],
+            "docked": dict(self.docked),
         }
 
     @classmethod
@@ -48,7 +58,9 @@ class Thought:
         moves = {source: list(map(Move.of, each)) for source, each in state["moves"].items()}
         welcome, chances, declined = list(state["welcome"]), dict(state["chances"]), dict(state["declined"])
         plan = tuple(map(Move.of, state["plan"]))
-        return cls(look, moves, welcome, chances, declined, state["branch"], plan, list(state["unlucky"]))
+        routines = [tuple(map(Move.of, each)) for each in state.get("routines", ())]
+        unlucky, docked = list(state["unlucky"]), dict(state.get("docked", {}))
+        return cls(look, moves, welcome, chances, declined, state["branch"], plan, unlucky, routines, docked)
 
 
 class Record:
@@ -68,6 +80,7 @@ class Record:
         self.declined = thought.declined
         self._actor, self._outcomes = look.actor, look.outcomes
         self._blocking = [plan for plan in look.outcomes if look.blocks(plan)]
+        self._docks = {plan: thought.dock(plan) for plan in look.outcomes} if thought.docked else {}
 
     def explain(self) -> Decision:
         """Each simulated plan with its score, and with how long the player would have to wait."""
@@ -95,8 +108,10 @@ class Record:
                 note=f"waiting gets {waiting.score:.4g}",
             )
         ]
+        if dock := self._docks.get(plan, 0.0):
+            terms.append(Term("likeness", -dock, -dock))
         waits = {"player ready in": outcome.ready_at, "anywhere in": outcome.ready_anywhere_at}
         terms += [Term(name, seconds, None, "s") for name, seconds in waits.items() if math.isfinite(seconds)]
         if plan in self._blocking:
             return Option(describe(plan), None, tuple(terms), position, "it blocks the player")
-        return Option(describe(plan), outcome.score - waiting.score, tuple(terms), position)
+        return Option(describe(plan), outcome.score - waiting.score - dock, tuple(terms), position)
