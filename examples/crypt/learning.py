@@ -31,6 +31,6 @@ def expect(heist: Heist, habits: models.Habits) -> Heist:
     habits.begin(START)
     heist.world.board["belief"].expect(habits, pause=1)
     heist.world.board["belief"].saw(START)
-    for agent in heist.world.agents:
+    for agent in heist.guards:
         heist.world.replace_tree(agent, lurker)
     return heist

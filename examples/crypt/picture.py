@@ -28,7 +28,7 @@ _MOODS = {
 
 def draw(screen: pygame.Surface, heist: Heist, shows_belief: bool = False) -> None:
     world, floor = heist.world, heist.thief.position[2]
-    here = [guard for guard in world.agents if abs(guard.position[2] - floor) < 2 * TILE]
+    here = [guard for guard in heist.guards if abs(guard.position[2] - floor) < 2 * TILE]
     screen.blit(_ground(floor))
     if shows_belief:
         _draw_belief(screen, world.board["belief"].snapshot(), floor)
@@ -40,7 +40,10 @@ def draw(screen: pygame.Surface, heist: Heist, shows_belief: bool = False) -> No
             pygame.draw.polygon(screen, _GEM, [(x, y - 10), (x + 8, y), (x, y + 10), (x - 8, y)])
     _draw_noises(screen, heist, floor)
     _draw_body(screen, heist.thief, _THIEF if heist.thief.board["in_light"] else "#3b86b3")
-    for guard in world.agents:
+    for friend in world.agents:
+        if friend not in heist.guards and friend.position[2] == floor:
+            _draw_body(screen, friend, _GEM)
+    for guard in heist.guards:
         if guard in here:
             _draw_guard(screen, guard, heist.thief)
         else:  # one on the other floor is only an outline

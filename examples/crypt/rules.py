@@ -44,6 +44,7 @@ class Heist:
         self.world.board["guarded"] = list(self.gems)
         self.taken: list[Point] = []
         post_guards(self.world, LEVEL)
+        self.guards = self.world.agents
         self.stones_left = 5
         self.stones: list[Stone] = []
         self.rings: list[Ring] = []
@@ -72,7 +73,7 @@ class Heist:
             self.gems.remove(gem)
             self.taken.append(gem)
             self._make_noise(gem, GEM_NOISE)
-        if any(guard.distance_to(thief) < guard.radius + thief.radius + 3 for guard in world.agents):
+        if any(guard.distance_to(thief) < guard.radius + thief.radius + 3 for guard in self.guards):
             self.ending = CAUGHT
         elif not self.gems:
             self.ending = WON

@@ -56,7 +56,7 @@ class Thief:
 
     def think(self) -> None:
         heist, body, level = self.heist, self.heist.thief, self.heist.world.level
-        near = [g for g in heist.world.agents if g.position[2] == body.position[2] and g.distance_to(body) < 9 * TILE]
+        near = [g for g in heist.guards if g.position[2] == body.position[2] and g.distance_to(body) < 9 * TILE]
         gap = min(map(body.distance_to, near), default=math.inf)
         is_hunted = any(state_of(guard) in ("call", "hunt") and guard.awareness(body) > 0.7 for guard in near)
         self.way = self.way_to(self.next_gem())
