@@ -3,11 +3,13 @@
 Take all the gems, and let no guard touch you. Walking makes noise, above all on water and rubble. Crouching is silent,
 and hides you behind tombs and pews. Guards are slower to notice you in the dark, and go to look where a stone lands.
 
-`guards.py` is the AI, `rules.py` the rest of the game, and `picture.py` the drawing.
+`guards.py` is the AI, `rules.py` the rest of the game, and `picture.py` the drawing. C starts again with the accomplice
+of `accomplice.py`, which needs the `companion` extra.
 """
 
 import picture
 import pygame
+from accomplice import Partners
 from rules import Heist
 
 from outwit import tools
@@ -45,8 +47,8 @@ class Window:
         self.shows_debug ^= key == pygame.K_TAB
         if key in MENU:
             world.board["difficulty"] = MENU[key]  # sight, reaction and speed follow at once
-        elif key == pygame.K_r:
-            self.heist = Heist(world.board["difficulty"], seed=world.steps)
+        elif key in (pygame.K_r, pygame.K_c):
+            self.heist = (Partners if key == pygame.K_c else Heist)(world.board["difficulty"], seed=world.steps)
         elif key == pygame.K_SPACE:
             self.heist.use()
         elif key == pygame.K_f:

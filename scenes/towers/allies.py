@@ -12,7 +12,7 @@ from . import lists, pieces
 from .rules import Rules
 from .state import PLAYER
 
-HORIZON = 12.0
+HORIZON = 11.0
 WORK_PER_SECOND = 1800
 FOLLOW_WITHIN = 4.0
 
@@ -21,14 +21,14 @@ def tuning(rate: int, looks_ahead: bool, likeness: float) -> companion.Settings:
     """For a game of `rate` steps a second."""
     return companion.Settings(
         unblock=0.9,
-        help=0.005,
-        parallel=0.005,
-        experiment=0.005,
+        help=0.002,
+        parallel=0.002,
+        experiment=0.002,
         learning_rate=0.5,
         untried_share=0.4,
         drift=1,
         likeness=likeness,
-        protect_above=0.3,
+        protect_above=0.2,
         pause=rate,
         horizon=HORIZON if looks_ahead else 0,
         stride=1.0,

@@ -71,7 +71,8 @@ def best(thought: Thought, simulate: Simulate) -> Verdict:
     for first, *rest in thought.routines:
         # A routine begins wherever its first action is best done now.
         sequences += [(*plan, *rest) for plan in singles if plan[0].action == first.action][:1]
-    return _ranked(thought, singles + sequences)[0] if simulate(sequences) else None
+    waiting = [WAIT] if thought.look.settings.may_wait else []
+    return _ranked(thought, waiting + singles + sequences)[0] if simulate(sequences) else None
 
 
 def experiment(thought: Thought, simulate: Simulate) -> Verdict:

@@ -63,6 +63,8 @@ class Settings:
     longest_routine: Annotated[int, Range(2)] = 3
     follow: bool = True
     """Whether it goes on with a sequence or routine while that beats waiting, or decides afresh after each action."""
+    may_wait: bool = False
+    """Whether waiting can be the best plan. Otherwise it takes the least bad action."""
 
     smallest_region: float | None = None
     """No cut leaves a side shorter than this, in the map's units. By default 1/16 of the map's longer side."""
