@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Bools, Floats, Ints, Point
-from ...common.jit import inlined, kernel, merged
+from ...common.jit import inlined, kernel
 from ...eqs.level.kernels.predicates import norm
 from ..core.bodies import HEADING, NO_TEAM, RADIUS, TEAM, X, Y, Z
 from . import grid
@@ -76,10 +76,9 @@ def list_in_cones(
             for cell_x in range(left, right + 1):
                 first, end = grid.span(buckets, cell_x, cell_y) if left < right else (0, len(rows))
                 for place in places[first:end]:
-                    if abs(place[X] - x) > reach or abs(place[Y] - y) > reach:
-                        continue
                     other, allied = int(place[grid.ROW]), me[TEAM] != NO_TEAM and me[TEAM] == place[grid.TEAM]
-                    if other == eye[ROW] or not eye[ALLIES if allied else ENEMIES]:
+                    is_near = (place[X] - x) ** 2 + (place[Y] - y) ** 2 <= (reach * (1 + 1e-9)) ** 2
+                    if not (is_near & (other != eye[ROW]) & (eye[ALLIES if allied else ENEMIES] > 0)):
                         continue
                     if left < right and not grid.is_in(place, scale, cell_x, cell_y):
                         continue
@@ -131,7 +130,7 @@ def clear_by_sides(clear: Bools, pairs: Any, are_clear: Bools, first: int) -> No
         clear[pairs[first + line]] |= are_clear[line]
 
 
-@merged
+@inlined
 def keep_nearest_first(rows: Floats, eyes: Floats, clear: Bools, found: Ints, ends: Ints) -> None:
     """Keep, of each eye's rows, those whose line is clear, in order of distance."""
     count = first = 0
