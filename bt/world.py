@@ -481,16 +481,19 @@ class World:
         """Stop running a system that you added."""
         self._engine.remove_system(name)
 
-    def fork(self, seed: int | None = None) -> Self:
+    def fork(self, seed: int | None = None, query_budget: float | None = None) -> Self:
         """An independent copy, in mid-action, that shares the level and models. With a `seed` it has other luck.
 
         It moves the host's agents itself, unless a system that it carries does. Use it in a `with` block, or `close`
-        it, and the next fork reuses its trees.
+        it, and the next fork reuses its trees. With a `query_budget` it has that one, so that its steps can be cheaper.
         """
         if self._engine.is_closed:
             raise OutwitError("This world is closed, so it cannot be forked.")
         luck = None if seed is None else np.random.default_rng(whole(seed, "seed")).bit_generator.state
+        budget = None if query_budget is None else number(query_budget, "query_budget", 1)
         fork = forking.fork(self._engine, _empty_like).world
+        if budget:
+            engine_of(fork).queue.start_budget(budget)
         if luck:
             fork.rng.bit_generator.state = luck
         return fork

@@ -74,6 +74,10 @@ class WorkQueue:
         """A ticket to wait with, or None if the work may be done at once."""
         return None if self._queries.spend(work) else _wait(self._queries, agent, Ticket(may_succeed, work=work))
 
+    def start_budget(self, query_budget: float) -> None:
+        """Another in place of the present one, with nothing owed."""
+        self._queries.budget, self._queries.spent = query_budget, 0.0
+
     def spend(self, work: float) -> bool:
         """For a system, which has no place in the line: whether there was budget left for the work."""
         return self._queries.spend(work)

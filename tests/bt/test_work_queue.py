@@ -239,3 +239,17 @@ def test_work_must_be_a_finite_amount(work):
     world.spawn(lambda: Toil(work))
     with pytest.raises(bt.NodeError, match="work must be"):
         world.step(0.1)
+
+
+def test_a_fork_can_have_a_smaller_budget_than_its_world():
+    def toil(node):
+        node.world.board["turns"] += node.has_turn(10)
+        return bt.Status.RUNNING
+
+    world = bt.World(query_budget=100)
+    world.board["turns"] = 0
+    for _ in range(10):
+        world.spawn(lambda: bt.Do(toil))
+    fork = world.fork(query_budget=20)
+    world.step(1), fork.step(1)
+    assert (world.board["turns"], fork.board["turns"]) == (10, 2)
