@@ -44,6 +44,8 @@ def main() -> None:
         median, p99, worst = np.percentile(times, [50, 99, 100])
         report(label, f"{len(times)} steps, {np.mean(work > 0):.0%} with look-ahead, median {median:.2f} ms")
         report("  p99, and the worst", f"{p99:.1f} ms, {worst:.0f} ms", "p99 under 8 ms", p99 < 8)
+        if work.any():
+            report("  p99 of the steps with look-ahead", f"{np.percentile(times[work > 0], 99):.1f} ms")
     code = [line for line in (CRYPT / "accomplice.py").read_text(encoding="utf-8").splitlines()[1:] if line.strip()]
     report("lines of code in accomplice.py", str(len(code)), "under 25", len(code) < 25)
 

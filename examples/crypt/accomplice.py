@@ -6,7 +6,7 @@ from rules import STONE_NOISE, THROW, TORCHES, Heist, Point
 from outwit import bt
 from outwit.bt.plans.companion import Action, Party, Settings, WorldGame, tree
 
-LOOK = {"horizon": 3, "stride": 0.2, "budget": 1, "candidates": 0, "sequences": 0, "may_wait": True}
+LOOK = {"horizon": 3, "stride": 0.15, "budget": 1, "candidates": 0, "sequences": 0, "may_wait": True, "pause": 180}
 SETTINGS = Settings(enter_after=5, retrain_every=50, help=0, parallel=0, experiment=0, untried_share=1, **LOOK)
 WALK = Action(lambda *_: None, lambda world: world.board["gems"], reach=TILE, when=lambda who, _: who.name == "player")
 
@@ -23,7 +23,7 @@ class Partners(Heist):
     def __init__(self, difficulty: str = "normal", seed: int = 0) -> None:
         super().__init__(difficulty, seed)
         actions = {"walk": WALK, "throw": Action(clatter, lambda world: TORCHES, reach=THROW, seconds=0.3)}
-        self.party = Party(WorldGame(self.world, actions, safety, speed=THIEF_SPEED), settings=SETTINGS, seed=seed)
+        self.party = Party(WorldGame(self.world, actions, safety, speed=THIEF_SPEED, targets=2), settings=SETTINGS)
         self.world.add_system(self.party, before="think")
         body = {"name": "mate", "team": "guards", "speed": THIEF_SPEED, "radius": 9, "moved_by": "host"}
         self.world.spawn(lambda: tree("mate", default=bt.Follow("player", TILE, partial=True)), self.thief, **body)

@@ -196,6 +196,27 @@ def test_a_seed_replays_exactly_in_another_process():
     assert json.loads(printed)["games"] == tools.simulate("towers", 1, 5, {"steepness": 5}).games
 
 
+def test_the_complementary_companion_outlasts_the_mimic_which_outlasts_none():
+    none, mimic, ours = (
+        tools.simulate("towers", 3, 7, {"companion": kind, "player": "fighter", "steepness": 2}).mean().mean
+        for kind in ("none", "mimic", "complementary")
+    )
+    assert ours > 1.1 * mimic > 1.21 * none
+
+
+@pytest.mark.parametrize(("zeal", "purchase"), [(0, "upgrade"), (0.5, "forge")])
+def test_the_score_puts_gold_into_towers_beside_a_builder_and_into_the_forge_beside_a_fighter(zeal, purchase):
+    def score(action, spot):
+        field, _ = skirmish("grunt", 40, 1, ("tower", TOWER), seconds=0)
+        field.wave, field.enemies, field.heroes["player"] = 10, [], Hero(*spot)
+        field.perform("player", action, spot)
+        field.advance(3)
+        field.heroes["player"].zeal = zeal
+        return field.score()
+
+    assert max([("upgrade", TOWER), ("forge", pieces.FORGE)], key=lambda each: score(*each))[0] == purchase
+
+
 def test_the_tally_counts_a_block_only_when_a_companion_took_the_missing_gold():
     tally = Tally()
     for spent, missing in ((10, 10), (10, 20), (0, 10), (30, 0)):

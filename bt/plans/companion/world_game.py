@@ -27,7 +27,7 @@ class WorldGame(Game):
         bounds: By default, those of the world's level.
         speed: That of an actor that is no agent, as the player often is. By default, it acts without walking.
         targets: How many of each action's targets a companion tries, nearest first, besides the player's places.
-        work: What a fork, or one step of it, takes from the world's `query_budget`.
+        work: What a fork, or one step of it, takes from the world's `query_budget`. It is also the fork's budget.
     """
 
     def __init__(
@@ -105,7 +105,7 @@ class WorldGame(Game):
 
     def copy(self, seed: int) -> "WorldGame":
         """In the fork, the player and the companions start nothing, and no party thinks."""
-        fork = self.world.fork(seed)
+        fork = self.world.fork(seed, self.queue_work)
         for name in [name for name, system in fork.systems.items() if isinstance(getattr(system, "game", None), Game)]:
             fork.remove_system(name)
         for name in self._actors:
