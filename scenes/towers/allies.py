@@ -28,7 +28,7 @@ def tuning(rate: int, looks_ahead: bool, likeness: float) -> companion.Settings:
         untried_share=0.4,
         drift=1,
         likeness=likeness,
-        protect_above=0.2,
+        protect_above=0.25,
         pause=rate,
         horizon=HORIZON if looks_ahead else 0,
         stride=1.0,

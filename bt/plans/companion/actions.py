@@ -82,7 +82,7 @@ def carry_on(job: Job, action: Action, actor: Entity, speed: float | None, dt: f
     if not is_there and speed is not None:
         return _slide(job, actor, speed * dt)
     if job.seconds_left > dt + 1e-9:
-        return job._replace(seconds_left=job.seconds_left - dt, goal=None, way=())
+        return Job(job.action, job.target, job.seconds_left - dt)
     action.effect(actor, job.target)
     return None
 
@@ -97,7 +97,7 @@ def _send(job: Job, action: Action, agent: Agent, is_on_its_way: bool) -> Job | 
         return None
     else:
         order = agent.move_to(goal, within=action.reach)
-    return job._replace(goal=order.goal)
+    return Job(job.action, job.target, job.seconds_left, order.goal)
 
 
 def _slide(job: Job, actor: Entity, length: float) -> Job | None:
@@ -117,4 +117,4 @@ def _slide(job: Job, actor: Entity, length: float) -> Job | None:
         share = length / math.dist(here[:2], way[0][:2])
         here = here[0] + (way[0][0] - here[0]) * share, here[1] + (way[0][1] - here[1]) * share, *here[2:]
     actor.position = here
-    return job._replace(goal=goal, way=tuple(way))
+    return Job(job.action, job.target, job.seconds_left, goal, tuple(way))

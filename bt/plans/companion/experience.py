@@ -23,6 +23,13 @@ class Deed(NamedTuple):
     """The simulated score of waiting, before it."""
     step: int
 
+    def plain(self) -> tuple[Any, ...]:
+        return self.branch, self.move.plain(), self.prospect, self.step
+
+    @classmethod
+    def of(cls, plain: Any) -> Self:
+        return cls(plain[0], Move.of(plain[1]), plain[2], plain[3])
+
 
 class Run(NamedTuple):
     """Some actions that have been done in a row."""

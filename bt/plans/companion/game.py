@@ -83,5 +83,8 @@ class Game(ABC):
     def set_state(self, state: Any) -> None:
         raise NotImplementedError(f"{type(self).__name__} has get_state, so it must define set_state too.")
 
+    def on_party_step(self, world: Any, actors: tuple[str, ...], dt: float) -> None:  # noqa: B027
+        """Called on the live game at each step of its party, and with a `dt` of 0 when an actor joins."""
+
     def close(self) -> None:  # noqa: B027
         """Called on a copy when its simulation is over."""

@@ -191,7 +191,7 @@ class Mind:
             "untried": self.untried,
             "next_move": self.next_moves[0].plain() if self.next_moves else None,
             "later_moves": [move.plain() for move in self.next_moves[1:]],
-            "deed": self.deed and tuple(self.deed._replace(move=self.deed.move.plain())),
+            "deed": self.deed and self.deed.plain(),
             "recent": [(move.plain(), merit) for move, merit in self.recent],
             "resting_until": self.resting_until,
             "allowance": self.allowance,
@@ -204,8 +204,7 @@ class Mind:
             self.thought = Thought.from_state(thought, look)
         self.counts, self.untried = Counter(state["counts"]), state["untried"]
         self.next_moves = tuple(map(Move.of, filter(None, [state["next_move"], *state.get("later_moves", ())])))
-        deed = state.get("deed")
-        self.deed = deed and Deed(deed[0], Move.of(deed[1]), *deed[2:])
+        self.deed = Deed.of(state["deed"]) if state.get("deed") else None
         self.recent = [(Move.of(move), merit) for move, merit in state.get("recent", ())]
         self.resting_until, self.allowance = state["resting_until"], state["allowance"]
 

@@ -187,8 +187,7 @@ class Party:
         return self._minds[actor]
 
     def _step_game(self, world: Any = None, dt: float = 0.0) -> None:
-        if isinstance(self.game, WorldGame):
-            self.game._step(world, (self.player, *self._minds), dt)
+        self.game.on_party_step(world, (self.player, *self._minds), dt)
 
     def _known(self, action: str) -> str:
         if action not in self.trace.actions:

@@ -119,8 +119,7 @@ class WorldGame(Game):
         if self._is_copy:
             self.world.close()
 
-    def _step(self, world: World | None, actors: tuple[str, ...], dt: float) -> None:
-        """Its party tells it who acts, in which world, and how much time passes there."""
+    def on_party_step(self, world: World | None, actors: tuple[str, ...], dt: float) -> None:
         self._world, self._actors = world or self._world, actors
         if dt:
             self._carry_on(dt)

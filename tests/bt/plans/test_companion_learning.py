@@ -94,7 +94,7 @@ def test_what_was_learnt_survives_json_even_in_the_middle_of_a_long_routine():
 
 @pytest.mark.parametrize(("likeness", "sweeps"), [(0, 20), (2, 11), (100, 6)])
 def test_likeness_trades_score_for_the_players_mix(likeness, sweeps):
-    # The player sweeps and sings 1 to 3. Sweeping is a point better, so it goes on until 2 x its excess x likeness is 1.
+    # A quarter of the player's mix is sweeping. It is a point better, so it grows until 2 x excess x likeness is 1.
     party = party_for(Yard(jobs=CHORES), "sweep sweep sweep sing", expects="sing", untried_share=0, likeness=likeness)
     records = keep_working(party, 20)
     assert done(records).count("sweep") == pytest.approx(sweeps, abs=1)

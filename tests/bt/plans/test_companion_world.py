@@ -148,7 +148,7 @@ def test_an_action_that_cannot_be_finished_is_given_up(mishap):
 
 
 def test_a_companion_plays_on_without_the_player():
-    world, party = garden(ALLY)
+    world, _ = garden(ALLY)
     world.despawn(world.board["player"])
     assert any(run(world, 6))
 
