@@ -1,4 +1,4 @@
-"""Does the complementary companion outlast the best lists? About 18 CPU-minutes; needs the companion extra."""
+"""Does the complementary companion outlast the best lists? About 16 CPU-minutes; needs the companion extra."""
 
 import argparse
 import statistics

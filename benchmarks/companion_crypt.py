@@ -34,7 +34,7 @@ def steps(heist: Heist, seed: int, seconds: float) -> list[tuple[float, int]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=6)
+    parser.add_argument("--games", type=int, default=4)
     parser.add_argument("--seconds", type=float, default=40, help="the most of each game")
     parser.add_argument("--seed", type=int, default=2026)
     given = parser.parse_args()

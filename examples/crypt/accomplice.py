@@ -7,7 +7,8 @@ from outwit import bt
 from outwit.bt.plans.companion import Action, Party, Settings, WorldGame, tree
 
 LOOK = {"horizon": 3, "stride": 0.15, "budget": 1, "candidates": 0, "sequences": 0, "may_wait": True, "pause": 180}
-SETTINGS = Settings(enter_after=5, retrain_every=50, help=0, parallel=0, experiment=0, untried_share=1, **LOOK)
+NO_WHIMS = {"unblock": 0, "help": 0, "parallel": 0, "untried": 0, "experiment": 0}
+SETTINGS = Settings(enter_after=5, retrain_every=50, untried_share=1, **LOOK, **NO_WHIMS)
 WALK = Action(lambda *_: None, lambda world: world.board["gems"], reach=TILE, when=lambda who, _: who.name == "player")
 
 
