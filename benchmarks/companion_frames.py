@@ -1,4 +1,4 @@
-"""Frame times in towers at 60 Hz, with look-ahead, retraining and garbage collection on. About six minutes."""
+"""Processor time of frames in towers at 60 Hz, with look-ahead, retraining and garbage collection on. Six minutes."""
 
 import argparse
 import itertools
@@ -17,10 +17,10 @@ def frames(game: towers.game.Towers, seconds: float) -> tuple[np.ndarray, np.nda
     """Each frame's milliseconds and look-ahead work, from when the companions enter. It sleeps between frames."""
     times, work, due = [], [], time.perf_counter()
     while not game.done and len(times) < seconds * RATE:
-        start = time.perf_counter()
+        start, spent = time.perf_counter(), time.process_time()
         game.step()
         if game.party.is_ready:
-            times.append(1000 * (time.perf_counter() - start))
+            times.append(1000 * (time.process_time() - spent))
             work.append(game.party.work)
         due = max(due + 1 / RATE, start)
         time.sleep(max(due - time.perf_counter(), 0))

@@ -14,7 +14,7 @@ from rules import Heist
 
 from outwit import tools
 
-KEYS = "Arrows or WASD: walk    Shift: crouch    Click or F: throw    Space: use    H: their belief    Tab: debug"
+KEYS = "Arrows or WASD: walk    Shift: crouch    Click or F: throw    Space: use    H: belief    C: ally    Tab: debug"
 MENU = dict(zip((pygame.K_1, pygame.K_2, pygame.K_3), picture.DIFFICULTIES, strict=True))
 WAYS = {
     (-1, 0): (pygame.K_LEFT, pygame.K_a),
