@@ -1,5 +1,6 @@
 """The kinds of companion. They share a body, the gold, the spot queries and the moment that they enter."""
 
+import dataclasses
 import functools
 import math
 import random
@@ -7,29 +8,35 @@ from collections.abc import Iterator
 
 from ... import bt, eqs
 from ...bt.plans import companion
-from . import pieces
+from . import lists, pieces
 from .rules import Rules
 from .state import PLAYER
 
-HORIZON = 16.0
+HORIZON = 11.0
 WORK_PER_SECOND = 1800
 FOLLOW_WITHIN = 4.0
-SPARE, FRONT = 60, 16.0
-"""The gold from which the thrifty companion spends, and the x near which it works. Board keys in lower case win."""
 
 
-def tuning(rate: int, looks_ahead: bool) -> companion.Settings:
+def tuning(rate: int, looks_ahead: bool, likeness: float) -> companion.Settings:
     """For a game of `rate` steps a second."""
     return companion.Settings(
-        help=0.05,
-        parallel=0.05,
-        experiment=0.05,
-        drift=0.2,
+        unblock=0.9,
+        help=0.002,
+        parallel=0.002,
+        experiment=0.002,
+        learning_rate=0.5,
+        untried_share=0.4,
+        drift=1,
+        likeness=likeness,
+        protect_above=0.25,
         pause=rate,
         horizon=HORIZON if looks_ahead else 0,
         stride=1.0,
         budget=math.ceil(WORK_PER_SECOND / rate),
-        candidates=8,
+        candidates=2,
+        routines=2,
+        longest_routine=2,
+        follow=False,
         smallest_region=5,
         enter_after=10,
         adopt_after=math.ceil(rate / 2),
@@ -42,6 +49,7 @@ def spot_queries() -> dict[str, eqs.Query]:
     central = eqs.Distance([(x, pieces.BASE[1]) for x in range(0, round(pieces.BOUNDS[2]), 3)]).prefer_low()
     queries: dict[str, eqs.Query] = dict.fromkeys(pieces.ACTIONS, eqs.Query(spots, near, name="nearest"))
     queries["tower"] = queries["upgrade"] = eqs.Query(spots, central, near, name="between the lanes")
+    queries["wall"] = eqs.Query(spots, eqs.Distance("base").prefer_low(), name="last line")
     queries["fight"] = eqs.Query(spots, eqs.Distance("base").prefer_low(), name="foremost enemy")
     return queries
 
@@ -103,23 +111,35 @@ class Mimic(Simple):
                 yield from ((action, region) for region in regions)
 
 
-class Thrifty(Simple):
-    """A fixed list: upgrade, else build a tower, while there is gold to spare; otherwise gather."""
+class Listed(bt.Node):
+    """Follows a fixed list. A board key with the name of one of its orders takes that one's place."""
 
-    saved = ()
+    saved = ("last",)
 
-    def ideas(self, party: companion.Party) -> Iterator[tuple[str, companion.Region]]:
-        has_enough = Rules.of(self.world).field.gold >= self.board.get("spare", SPARE)
-        x, y = self.board.get("front", FRONT), pieces.BASE[1]
-        regions = sorted(party.trace.regions, key=lambda r: abs(r.centre[0] - x) + 2 * abs(r.centre[1] - y))
-        for action in ("upgrade", "tower", "gather") if has_enough else ("gather",):
-            yield from ((action, region) for region in regions)
+    def __init__(self, orders: lists.Orders) -> None:
+        super().__init__("Follow the list")
+        self.orders, self.last = orders, ""
+
+    def update(self) -> bt.Status:
+        rules, name = Rules.of(self.world), self.agent.name
+        if rules.field.doing(name):
+            return bt.Status.RUNNING
+        changes = {key: self.board[key] for key in vars(self.orders) if key in self.board}
+        orders, reserve = dataclasses.replace(self.orders, **changes), rules.party.reserve.get("gold", 0)
+        self.last, spot = lists.choose(orders, rules.field, name, self.last, reserve)
+        rules.field.perform(name, self.last, spot)
+        chosen = eqs.Option(self.last, 1.0, position=spot)
+        self.agent.decisions["companion"] = eqs.Decision(name, (chosen,), 0, "the first rule that applies")
+        return bt.Status.RUNNING
 
 
-SCRIPTS = {"random": Random, "mimic": Mimic, "thrifty": Thrifty}
+SCRIPTS = {"random": Random, "mimic": Mimic}
+LISTS = {"thrifty": lists.THRIFTY, "best-list": lists.BEST}
 
 
 def ally(kind: str, name: str, seed: int) -> bt.Node:
+    if kind in LISTS:
+        return Listed(LISTS[kind])
     default = bt.Do(follow_the_player)
     if kind == "complementary":
         return companion.tree(name, default=default)
