@@ -9,6 +9,8 @@ from .pieces import Building, Point
 from .state import PLAYER, State
 
 _SITES = {kind: frozenset(sites) for kind, sites in pieces.SITES.items()}
+_WHOLE = companion.Region(*pieces.BOUNDS)
+_BEFORE_THE_BASE = [companion.Region(pieces.GOAL, lane - 1, 5 * pieces.CELL, lane + 1) for lane in pieces.LANES]
 
 
 class Field(State, companion.Game):
@@ -25,8 +27,9 @@ class Field(State, companion.Game):
             return spot in _SITES.get(action, ()) and self.gold >= pieces.PRICES[action]
         if building.level == 0:
             return action == building.kind
-        if action == "upgrade":
-            can_grow = building.kind == "tower" and building.level < pieces.TOP_LEVEL
+        if action in ("upgrade", "forge"):
+            is_low_tower = building.kind == "tower" and building.level < pieces.TOP_LEVEL
+            can_grow = is_low_tower if action == "upgrade" else building.kind == "forge"
             return can_grow and self.gold >= self.price(action, spot)
         return action == "repair" and building.health < pieces.WORN * building.max_health
 
@@ -38,7 +41,7 @@ class Field(State, companion.Game):
     def perform(self, actor: str, action: str, spot: Point) -> None:
         if price := self.price(action, spot):
             self.gold -= price
-            if action != "upgrade":
+            if spot not in self.buildings:
                 health = pieces.WALL_HEALTH if action == "wall" else pieces.TOWER_HEALTH
                 self.buildings[spot] = Building(self.new_number(), action, *spot, health, health)
             self.buildings[spot].work_left = pieces.WORK[action]
@@ -76,6 +79,13 @@ class Field(State, companion.Game):
         # Joining someone is helping, which is not another place to do the action.
         attended = [(hero.goal_x, hero.goal_y) for hero in self.heroes.values() if hero.action == action]
         return [spot for spot in spots if spot not in attended]
+
+    def regions_to_try(self, actor: str, action: str) -> Iterable[companion.Region]:
+        """Anywhere, as its query sees fit; but a wall in each lane, and a fight with the nearest enemy too."""
+        hero = self.heroes[actor]
+        if action == "fight" and (foe := self.enemy_nearest((hero.x, hero.y))):
+            return _WHOLE, companion.Region(foe.x, foe.y, foe.x, foe.y)
+        return _BEFORE_THE_BASE if action == "wall" else [_WHOLE]
 
     def contexts(self, actor: str) -> dict[str, Any]:
         hero = self.heroes[actor]
