@@ -1,4 +1,4 @@
-"""Three things that kernels cannot say in plain numba."""
+"""Four things that kernels cannot say in plain numba."""
 
 import operator
 from typing import Any
@@ -58,6 +58,18 @@ def _choose(typing: Any, condition: Any, first: Any, second: Any) -> Any:
     return kind(types.boolean, kind, kind), lower
 
 
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place, word = cgutils.voidptr_t, cgutils.int32_t
+        item = builder.gep(cgutils.create_struct_proxy(array)(context, builder, args[0]).data, [args[1]])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [place], ir.FunctionType(ir.VoidType(), [place, *[word] * 3]))
+        # For reading, into every level of the cache, as data.
+        builder.call(fetch, [builder.bitcast(item, place), word(0), word(3), word(1)])
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), lower
+
+
 items_of: Any = intrinsic(_items_of)
 """An array as a bare pointer, with no length and no negative indices. Only the fields of records can be assigned.
 
@@ -67,3 +79,5 @@ choose: Any = intrinsic(_choose)
 """`first if condition else second`, with both worked out, so that there is no branch to guess."""
 usually: Any = intrinsic(_usually)
 """A condition that seldom fails. The other branch is then kept out of the way."""
+prefetch: Any = intrinsic(_prefetch)
+"""Have an array's item brought into the cache, without waiting for it. Its index runs over all axes, and may be any."""

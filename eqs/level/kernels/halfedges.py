@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ....common.checks import Floats, Ints, Point
-from ....common.intrinsics import choose
+from ....common.intrinsics import choose, prefetch
 from ....common.jit import as_index, inlined, kernel, step
 from .cells import COLUMNS, ROWS, SCALE, cell_at, cells_between, rows_between
 from .predicates import closest_on_segment, norm, side
@@ -173,12 +173,23 @@ def locate_plainly(mesh: Triangles, points: Floats, count: int, table: Ints) -> 
     """
     xy, links, frame, starts, items, _ = mesh
     numbers, homes, waiting, firsts, lasts = table[0], table[1], table[2], table[3], table[4]
-    left = 0
+    # On a large level, none of this is in the cache. Each pass asks for all that the next will read.
     for k in range(count):
         number = np.uint32(numbers[k])
-        cell = np.uint32(cell_at(frame, points[number, 0], points[number, 1]))
+        homes[k] = cell_at(frame, points[number, 0], points[number, 1])
+        prefetch(starts, homes[k])
+    left = 0
+    for k in range(count):
+        cell = np.uint32(homes[k])
         homes[k], waiting[left], firsts[left], lasts[left] = OFF_MESH, k, starts[cell], starts[cell + _ONE]
         left += starts[cell] < starts[cell + _ONE]
+        prefetch(items, starts[cell])
+    for j in range(left):
+        for item in (firsts[j], np.int32(lasts[j] - 1)):
+            h = 3 * as_index(items[np.uint32(item)])
+            prefetch(xy, 2 * h)
+            prefetch(xy, 2 * h + 5)
+            prefetch(links, links.shape[1] * h + PART)
     while left:
         count, left = left, 0
         for j in range(count):
