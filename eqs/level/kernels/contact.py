@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ....common.checks import Point
-from ....common.jit import step
+from ....common.jit import inlined, step
 from .cells import SCALE, Y0, cells_between, rows_between
 from .predicates import closest_on_segment, norm
 from .sight import PX, PY, QX, QY, Edges, nearest_wall
@@ -40,13 +40,12 @@ def is_clear(walls: Layers, layers: int, ax: float, ay: float, bx: float, by: fl
                 low = ax + dx * min(max((bottom - ay) / dy, 0.0), 1.0)
                 high = ax + dx * min(max((top - ay) / dy, 0.0), 1.0)
             first, last = cells_between(frame, row, min(low, high) - room, max(low, high) + room)
-            for e in range(starts[first], starts[last + 1]):
+            for e in range(np.uint32(starts[first]), np.uint32(starts[last + 1])):
                 px, py, qx, qy = rows[e, PX] - ax, rows[e, PY] - ay, rows[e, QX] - ax, rows[e, QY] - ay
                 a_side, b_side = px * qy - py * qx, (px - dx) * (qy - dy) - (py - dy) * (qx - dx)
-                if a_side * b_side < 0 and (dx * py > dy * px) != (dx * qy > dy * qx):
-                    return False
+                crosses = (a_side * b_side < 0) & ((dx * py > dy * px) != (dx * qy > dy * qx))
                 x, y = closest_on_segment(0.0, 0.0, dx, dy, px, py)
-                if (px - x) ** 2 + (py - y) ** 2 < room * room:
+                if crosses | ((px - x) ** 2 + (py - y) ** 2 < room * room):
                     return False
     return True
 
@@ -84,7 +83,11 @@ def has_room(
     walls: Layers, layers: int, ax: float, ay: float, bx: float, by: float, radius: float, share: float
 ) -> bool:
     """Whether a circle can go straight from a to b, keeping a share of its radius, or of the room that it has now."""
-    room = share * _nearest(walls, layers, ax, ay, radius)[0]
+    return _keeps_room(walls, layers, ax, ay, bx, by, share * _nearest(walls, layers, ax, ay, radius)[0])
+
+
+@inlined
+def _keeps_room(walls: Layers, layers: int, ax: float, ay: float, bx: float, by: float, room: float) -> bool:
     return _nearest(walls, layers, bx, by, room)[0] >= room and is_clear(walls, layers, ax, ay, bx, by, room)
 
 
@@ -97,5 +100,5 @@ def look_at_walls(
     if not 0 < distance < 2.5 * radius:
         return False, 0.0, 0.0
     dx, dy = (wx - x) / distance, (wy - y) / distance
-    across = (2 * abreast - 1) * radius
-    return not has_room(walls, layers, x, y, wx - across * dx, wy - across * dy, radius, NEARLY), dx, dy
+    across, room = (2 * abreast - 1) * radius, NEARLY * min(distance, radius)
+    return not _keeps_room(walls, layers, x, y, wx - across * dx, wy - across * dy, room), dx, dy

@@ -8,7 +8,7 @@ cannot vouch for it (the method of Shewchuk's adaptive predicates).
 import math
 
 from ....common.checks import Point
-from ....common.intrinsics import usually
+from ....common.intrinsics import choose, usually
 from ....common.jit import inlined, step
 
 _ROUNDING = 4 * 2.0**-53
@@ -81,11 +81,11 @@ def closest_on_segment(ax: float, ay: float, bx: float, by: float, x: float, y: 
     """The point of the segment from a to b that is nearest to (x, y)."""
     dx, dy = bx - ax, by - ay
     along, length2 = (x - ax) * dx + (y - ay) * dy, dx * dx + dy * dy
-    if along <= 0:
-        return ax, ay
-    if along >= length2:
-        return bx, by
-    return ax + dx * (along / length2), ay + dy * (along / length2)
+    share, is_before, is_past = along / length2, along <= 0, along >= length2
+    return (
+        choose(is_before, ax, choose(is_past, bx, ax + dx * share)),
+        choose(is_before, ay, choose(is_past, by, ay + dy * share)),
+    )
 
 
 @step

@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ....common.checks import Bools, Floats, Ints
+from ....common.intrinsics import choose
 from ....common.jit import as_index, inlined, kernel, step, unlocked_kernel
 from .cells import COLUMNS, ROWS, SCALE, X0, Y0, cell_at, cells_along, cells_between, rows_between
 from .predicates import closest_on_segment, norm, side
@@ -247,11 +248,11 @@ def nearest_wall(edges: Edges, x: float, y: float, limit: float) -> tuple[float,
         first_row, last_row = rows_between(frame, y - reach, y + reach)
         for row in range(first_row, last_row + 1):
             first, last = cells_between(frame, row, x - reach, x + reach)
-            for e in range(starts[first], starts[last + 1]):
+            for e in range(np.uint32(starts[first]), np.uint32(starts[last + 1])):
                 wx, wy = closest_on_segment(rows[e, PX], rows[e, PY], rows[e, QX], rows[e, QY], x, y)
                 distance2 = (wx - x) ** 2 + (wy - y) ** 2
-                if distance2 < best:
-                    best, best_x, best_y = distance2, wx, wy
+                best_x, best_y = choose(distance2 < best, wx, best_x), choose(distance2 < best, wy, best_y)
+                best = min(best, distance2)
         if best <= reach * reach:
             return (norm(best_x - x, best_y - y) if best < limit * limit else limit), best_x, best_y
         reach = min(2 * reach, math.sqrt(best) * (1 + 1e-9))
