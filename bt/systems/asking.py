@@ -15,6 +15,10 @@ from ..core.tickets import Ticket
 from .claims import Claim, Claims
 from .lanes import Job, Lane
 
+# A batch may take this many times what is left of the budget. It counts each query at its worst, so with no margin
+# the last few of a step would need a second batch. What it works out early is there for the next step.
+_AHEAD = 1.3
+
 
 class Request(NamedTuple):
     """What is to become of a query's result."""
@@ -53,7 +57,7 @@ class QueryJob(Job):
 
     def advance(self, lane: Lane | None) -> float:
         if self.run.is_fresh and lane and len(lane.lines) > 1:
-            work_ahead(_fresh_runs(lane), lane.budget - lane.spent, lane.threads)
+            work_ahead(_fresh_runs(lane), _AHEAD * (lane.budget - lane.spent), lane.threads)
         try:
             work = self.run.advance()
         except Exception as error:
