@@ -137,8 +137,8 @@ class Level:
 
     @classmethod
     def _on(cls, layout: Layout, markers: Iterable[Marker], source: Source | None) -> Self:
-        level = cls((0, 0, 1, 1), (), markers)
-        level._layout, level._source = layout, source
+        level = with_layout(cls((0, 0, 1, 1), (), markers), layout)
+        level._source = source
         return level
 
     @classmethod
@@ -167,7 +167,7 @@ class Level:
         if document.is_authored:
             floors = loaders.Floors(document, walls, options)
             level = cls(document.bounds, floors.walls[floors.heights[0]], floors.markers)
-            level._layout = authoring.build(floors, level._layout.floors[0].terrain)
+            level._layout = authoring.build(floors, layout_of(level).floors[0].terrain)
         else:
             level = cls(document.bounds, [shape for layer in walls for shape in layer.shapes()], document.markers)
         level._source = document.summary(walls)

@@ -38,7 +38,7 @@ class MeshNavigator(Navigator):
         self._terrain, self._overlays, self.solid, self._opaque = terrain, overlays, solid, opaque
         self._lines = WallSight(solid)
         self.pathfinders = pathfinders
-        self.least_radius = 1e3 * terrain.slack
+        self.least_radius = terrain.least_radius
         self.barriers: Barriers = (solid[0].edges, solid[-1].edges), len(solid)
         """For the steps of `kernels/contact.py`, by which a whole crowd slides along walls in one call."""
 

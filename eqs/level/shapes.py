@@ -19,6 +19,7 @@ _MOST_VERTICES_AT_ONCE = 2_000
 
 # A corner sharper than about 28 degrees of turn is cut off at this multiple of the radius.
 _MITRE_LIMIT = 1.03
+_PAST_RIGHT_ANGLE = 1.42
 
 
 def check_vertices(count: int) -> None:
@@ -87,20 +88,24 @@ def anchor_of(shape: BaseGeometry) -> Point:
     return (x0 + x1) / 2, (y0 + y1) / 2
 
 
-def grow(shape: Any, distance: float) -> Any:
-    """Move an outline outward, or inward if negative: exactly along flat sides, and never less at corners."""
-    return shapely.buffer(shape, distance, join_style="mitre", mitre_limit=_MITRE_LIMIT) if distance else shape
+def grow(shape: Any, distance: float, blunts: bool = True) -> Any:
+    """Move an outline outward, or inward if negative: exactly along flat sides, and never less at corners.
+
+    Unless it `blunts` them, right angles and wider ones stay single vertices.
+    """
+    limit = _MITRE_LIMIT if blunts else _PAST_RIGHT_ANGLE
+    return shapely.buffer(shape, distance, join_style="mitre", mitre_limit=limit) if distance else shape
 
 
-def shrink(space: BaseGeometry, distance: float) -> BaseGeometry:
+def shrink(space: BaseGeometry, distance: float, blunts: bool = True) -> BaseGeometry:
     """What is left of an area that far from its outline."""
     if not distance or not is_large(space):
-        return grow(space, -distance)
+        return grow(space, -distance, blunts)
     kept = []
     for part in simple_parts([space]):
         shell, *holes = shapely.polygons(shapely.get_rings(part))  # pyright: ignore[reportGeneralTypeIssues]
-        inner = grow(shell, -distance)
-        kept.append(polygons(inner.difference(_union(grow(holes, distance)))) if holes else inner)
+        inner = grow(shell, -distance, blunts)
+        kept.append(polygons(inner.difference(_union(grow(holes, distance, blunts)))) if holes else inner)
     return shapely.MultiPolygon(list(simple_parts(kept)))
 
 

@@ -29,6 +29,7 @@ class Terrain:
         self.space = polygons(self.box.difference(obstacles))
         self.walls = Walls(self.space, bounds)
         self.slack = 1e-10 * float(np.abs(bounds).max())
+        self.least_radius = 1e3 * self.slack
         self.workspace = Workspace()
         self._meshes: dict[float, Mesh] = {}
         self._spaces: dict[float, BaseGeometry] = {}
@@ -44,7 +45,8 @@ class Terrain:
     def space_for(self, radius: float) -> BaseGeometry:
         """Where the centre of a body may be."""
         if radius not in self._spaces:
-            self._spaces[radius] = shrink(self.space, radius * (1 - _SQUEEZE))
+            # To blunt corners by a hair would shorten no path, and double the work of a search.
+            self._spaces[radius] = shrink(self.space, radius * (1 - _SQUEEZE), blunts=radius > self.least_radius)
         return self._spaces[radius]
 
     def mesh(self, radius: float) -> Mesh:
