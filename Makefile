@@ -17,14 +17,14 @@ lint: .venv/dev
 	$(BIN)/lint-imports --no-cache
 
 bench: .venv/bench .venv-peer/ready .venv-release/outwit
-	for name in games trees queries setting_off preparing costs crowd steady_gc jams belief awareness workers recording live ranking bayes companion_frames; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in games trees queries setting_off preparing costs crowd steady_gc jams belief awareness workers recording live ranking bayes companion_frames companion_crypt meshes; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(BIN)/python benchmarks/paths.py .venv-peer/bin/python --release .venv-release
 	$(BIN)/python benchmarks/launching.py .venv-release
 	$(BIN)/python benchmarks/frame.py .venv-release
 	$(BIN)/python benchmarks/against_release.py .venv-release
 
 experiments: .venv/dev
-	for name in prediction difficulty midway dial defence fair habits crypt_habits search companion pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in prediction difficulty midway dial defence fair habits crypt_habits search companion companion_lists pirates raid storyteller; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -40,11 +40,11 @@ def soldier() -> bt.Node:
 
 
 def outwit_crowd(count: int = AGENTS, **settings: Any) -> bt.World:
-    """More than `AGENTS` get a larger level and larger budgets, in proportion."""
+    """More than `AGENTS` get a larger level and larger budgets, in proportion, and gather their queries."""
     scale = max(count // AGENTS, 1)
     if scale > 1 and "route_budget" in inspect.signature(bt.World).parameters:
         # The first release has none, and so finds a route for every answer.
-        settings = {"route_budget": ROUTES * scale} | settings
+        settings = {"route_budget": ROUTES * scale, "batch_queries": True} | settings
     level = LEVEL if scale == 1 else pillars(PILLARS * scale)[0]
     world, senses = bt.World(level, query_budget=BUDGET * scale, **settings), bt.Senses(sight=SIGHT, fov=FOV)
     for i, at in enumerate(open_points(level, count)):

@@ -10,11 +10,11 @@ import statistics
 import sys
 import time
 
-from against_release import answer, start
+from against_release import PROCESSES, answer, start
 from crowd import FRAME, outwit_crowd, queries_per_second
 from measuring import report
 
-ROUNDS = 15
+ROUNDS = 7
 
 
 def serve(count: int) -> None:
@@ -35,10 +35,11 @@ def serve(count: int) -> None:
 
 
 def compare(release: str, count: int) -> None:
-    command = __file__, "--serve", str(count)
-    with start({}, *command) as ours, start({"PYTHONPATH": release}, *command) as theirs:
-        rates = [answer(each, "queries") for each in (ours, theirs)]
-        rounds = [[answer(theirs, "1"), answer(ours, "1"), answer(ours, "2")] for _ in range(ROUNDS)]
+    command, rounds = (__file__, "--serve", str(count)), []
+    for _ in range(PROCESSES):
+        with start({}, *command) as ours, start({"PYTHONPATH": release}, *command) as theirs:
+            rates = [answer(each, "queries") for each in (ours, theirs)]
+            rounds += [[answer(theirs, "1"), answer(ours, "1"), answer(ours, "2")] for _ in range(ROUNDS)]
     old, one, two = map(statistics.median, zip(*rounds, strict=True))
     gain, on_two = (statistics.median(each[0] / each[column] for each in rounds) for column in (1, 2))
     figure = f"{one:.1f} ms a step, {gain:.2f} x as fast as the release's {old:.1f}"

@@ -119,7 +119,6 @@ WORKLOADS: dict[str, Callable[[], Work]] = {
     "a Bayesian choice": fighter,
     # A number, since the level "medium" is not the same in every release.
     "hide and seek": lambda: games("hide-and-seek", 5, difficulty=0.12),
-    "towers": lambda: games("towers", 1, steps=500),
     "pirates": lambda: games("pirates", 1, steps=200, captain="ranked"),
     "raid": lambda: games("raid", 1),
     "storyteller": lambda: games("storyteller", 10),
