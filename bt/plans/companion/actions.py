@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ....bt import Agent, Entity, World
+from ....common.axes import ground_offset, shifted
 from ....common.checks import finite, number
 from ....common.errors import OutwitError
 
@@ -111,10 +114,21 @@ def _slide(job: Job, actor: Entity, length: float) -> Job | None:
             way = list(path.points[1:])
         else:
             return None
-    while way and (gap := math.dist(here[:2], way[0][:2])) <= length:
+    up = world.navigator and world.navigator.up
+    while way and (gap := math.hypot(*ground_offset(here, way[0], up))) <= length:
         here, length = way.pop(0), length - gap
-    if way:
-        share = length / math.dist(here[:2], way[0][:2])
-        here = here[0] + (way[0][0] - here[0]) * share, here[1] + (way[0][1] - here[1]) * share, *here[2:]
-    actor.position = here
+    actor.position = _toward(actor, here, way[0], length) if way else here
     return Job(job.action, job.target, job.seconds_left, goal, tuple(way))
+
+
+def _toward(actor: Entity, here: Position, corner: Position, length: float) -> Position:
+    """So far along a straight stretch. On a mesh it follows the ground, unless the stretch leaves that."""
+    navigator = actor.world.navigator
+    up = navigator and navigator.up
+    dx, dy = ground_offset(here, corner, up)
+    share = length / math.hypot(dx, dy)
+    there = shifted(here, dx * share, dy * share, up)
+    if not up:
+        return there
+    walked = tuple(navigator.slide(np.array([here]), np.array([there]), actor.world.walker_of(actor))[0].tolist())
+    return walked if math.hypot(*ground_offset(walked, there, up)) < length / 100 else there

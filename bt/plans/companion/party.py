@@ -19,7 +19,7 @@ from .regions import Region
 from .settings import CHANCES, Settings
 from .thought import Record
 from .trace import Trace
-from .world_game import WorldGame, flat
+from .world_game import WorldGame, spot_of
 
 FORMAT = 1
 
@@ -96,7 +96,7 @@ class Party:
     def observe(self, action: str, spot: Any) -> None:
         """Call it just after the player has begun an action."""
         if isinstance(self.game, WorldGame):
-            spot = flat(spot)
+            spot = spot_of(spot, self.game.world)
         self.trace.record(self.game.features(), action, spot)
 
     def step(self, world: Any = None, dt: float = 0.0) -> None:

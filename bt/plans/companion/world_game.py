@@ -5,7 +5,10 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
 from ....bt import Agent, Entity, World
+from ....common.axes import upright
 from ....common.checks import Point, as_point, positive, whole
 from ....common.errors import OutwitError, unknown
 from .actions import Action, Job, carry_on, position_of
@@ -69,7 +72,7 @@ class WorldGame(Game):
         return self._score(self.world)
 
     def spots(self, action: str, region: Region) -> Iterable[Point]:
-        return [flat(target) for target in self._action(action).targets(self.world)]
+        return [spot_of(target, self.world) for target in self._action(action).targets(self.world)]
 
     def regions_to_try(self, actor: str, action: str) -> Iterable[Region]:
         if (entity := self._actor(actor)) is None:
@@ -78,10 +81,11 @@ class WorldGame(Game):
         nearest = sorted(targets, key=lambda each: entity.distance_to(position_of(each)))[: self._targets]
         x0, y0, x1, y1 = self.bounds
         half = _AROUND * max(x1 - x0, y1 - y0) / 2
-        return [Region(x - half, y - half, x + half, y + half) for x, y in map(flat, nearest)]
+        spots = [spot_of(each, self.world) for each in nearest]
+        return [Region(x - half, y - half, x + half, y + half) for x, y in spots]
 
     def contexts(self, actor: str) -> Mapping[str, Any]:
-        return {"self": flat(self._actor(actor))}
+        return {"self": spot_of(self._actor(actor), self.world)}
 
     def is_possible(self, actor: str, action: str, spot: Point) -> bool:
         return self._target(actor, action, spot) is not None
@@ -97,7 +101,7 @@ class WorldGame(Game):
 
     def doing(self, actor: str) -> Act | None:
         job = _job_of(self._actor(actor))
-        return job and Act(job.action, flat(job.target))
+        return job and Act(job.action, spot_of(job.target, self.world))
 
     def advance(self, dt: float) -> None:
         self._carry_on(dt)
@@ -145,10 +149,10 @@ class WorldGame(Game):
 
     def _target(self, actor: str, action: str, spot: Point) -> Any:
         """The nearest that is open at a spot: on floors, there may be several."""
-        entity, spot = self._actor(actor), flat(spot)
+        entity, spot = self._actor(actor), spot_of(spot, self.world)
         if entity is None:
             return None
-        there = [each for each in self._action(action).targets(self.world) if flat(each) == spot]
+        there = [each for each in self._action(action).targets(self.world) if spot_of(each, self.world) == spot]
         there = [each for each in there if self._may(entity, action, each)]
         return min(there, key=lambda each: math.dist(entity.position, position_of(each)), default=None)
 
@@ -166,7 +170,9 @@ def _job_of(entity: Entity | None) -> Job | None:
     return Job(*plain) if plain else None
 
 
-def flat(target: Any) -> Point:
-    """The spot of an entity or a position, on whatever floor."""
+def spot_of(target: Any, world: World) -> Point:
+    """An entity or a position as it is seen from above, on whatever floor."""
     position = position_of(target)
-    return as_point(position[:2] if isinstance(position, tuple | list) else position, "A spot")
+    if isinstance(position, tuple | list | np.ndarray) and len(position) == 3:
+        position = upright(tuple(position), world.navigator and world.navigator.up)[:2]
+    return as_point(position, "A spot")

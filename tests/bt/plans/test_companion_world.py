@@ -1,12 +1,15 @@
 import functools
 import math
 
+import numpy as np
 import pytest
 import shapely
+from depot import GALLERY, depot
 
 from outwit import bt, eqs
 from outwit.bt.plans import companion
 from outwit.common import OutwitError
+from outwit.common.axes import upright
 
 LEVEL = eqs.Level((0, 0, 400, 300), [shapely.box(180, 0, 220, 200)])
 NEAR, FAR = (100, 100), (300, 100)
@@ -197,3 +200,28 @@ def test_a_save_and_a_fork_go_on_with_an_action_that_is_under_way(tmp_path):
 def test_a_mistake_is_named(mistake, message):
     with pytest.raises(OutwitError, match=message):
         mistake()
+
+
+@pytest.mark.parametrize("up", [1, 2])
+def test_on_a_mesh_spots_are_seen_from_above_and_both_actors_take_the_stairs(up):
+    world, at = bt.World(depot(up)), functools.partial(upright, up=up)
+    world.board["crop"], world.board["water"] = 0, 9
+    player = world.add("player", at((2, 9, 0)))
+    places = [(12, 9, GALLERY), (14, 9.5, GALLERY)]
+    near, far = (world.add(at=at(each), tags=["bed"], board={"wet": False, "worth": 1}) for each in places)
+    world.add(at=at((28, 18, 0)), tags=["bed"], board={"wet": False, "worth": 0})  # It leaves the player one.
+    world.add_system(Growth())
+    actions = {"water": companion.Action(water, "bed", reach=1, when=can_water, is_shared=False)}
+    game = companion.WorldGame(world, actions, lambda each: each.board["crop"], speed=4)
+    party = companion.Party(game, settings=companion.Settings(**QUICK | CERTAIN | {"unblock": 0}))
+    world.add_system(party, before="think")
+    ally = world.spawn(ALLY, at((2, 5, 0)), name="ally", speed=4)
+    game.perform("player", "water", near.position)
+    for target in (near, near.position):
+        party.observe("water", target)
+    assert game.doing("player").spot == (12, 9)
+    for _ in range(60):
+        world.step(0.1)
+        assert world.navigator.settle(np.array([player.position]), eqs.Walker())[0] == pytest.approx(player.position)
+    assert (near.board["wet"], far.board["wet"]) == (True, True)
+    assert (player.position[up], ally.position[up]) == (GALLERY, GALLERY)
