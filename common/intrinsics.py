@@ -62,7 +62,9 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         place, word = cgutils.voidptr_t, cgutils.int32_t
         item = builder.gep(cgutils.create_struct_proxy(array)(context, builder, args[0]).data, [args[1]])
-        fetch = builder.module.declare_intrinsic("llvm.prefetch", [place], ir.FunctionType(ir.VoidType(), [place, *[word] * 3]))
+        fetch = builder.module.declare_intrinsic(
+            "llvm.prefetch", [place], ir.FunctionType(ir.VoidType(), [place, *[word] * 3])
+        )
         # For reading, into every level of the cache, as data.
         builder.call(fetch, [builder.bitcast(item, place), word(0), word(3), word(1)])
         return context.get_dummy_value()

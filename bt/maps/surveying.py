@@ -146,7 +146,8 @@ def _graph_of_mesh(grid: Grid, mesh: _Mesh) -> Graph:
         prices[layout.floors[0].covers(area.shape, points)] = cost_for(walker, name, area.kind, area.cost)
     places.is_open &= prices < math.inf
     is_allowed = places.is_open[steps.sources] & places.is_open[steps.targets]
-    steps = _over_ground(Steps(*(each[is_allowed] for each in steps)), prices, layout.navigator.speeds(points))
+    allowed: list[Any] = [each[is_allowed] for each in steps]
+    steps = _over_ground(Steps(*allowed), prices, layout.navigator.speeds(points))
     costs = [(each, cost_for(walker, name, each.kind, each.cost)) for name, each in layout.links.items()]
     links = [(link, cost) for link, cost in costs if cost < math.inf]
     hops = [step for each in links for step in _across(places, *each)]

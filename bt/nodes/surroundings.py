@@ -83,7 +83,8 @@ class Surroundings:
                 break
             if self.seen_only and not entity.can_see(thing):  # pyright: ignore[reportAttributeAccessIssue]
                 continue
-            dx, dy = ground_offset(here, getattr(thing, "position", thing), body_of(entity).up)
+            there: Any = getattr(thing, "position", thing)
+            dx, dy = ground_offset(here, there, body_of(entity).up)
             own = getattr(thing, "properties", {}) if self.properties else {}
             row += [1 - distance / self.reach, dx / (distance or 1), dy / (distance or 1)]
             row += [_tamed(own.get(key), key) for key in self.properties]

@@ -187,7 +187,7 @@ class CheckedNavigator(_Checked, Navigator):
         if rows is None or rows.ndim != 1 or not np.isin(rows, np.arange(len(points))).all():
             raise OutwitError(f"{source} must return rows of the points, and a place for each, not {found!r:.80}.")
         places = as_points(found[1], f"The places from {source}", 3)
-        return rows.astype(np.intp), _as_places(places, len(rows), source)
+        return rows.astype(np.int32), _as_places(places, len(rows), source)
 
     def settle(self, points: Floats, walker: Walker) -> Floats:
         return _as_places(self._own.settle(points, walker), len(points), f"{type(self._own).__name__}.settle()")

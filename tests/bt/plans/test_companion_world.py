@@ -209,7 +209,7 @@ def test_on_a_mesh_spots_are_seen_from_above_and_both_actors_take_the_stairs(up)
     player = world.add("player", at((2, 9, 0)))
     places = [(12, 9, GALLERY), (14, 9.5, GALLERY)]
     near, far = (world.add(at=at(each), tags=["bed"], board={"wet": False, "worth": 1}) for each in places)
-    world.add(at=at((28, 18, 0)), tags=["bed"], board={"wet": False, "worth": 0})  # It leaves the player one.
+    world.add(at=at((12, 3, 0)), tags=["bed"], board={"wet": False, "worth": 0})  # It leaves the player one.
     world.add_system(Growth())
     actions = {"water": companion.Action(water, "bed", reach=1, when=can_water, is_shared=False)}
     game = companion.WorldGame(world, actions, lambda each: each.board["crop"], speed=4)
