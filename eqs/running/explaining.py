@@ -3,13 +3,13 @@
 import functools
 import math
 from collections import Counter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ...common.checks import as_position
 from ..parts.measures.criterion import Criterion
-from ..parts.picks import Pick
+from ..parts.picks import Pick, RandomBest
 from .decision import Decision, Option, Term
 from .scoring import Scoring
 
@@ -48,10 +48,22 @@ class Explanation:
         outcome = f"{subject} scored {option.score:.3f} against {winner.score:.3f} for {winner.label}"
         if option.score >= (winner.score or 0):
             return f"{outcome}, which {'came first' if scoring.reason == Pick.reason else scoring.reason}."
+        if self._could_be_drawn(option.score):
+            return f"{outcome}, which {scoring.reason}. It could have been drawn too."
         pairs = zip(option.terms, winner.terms, strict=True)
         own, other = min(pairs, key=lambda pair: (pair[0].contribution or 0) - (pair[1].contribution or 0))
         loss = (other.contribution or 0) - (own.contribution or 0)
         return f"{outcome}. {own.name} cost it most: {loss:.3f}, with {own.value:.4g} against {other.value:.4g}."
+
+    def _could_be_drawn(self, score: float) -> bool:
+        scoring = self._scoring
+        if (asked := scoring.question) is None:
+            return False
+        pick = asked.blueprint.plan(asked.params).pick
+        if scoring.reason != pick.reason:
+            return False
+        totals = scoring.totals if scoring.free is None else scoring.totals[scoring.free]
+        return isinstance(pick, RandomBest) and score >= totals.max() - cast(float, pick.within)
 
     def failure(self) -> str:
         causes = Counter(option.ruled_out.partition(" is ")[0] for option in self._options)

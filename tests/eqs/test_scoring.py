@@ -158,6 +158,13 @@ def test_why_not_names_the_filter_or_the_costliest_test():
     assert result.why_not((4.2, 0.1)).startswith("The nearest candidate, (4, 0),")
 
 
+def test_why_not_tells_bad_luck_from_a_worse_score():
+    runs = (run(FROM_ORIGIN.prefer_low(), pick=eqs.RandomBest(0.3), rng=np.random.default_rng(k)) for k in range(20))
+    result = next(each for each in runs if each.best == (0, 0))
+    assert result.why_not((1, 0)).endswith("which was drawn among the best. It could have been drawn too.")
+    assert "cost it most: 0.500" in result.why_not((2, 0))
+
+
 def test_any_number_can_be_a_parameter():
     size, near, weight, count, steep = map(eqs.Param, ("size", "near", "weight", "count", "steep"))
     test = FROM_ORIGIN.within(eqs.Param("least", 0), size).prefer_near(
