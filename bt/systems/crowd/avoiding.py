@@ -35,7 +35,8 @@ def off_the_goal(me: Row, other: Row, vx: float, vy: float, routes: Routes) -> f
 @inlined
 def _share_a_lane(me: Row, own: Work, other: Row, theirs: Work) -> bool:
     """Whether two meet head on along the wall on the first one's right."""
-    return me.wall_side > 0 > other.wall_side and own.wish_x * theirs.wish_x + own.wish_y * theirs.wish_y < -0.9
+    is_by_wall = theirs.walks and me.wall_side > 0 > other.wall_side
+    return is_by_wall and own.wish_x * theirs.wish_x + own.wish_y * theirs.wish_y < -0.9
 
 
 @step
