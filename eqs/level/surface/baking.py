@@ -22,6 +22,10 @@ MAX_SPANS = 16_000_000
 _CELLS_PER_HEIGHT, _FEWEST_CELLS_PER_HEIGHT = 16, 2
 _USUAL_NODES = 1_000_000
 _SAMPLES = 8
+# A body steps over a gap that is narrower than this share of its height.
+_CRACK = 1 / 8
+# As rise over run. Stairs may be steeper than the slopes that a body can walk on.
+_STEEPEST_STAIRS = 1.5
 _ALL_ROUND, _DOWN = [(1, 0.1, 0), (-0.1, 1, 0), (-1, -0.1, 0), (0.1, -1, 0), (0.01, 0.02, 1)], (0, 0, -1)
 
 
@@ -100,19 +104,26 @@ class Lattice:
         turned[:, :, :2] = turned[:, :, :2] / cell - self._corner + 0.5
         width, depth = (int(each) + 3 for each in turned.max(axis=(0, 1))[:2])
         room = min(int(np.abs(normals).sum() / cell**2 * 0.6) + 4 * len(turned), MAX_SPANS)
+        # From one column to the next, the steepest slope is a step too.
+        climb = min(max(body.climb, 1.5 * cell * math.tan(steepest)) * 1.0001, 0.99 * body.height)
+        # A triangle fills each column that it touches, which closes one more.
+        widest = math.ceil(_CRACK * body.height / cell) - 1
         while True:
             nexts, spans = np.full(room + width * depth, -1, np.int32), np.empty((room, 3))
-            if (used := voxels.fill(turned, are_flat, width, nexts, spans, np.empty((5, 12, 3)))) != voxels.FULL:
+            used = voxels.fill(turned, are_flat, width, nexts, spans, np.empty((5, 12, 3)))
+            if used != voxels.FULL:
+                used = voxels.cover_cracks(nexts, spans, used, width, body.height * 0.9999, climb, widest)
+            if used != voxels.FULL:
                 break
             if room == MAX_SPANS:
                 raise _too_large(triangles, body, cell)
             room = min(4 * room, MAX_SPANS)
         places, gaps, around = np.empty((used, 2), np.int32), np.empty((used, 2)), np.full((used, 4), -1, np.int32)
-        # From one column to the next, the steepest slope is a step too.
-        climb = min(max(body.climb, 1.5 * cell * math.tan(steepest)) * 1.0001, 0.99 * body.height)
         count = voxels.find_nodes(nexts, spans, width, body.height * 0.9999, climb, places, gaps, around)
         self._points: Any = np.column_stack([places[:count], gaps[:count, 0]])
         around = around[:count]
+        rise = cell * max(math.tan(steepest), _STEEPEST_STAIRS)
+        voxels.part_at_cliffs(gaps, around, climb, rise, round(body.height / 2 / cell))
         offsets = np.full((count, 2), 30_000, np.int32)
         voxels.mark_brinks(nexts, spans, width, body.height, climb, places[:count], gaps, offsets)
         voxels.measure_room(around, offsets)

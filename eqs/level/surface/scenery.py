@@ -58,7 +58,9 @@ class Scenery:
         radius = 0.0 if self.is_given or radius <= self.cell / 4 else radius
         if radius not in self._grounds:
             vertices, faces = self._lattice.surface(radius)
-            self._grounds[radius] = self._prepared(self.grounded(vertices, 2 * self.cell), faces, radius)
+            # A node is as high as the highest part of its column, which may be the edge of a step.
+            vertices = self.grounded(vertices, max(2 * self.cell, 1.01 * self.body.climb))
+            self._grounds[radius] = self._prepared(vertices, faces, radius)
         return self._grounds[radius]
 
     def grounded(self, places: Floats, reach: float | None = None) -> Floats:

@@ -84,6 +84,23 @@ def test_the_bake_obeys_the_bodys_step_height_slope_and_radius(between, is_open)
     assert (level.path((1, 4, 0), (11, 4, 0), 0.4) is not None) == is_open
 
 
+@pytest.mark.parametrize("angle", [0, 0.5, math.pi / 2])
+@pytest.mark.parametrize(("gap", "is_open"), [(0.2, True), (0.6, False)])
+def test_a_body_steps_over_the_cracks_of_a_plank_bridge_but_not_over_a_missing_plank(gap, is_open, angle):
+    planks = [box(x + gap, 1, -0.1, x + 0.8, 3, 0) for x in (2, 2.8, 3.6)]
+    level = level_of(turned(np.concatenate([box(0, 0, -1, 2, 4, 0), *planks, box(4.4, 0, -1, 7, 4, 0)]), angle))
+    path = level.path(*turned(np.array([(1, 2, 0), (6, 2, 0)]), angle), 0.4)
+    assert (path is not None) == is_open
+    assert not is_open or walk(level, path.points, stride=0.05)[:, 2] == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize(("tread", "is_open"), [(0.3, True), (0.1, False)])
+def test_steep_stairs_are_a_way_up_but_the_ledges_of_a_wall_are_not(tread, is_open):
+    steps = [box(5 + k * tread, 0, 0, 12, 8, 0.4 * (k + 1)) for k in range(4)]
+    level = level_of(np.concatenate([FLOOR, *steps]), climb=0.4, slope=30)
+    assert (level.path((1, 4, 0), (11, 4, 1.6), 0.4) is not None) == is_open
+
+
 def test_a_body_takes_the_stairs_to_the_room_above_and_stays_on_the_floor(house):
     path = house.path(GROUND_FLOOR, UPSTAIRS, 0.4)
     places = walk(house, path.points)

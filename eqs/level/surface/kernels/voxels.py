@@ -81,6 +81,55 @@ def fill(triangles: Floats, are_flat: Bools, width: int, nexts: Ints, spans: Flo
     return used
 
 
+@step
+def _floor_near(nexts: Ints, spans: Floats, own: int, column: int, level: float, height: float, climb: float) -> float:
+    """The floor of the column's node that is within a step of a height, or NaN. Spans from `own` on are no floors."""
+    span, tread = nexts[len(spans) + column], -math.inf
+    while span >= 0:
+        floor, tread, is_own, span = spans[span, HIGH], max(tread, spans[span, TREAD]), span < own, nexts[span]
+        has_room = span < 0 or spans[span, LOW] - floor >= height
+        if is_own and has_room and abs(floor - level) <= climb and floor - tread <= climb:
+            return floor
+    return math.nan
+
+
+@step
+def _is_empty(nexts: Ints, spans: Floats, column: int, low: float, high: float) -> bool:
+    span = nexts[len(spans) + column]
+    while span >= 0 and spans[span, HIGH] <= low:
+        span = nexts[span]
+    return span < 0 or spans[span, LOW] >= high
+
+
+@kernel
+def cover_cracks(nexts: Ints, spans: Floats, own: int, width: int, height: float, climb: float, widest: int) -> int:
+    """Lay a floor over gaps of up to `widest` columns, as between planks. Gives the number of spans used, or FULL.
+
+    The level itself has `own` spans. Only those carry a cover, or a wide gap would close from its narrow end.
+    """
+    columns, used = len(nexts) - len(spans), own
+    for column in range(columns):
+        span = nexts[len(spans) + column]
+        while span >= 0:
+            near, span = spans[span, HIGH], nexts[span]
+            if _floor_near(nexts, spans, own, as_index(column), near, height, climb) != near:
+                continue
+            for aside, end in ((as_index(1), column - column % width + width), (width, columns)):
+                count, far = 0, math.nan
+                while math.isnan(far) and count <= widest and column + (count + 1) * aside < end:
+                    count += 1
+                    far = _floor_near(nexts, spans, own, column + count * aside, near, height, climb)
+                top, is_crack = max(near, far), not math.isnan(far)
+                for k in range(1, count):
+                    is_crack = is_crack and _is_empty(nexts, spans, column + k * aside, top, top + height)
+                for k in range(1, count if is_crack else 0):
+                    if used == len(spans):
+                        return FULL
+                    level = near + (far - near) * k / count
+                    used = _add(nexts, spans, column + k * aside, used, level, level, level)
+    return used
+
+
 @kernel
 def find_nodes(
     nexts: Ints, spans: Floats, width: int, height: float, climb: float, places: Ints, gaps: Floats, around: Ints
@@ -108,6 +157,30 @@ def find_nodes(
                     other += 1
             count += 1
     return count
+
+
+@kernel
+def part_at_cliffs(gaps: Floats, around: Ints, climb: float, rise: float, longest: int) -> None:
+    """Part the nodes at the highest step of each run that gains more than one step and `rise` for each column.
+
+    Otherwise the slats of a fence, or the ledges of a wall, would be stairs.
+    """
+    for first in range(len(around)):
+        for way in (EAST, NORTH):
+            node, sheerest, highest = as_index(first), as_index(first), 0.0
+            for count in range(1, longest + 1):
+                other = as_index(around[node, way])
+                if other < 0:
+                    break
+                if abs(gaps[other, 0] - gaps[node, 0]) > highest:
+                    sheerest, highest = node, abs(gaps[other, 0] - gaps[node, 0])
+                if highest <= rise:
+                    break
+                if abs(gaps[other, 0] - gaps[first, 0]) > climb + count * rise:
+                    around[around[sheerest, way], way + 2] = -1
+                    around[sheerest, way] = -1
+                    break
+                node = other
 
 
 @kernel
