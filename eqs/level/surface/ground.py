@@ -24,6 +24,8 @@ from .kernels import searching, walking
 from .solids import normals_of
 
 _CELLS_PER_TRIANGLE = 8.0
+# Paths run along borders and touch their corners. A line may reach this share of the room past one.
+_GRAZE = 1e-3
 
 
 class Ground:
@@ -82,17 +84,18 @@ class Ground:
         places[:, 2] = heights[:count]
         return rows[:count], places
 
-    def slide(self, starts: Floats, ends: Floats, reach: float) -> tuple[Floats, Bools]:
-        """Where bodies end up, and which of them were on this surface at all."""
+    def slide(self, starts: Floats, ends: Floats, reach: float, slip: float = 0.0) -> tuple[Floats, Bools]:
+        """Where bodies end up, and which of them were on this surface at all. They go round corners within `slip`."""
         places, homes = self.place(starts, reach)
-        walking.move_all(self._arrays, places, homes, ends, True)
+        walking.move_all(self._arrays, places, homes, ends, float(slip), np.empty(len(homes)))
         return places, homes >= 0
 
-    def are_straight(self, starts: Floats, ends: Floats) -> Bools:
-        """Whether a straight walk leads from each start to its end, on that one's floor."""
-        (places, homes), (goals, goal_homes) = self.place(starts), self.place(ends)
-        walking.move_all(self._arrays, places, homes, goals, False)
-        return (homes >= 0) & (goal_homes >= 0) & (np.abs(places - goals).max(axis=1) < self.room / 2)
+    def are_straight(self, starts: Floats, ends: Floats, slack: float | None = None) -> Bools:
+        """Whether a straight walk leads from each start to its end, on that one's floor, give or take `slack`."""
+        (places, homes), (goals, goal_homes) = self.place(starts, slack), self.place(ends, slack)
+        strays, slack = np.empty(len(homes)), _GRAZE * self.room if slack is None else slack
+        walking.move_all(self._arrays, places, homes, goals, 2 * slack, strays)
+        return (strays <= slack) & (goal_homes >= 0) & (np.abs(places[:, 2] - goals[:, 2]) < self.room / 2)
 
     def search(self, start: Floats, goals: Floats, limit: float) -> tuple[Floats, Floats]:
         """The length of the way to each goal, and the corners of the last."""

@@ -115,7 +115,12 @@ class SurfaceNavigator(Navigator, BuiltIn):
         return self._positions(places[[np.linalg.norm(places - ends[1], axis=1).argmin()]])[0]
 
     def can_walk(self, starts: Floats, ends: Floats, walker: Walker) -> Bools:
-        return self._physical(0.0).are_straight(self._turned(np.broadcast_to(starts, ends.shape)), self._turned(ends))
+        starts, ends = self._turned(np.broadcast_to(starts, ends.shape)), self._turned(ends)
+        are_clear = self._physical(0.0).are_straight(starts, ends)
+        # Each surface is thinned by itself, so the walker's may cut a corner of the one that has no radius.
+        if walker.radius > self._scenery.cell / 4 and len(rows := np.flatnonzero(~are_clear)):
+            are_clear[rows] = self._physical(walker.radius).are_straight(starts[rows], ends[rows], walker.radius / 2)
+        return are_clear
 
     def is_open(self, point: Point, walker: Walker) -> bool:
         return bool(self._physical(0.0).place(self._turned(np.array([point])))[1][0] >= 0)
@@ -149,12 +154,12 @@ class SurfaceNavigator(Navigator, BuiltIn):
     def slide(self, starts: Floats, ends: Floats, walker: Walker) -> Floats:
         """One who is too near to a wall is kept out of it at least. One who is caught in a door may walk out."""
         starts, ends, own = self._turned(starts), self._turned(ends), self._physical(walker.radius)
-        places, are_on = own.slide(starts, ends, self.least_radius)
+        places, are_on = own.slide(starts, ends, self.least_radius, max(walker.radius, own.snap))
         bare = self._scenery.bare
         for ground, reach in (self._physical(0.0), self.least_radius), (bare, bare.snap):
             if not are_on.all():
                 rows = np.flatnonzero(~are_on)
-                places[rows], are_on[rows] = ground.slide(starts[rows], ends[rows], reach)
+                places[rows], are_on[rows] = ground.slide(starts[rows], ends[rows], reach, ground.snap)
         return self._turned(np.where(are_on[:, None], self._scenery.grounded(places), starts))
 
     def speeds(self, points: Floats) -> Floats:

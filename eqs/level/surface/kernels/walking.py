@@ -9,7 +9,7 @@ from typing import TypeAlias
 from .....common.checks import Floats, Ints
 from .....common.jit import as_index, inlined, step, unlocked_kernel
 from ...kernels.cells import COLUMNS, ROWS, SCALE, cell_at, cells_between, rows_between
-from ...kernels.halfedges import TWIN, WALL, after
+from ...kernels.halfedges import TWIN, WALL, after, before
 from ...kernels.predicates import closest_on_segment, norm
 
 Arrays: TypeAlias = tuple[Floats, Floats, Ints, Floats, Ints, Ints, float]
@@ -134,28 +134,58 @@ def _walk(ground: Arrays, triangle: int, x: float, y: float, to_x: float, to_y: 
     return first, 3 * first, x, y
 
 
+@step
+def _onward(ground: Arrays, border: int, at_end: bool, dx: float, dy: float) -> float:
+    """How much of a move runs along the border that comes after one end of this one."""
+    xy, links = ground[0], ground[2]
+    h = after(border) if at_end else before(border)
+    while links[h, TWIN] != WALL:
+        twin = as_index(links[h, TWIN])
+        h = after(twin) if at_end else before(twin)
+    ex, ey = xy[after(h), 0] - xy[h, 0], xy[after(h), 1] - xy[h, 1]
+    return (dx * ex + dy * ey) / norm(ex, ey) * (1 if at_end else -1)
+
+
+@step
+def _slide(
+    ground: Arrays, triangle: int, x: float, y: float, to_x: float, to_y: float, slip: float
+) -> tuple[int, float, float, float]:
+    """Gives the last triangle, where it ended up, and the farthest that it was from the straight line, or from its end.
+
+    The room round a corner is a polygon, whose side can lead a body away where a circle would let it by. So one that is
+    stopped within `slip` of a corner goes round it, if the far side lies more along its way.
+    """
+    xy, from_x, from_y, strayed = ground[0], x, y, 0.0
+    for _ in range(_MOST_SLIDES):
+        triangle, border, x, y = _walk(ground, triangle, x, y, to_x, to_y)
+        if border < 0:
+            break
+        a, b, way_x, way_y = xy[border], xy[after(border)], to_x - x, to_y - y
+        dx, dy = b[0] - a[0], b[1] - a[1]
+        length, left = norm(dx, dy), norm(way_x, way_y)
+        now, gain = ((x - a[0]) * dx + (y - a[1]) * dy) / length**2, (way_x * dx + way_y * dy) / length
+        wanted, is_at_end = now + gain / length, now > 0.5
+        corner = b if is_at_end else a
+        gap = norm(corner[0] - x, corner[1] - y)
+        if gap < slip and _onward(ground, border, is_at_end, way_x, way_y) > abs(gain) + _PAST * left:
+            wanted = now + (left if is_at_end else -left) / length
+        # Along the edge. Just past its end, it heads for its goal again.
+        along = min(max(wanted, -_PAST), 1 + _PAST)
+        triangle, border, x, y = _walk(ground, triangle, x, y, x + dx * (along - now), y + dy * (along - now))
+        near_x, near_y = closest_on_segment(from_x, from_y, to_x, to_y, x, y)
+        strayed = max(strayed, norm(near_x - x, near_y - y))
+        if border < 0 and along == wanted:
+            break
+    return triangle, x, y, max(strayed, norm(to_x - x, to_y - y))
+
+
 @unlocked_kernel
-def move_all(ground: Arrays, points: Floats, homes: Ints, ends: Floats, slides: bool) -> None:
-    """Move placed points toward the ground positions of `ends`. Unless they slide, those that are stopped get NaN."""
-    xy = ground[0]
+def move_all(ground: Arrays, points: Floats, homes: Ints, ends: Floats, slip: float, strays: Floats) -> None:
+    """Slide placed points toward the ground positions of `ends`, and note how far each was led astray."""
     for k in range(len(points)):
-        triangle, to_x, to_y = as_index(homes[k]), ends[k, 0], ends[k, 1]
-        if triangle == NOWHERE:
-            continue
-        x, y = inward(xy, triangle, points[k, 0], points[k, 1])
-        for _ in range(_MOST_SLIDES):
-            triangle, border, x, y = _walk(ground, triangle, x, y, to_x, to_y)
-            if border < 0 or not slides:
-                x, y = (x, y) if border < 0 else (math.nan, math.nan)
-                break
-            # Along the edge as far as that brings it nearer. Just past the edge's end, it heads for its goal again.
-            a, b = xy[border], xy[after(border)]
-            dx, dy = b[0] - a[0], b[1] - a[1]
-            now = ((x - a[0]) * dx + (y - a[1]) * dy) / (dx * dx + dy * dy)
-            wanted = ((to_x - a[0]) * dx + (to_y - a[1]) * dy) / (dx * dx + dy * dy)
-            along = min(max(wanted, -_PAST), 1 + _PAST)
-            triangle, border, x, y = _walk(ground, triangle, x, y, x + dx * (along - now), y + dy * (along - now))
-            if border < 0 and along == wanted:
-                break
-        height = _height_in(ground, triangle, x, y)
-        points[k, 0], points[k, 1], points[k, 2] = x, y, points[k, 2] if math.isnan(height) else height
+        triangle, strays[k] = as_index(homes[k]), math.inf
+        if triangle != NOWHERE:
+            x, y = inward(ground[0], triangle, points[k, 0], points[k, 1])
+            triangle, x, y, strays[k] = _slide(ground, triangle, x, y, ends[k, 0], ends[k, 1], slip)
+            height = _height_in(ground, triangle, x, y)
+            points[k, 0], points[k, 1], points[k, 2] = x, y, points[k, 2] if math.isnan(height) else height
