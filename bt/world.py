@@ -33,7 +33,6 @@ from .systems.perception import Perception
 from .systems.queue import QUERY_BUDGET, ROUTE_BUDGET
 from .systems.senses import DEFAULT_SENSES, Event, Memory, Senses
 from .systems.thinking import NodeError
-from .systems.treading import climb_rate
 from .trees.factories import name_of
 from .trees.tree import Factory
 
@@ -72,7 +71,7 @@ class Agent(Actor):
         velocity = (0.0, 0.0) if engine.is_held else (flat[at + VX], flat[at + VY])
         if body.axes == 2 or not engine.roster.space.headroom:
             return velocity
-        return upright((*velocity, 0.0 if engine.is_held else climb_rate(engine.roster, self)), body.up)
+        return upright((*velocity, 0.0 if engine.is_held else engine.movement.treading.climb_rate(self)), body.up)
 
     @property
     def order(self) -> Order | None:

@@ -66,7 +66,7 @@ class Movement:
         self._wayfinder, self._detours = Wayfinder(roster, queue), detours.Detours(roster, queue, self.routes)
         self._replans = Replans(queue, self._replan, self._detour)
         self._journeys = Journeys(roster, self.routes, self._pursuits, self._replans)
-        self.crossings = self._journeys.crossings
+        self.crossings, self.treading = self._journeys.crossings, self._walking.treading
         self._prepared: set[Walker] = set()
         self._dt = 0.0
         self._is_awake = False

@@ -5,19 +5,39 @@ from typing import Any
 
 import numpy as np
 
-from ...common.axes import shifted, upright_rows
-from ...common.checks import Floats, Point
+from ...common.axes import upright_rows
+from ...common.checks import Floats
+from ...eqs import Walker
 from ..core.bodies import PLACED, RADIUS, X, Y, Z
 from ..core.entity import Entity, body_of
 from ..core.roster import Roster
-from .crowd.columns import ADRIFT, DRIVER, END, HASTE, HOST, LAST_DT, NEXT, PACE, SPEED, STOOD_IN, VX, VY, WITHIN
+from .crowd.columns import (
+    ADRIFT,
+    DRIVER,
+    END,
+    HASTE,
+    HOST,
+    IN_REACH,
+    LAST_DT,
+    NEXT,
+    PACE,
+    SPEED,
+    STOOD_IN,
+    VX,
+    VY,
+    WITHIN,
+)
 from .routes import Routes
 
 # A stair is a sheer rise. It slows a walker to this share of its speed at most, or it would never get up one.
 _SLOWEST = 0.5
 # Two places are the same if they differ by less than this share of the headroom.
 _ROUNDING = 1e-6
+# No one cuts a bend from farther off than this many radii, and a stride or two.
+_BEND = 8
 _PLACE = [X, Y, Z]
+_MOTION = [X, Y, Z, VX, VY, LAST_DT]
+_POINT = Walker()
 
 
 class Treading:
@@ -25,22 +45,39 @@ class Treading:
 
     def __init__(self, roster: Roster, routes: Routes) -> None:
         self._roster, self._routes = roster, routes
+        self._climbs: dict[tuple[float, ...], float] = {}
+        """By the columns of `_MOTION`. A host asks for one at a time, which would cost more than the whole step."""
 
     def mind_slopes(self, rows: Floats, going: Any, dt: float) -> None:
         """Before a step, shorten strides and ranges to what they are from above. The caller restores WITHIN."""
         own = rows[going]
         here, offsets = own[:, _PLACE], self._routes.places(own[:, NEXT]) - own[:, _PLACE]
         legs = np.hypot(offsets[:, X], offsets[:, Y])
-        strides = np.where(own[:, PACE] >= 0, own[:, PACE], own[:, SPEED]) * (1 + own[:, HASTE]) * dt
-        shares = np.divide(np.minimum(strides, legs), legs, out=np.zeros(len(legs)), where=legs > 0)
+        shares = np.divide(np.minimum(_paces(own) * dt, legs), legs, out=np.zeros(len(legs)), where=legs > 0)
         ahead = self._slide(going, here, here + offsets * shares[:, None])
         # A host may hold its body a little off the surface, which is no slope.
-        here = self._ask(going, lambda walker, points: self._navigator.settle(points, walker), here)
+        if (is_loose := own[:, PLACED] + (own[:, DRIVER] == HOST) > 0).any():
+            here[is_loose] = self._ask(
+                going[is_loose], lambda walker, at: self._navigator.settle(at, walker), here[is_loose]
+            )
         level, whole = np.hypot(*(ahead - here).T[:2]), np.linalg.norm(ahead - here, axis=1)
         cosines = np.divide(level, whole, out=np.ones(len(level)), where=level > 0)
         rows[going, HASTE] = (1 + own[:, HASTE]) * np.maximum(cosines, _SLOWEST) - 1
         rises = self._routes.places(own[:, END] - 1)[:, 2] - own[:, Z]
         rows[going, WITHIN] = np.sqrt(np.maximum(own[:, WITHIN] ** 2 - rises**2, 0))
+
+    def look_past_bends(self, rows: Floats, going: Any, dt: float) -> None:
+        """Before a step, note who may cut a bend. One who did so against a wall would be lost, again and again."""
+        rows[going, IN_REACH] = rows[going, NEXT]
+        own = rows[going]
+        is_off_route = own[:, ADRIFT] + own[:, PLACED] + (own[:, DRIVER] == HOST) > 0
+        legs = np.hypot(*(self._routes.places(own[:, NEXT]) - own[:, _PLACE]).T[:2])
+        is_near = legs <= _BEND * own[:, RADIUS] + 2 * _paces(own) * np.maximum(own[:, LAST_DT], dt)
+        going, up = going[is_off_route & is_near & (own[:, NEXT] + 1 < own[:, END])], self._roster.space.up
+        for walker, places in self._roster.by_walker(going):
+            group = going[places]
+            line = rows[group][:, _PLACE], self._routes.places(rows[group, NEXT] + 1)
+            rows[group, IN_REACH] += self._navigator.can_walk(*(upright_rows(each, up) for each in line), walker)
 
     def land(self, before: Floats, rows: Floats) -> None:
         """After a step, give those who have moved their heights, and hold back any who would have left the surface."""
@@ -72,6 +109,25 @@ class Treading:
         is_held = np.hypot(*(moves - wanted).T) > _ROUNDING * self._roster.space.headroom + rows[hosted, RADIUS] / 100
         lengths, most = np.hypot(*moves[is_held].T), np.hypot(*wanted[is_held].T)
         rows[np.ix_(hosted[is_held], [VX, VY])] = moves[is_held] * (most / np.maximum(lengths, most) / dt)[:, None]
+        motions = rows[np.ix_(hosted, _MOTION)]
+        self._climbs = dict(zip(map(tuple, motions.tolist()), self._climb_rates(motions).tolist(), strict=True))
+
+    def climb_rate(self, entity: Entity) -> float:
+        """How fast a body rises if it keeps its desired velocity for a step, and stays on the surface."""
+        body = body_of(entity)
+        *_, vx, vy, dt = motion = tuple([body.flat[body.at + column] for column in _MOTION])
+        if self._navigator is None or not (dt and (vx or vy)):
+            return 0.0
+        known = self._climbs.get(motion)
+        return self._climb_rates(np.array([motion])).item() if known is None else known
+
+    def _climb_rates(self, motions: Floats) -> Floats:
+        """A host goes straight, even through the room that its radius would have kept round a corner."""
+        here, dts, up = motions[:, :3], motions[:, 5], self._roster.space.up
+        ahead = here.copy()
+        ahead[:, :2] += motions[:, 3:5] * dts[:, None]
+        rises = self._navigator.slide(upright_rows(here, up), upright_rows(ahead, up), _POINT)[:, up] - here[:, 2]
+        return np.divide(rises, dts, out=np.zeros(len(dts)), where=~np.isnan(rises) & (dts > 0))
 
     @property
     def _navigator(self) -> Any:
@@ -89,13 +145,5 @@ class Treading:
         return found
 
 
-def climb_rate(roster: Roster, entity: Entity) -> float:
-    """How fast a body rises if it keeps its desired velocity for a step, and stays on the surface."""
-    body, navigator, up = body_of(entity), roster.space.navigator, roster.space.up
-    vx, vy, dt = (body.flat[body.at + column] for column in (VX, VY, LAST_DT))
-    if navigator is None or not (dt and (vx or vy)):
-        return 0.0
-    here: Point = entity.position
-    ahead = np.array([shifted(here, vx * dt, vy * dt, up)])
-    rise = navigator.slide(np.array([here]), ahead, roster.walker_of(entity)).item(0, up) - here[up]
-    return 0.0 if np.isnan(rise) else rise / dt
+def _paces(rows: Floats) -> Floats:
+    return np.where(rows[:, PACE] >= 0, rows[:, PACE], rows[:, SPEED]) * (1 + rows[:, HASTE])

@@ -50,7 +50,7 @@ class Walking:
         self._barriers: list[Barriers] | None = None
         self._keeps_to_bends, self._headroom = False, 0.0
         self._fences: Fences | None = None
-        self._treading = Treading(roster, routes)
+        self.treading = Treading(roster, routes)
         self.others: Others = None
 
     def note_bodies(self) -> None:
@@ -113,7 +113,8 @@ class Walking:
     def _move_on_surface(self, before: Floats, rows: Floats, dt: float, aside: list[int]) -> dict[int, int]:
         group = np.delete(np.arange(len(rows)), aside)
         if len(going := group[rows[group, NEXT] < rows[group, END]]):
-            self._treading.mind_slopes(rows, going, dt)
+            self.treading.mind_slopes(rows, going, dt)
+            self.treading.look_past_bends(rows, going, dt)
         moving = rows[group]
         fences = self._fences if self.others else None
         moving[:, FENCE] = fences.numbers_for(moving) if fences else -1
@@ -121,9 +122,9 @@ class Walking:
         moving[:, FENCE] = 0
         rows[group] = moving
         rows[:, WITHIN], rows[:, HASTE] = before[:, WITHIN], before[:, HASTE]
-        self._treading.land(before, rows)
+        self.treading.land(before, rows)
         if dt and self.others:
-            self._treading.guide_hosts(rows, dt)
+            self.treading.guide_hosts(rows, dt)
         return {group.item(row): outcome for row, outcome in news}
 
     def _move_by_floor(self, rows: Floats, dt: float, aside: Any) -> dict[int, int]:

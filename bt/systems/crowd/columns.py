@@ -47,6 +47,8 @@ OUT_OF_DATE = 2
 """In ADRIFT: the level has changed, so not even the route itself can be trusted until it is replanned."""
 FENCE = _column("fence", is_saved=False)
 """On a surface, the number of its own set of walls (see `fences.py`), or -1 for none. Elsewhere 0."""
+IN_REACH = _column("in_reach", is_saved=False)
+"""On a surface, the last waypoint that it may head straight for."""
 PASSES = _column("passes")
 """How many waypoints it passes if its host follows its desired velocity."""
 HASTE = _column("haste", is_saved=False)

@@ -49,6 +49,8 @@ def pass_waypoints(crowd: Crowd, ground: Ground, i: int, dt: float) -> None:
         has_passed = is_beyond and dx * body.seen_vx + dy * body.seen_vy < 0
         if distance > (8 * radius + stride if has_passed else near if body.radius else stride):
             return
+        if body.fence and body.next >= body.in_reach and distance > 1e-3 * radius:
+            return
         if distance > (1 - _OF_FENCE if body.fence else 1e-3) * radius:
             if not has_room(
                 walls, layers, body.x, body.y, after.x, after.y, radius, _OF_FENCE if body.fence else NEARLY
