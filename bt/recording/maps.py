@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...common.checks import Floats
-from .levels import Bands, band_at
 from ...eqs import HeatMap
 from ..maps.base import Map
 from ..world import World
+from .levels import Bands, band_at
 
 SHADES = 15
 _SECONDS_APART = 0.3

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...eqs.space.surface import onto_surface
 from ... import bt, eqs
 from ...bt.core.entity import overwritten_of
 from ...bt.core.scope import BoardScope
@@ -19,6 +18,7 @@ from ...eqs.running.evaluation import Run
 from ...eqs.running.query import blueprint_of
 from ...eqs.running.question import Question
 from ...eqs.running.result import scoring_of
+from ...eqs.space.surface import onto_surface
 from .history import SECONDS
 from .tuning import Tuning, chain, with_changes
 
