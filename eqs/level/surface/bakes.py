@@ -66,9 +66,18 @@ def read(path: Path) -> tuple[Scenery, list[Marker]]:
         body, cell = Body.of(**about["body"]), positive(about["cell"], "Its cell")
         markers = [Marker(**each | {"shape": shapely.from_wkb(each["shape"])}) for each in about["markers"]]
         return Scenery(triangles, body, cell, baked, bool(about["is_given"])), markers
-    except OutwitError:
+    except (OutwitError, PermissionError):
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        LookupError,
+        ValueError,
+        TypeError,
+        RuntimeError,
+    ) as error:
         raise OutwitError(f"The bake is damaged: {error!s:.120}. Copy it or bake it again.") from None
 
 

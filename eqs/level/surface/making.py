@@ -39,9 +39,9 @@ def triangles_of(vertices: Any, faces: Any, what: str = "The level") -> Floats:
     triangles = vertices[faces]
     if not (np.abs(triangles) <= MAX_COORDINATE).all():
         raise OutwitError(f"{what} has vertices that are NaN, infinite or beyond {MAX_COORDINATE:g}. Remove them.")
-    triangles = triangles[
-        np.linalg.norm(normals_of(triangles), axis=1) > 1e-14 * np.ptp(triangles, axis=(0, 1)).max() ** 2
-    ]
+    # Each goes by its own size, or one stray vertex far away would make all the others count as nothing.
+    sizes = np.abs(triangles - np.roll(triangles, 1, axis=1)).max(axis=(1, 2)).clip(min=1e-9)
+    triangles = triangles[np.linalg.norm(normals_of(triangles), axis=1) > 1e-12 * sizes**2]
     if not len(triangles):
         raise OutwitError(f"{what} has no triangles with an area. Check its scale, and export it again.")
     return triangles

@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 
 from ....common.checks import Floats
+from ....common.errors import OutwitError
 from ....common.files import read_text
 from .pieces import Piece
 
@@ -21,12 +22,16 @@ def read(path: Path) -> list[Piece]:
     faces: dict[tuple[tuple[str, ...], int], list[list[int]]] = defaultdict(list)
     for line in read_text(path, "level file").replace("\\\r\n", " ").replace("\\\n", " ").splitlines():
         key, *words = line.partition("#")[0].split() or [""]
-        if key == "v":
-            points.append((float(words[0]), float(words[1]), float(words[2])))
-        elif key == "f" and len(words) > 2:
-            numbers = [int(word.partition("/")[0]) for word in words]
-            faces[own + groups, len(words)].append([n + len(points) if n < 0 else n - 1 for n in numbers])
-        elif key == "o":
+        try:
+            if key == "v":
+                points.append((float(words[0]), float(words[1]), float(words[2])))
+            elif key == "f" and len(words) > 2:
+                numbers = [int(word.partition("/")[0]) for word in words]
+                faces[own + groups, len(words)].append([n + len(points) if n < 0 else n - 1 for n in numbers])
+        except (ValueError, IndexError):
+            wanted = "three numbers, with a point for decimals" if key == "v" else "the whole numbers of its vertices"
+            raise OutwitError(f"The line {line!r:.80} needs {wanted}. Export the file again.") from None
+        if key == "o":
             own, groups = (" ".join(words),), ()
         elif key == "g":
             groups = tuple(words)
@@ -36,6 +41,8 @@ def read(path: Path) -> list[Piece]:
 
 def _triangles(vertices: Floats, faces: Any) -> Any:
     """Of faces that have equally many corners."""
+    if not 0 <= faces.min() <= faces.max() < len(vertices):
+        raise ValueError("a face names a vertex that is not there")
     if faces.shape[1] == 3:
         return faces
     fans = faces[:, [(0, k, k + 1) for k in range(1, faces.shape[1] - 1)]]

@@ -34,11 +34,14 @@ def chosen(pieces: Sequence[Piece], nodes: Any) -> list[Piece]:
         [each for each in patterns if each[:1] != "!"],
         [each[1:] for each in patterns if each[:1] == "!"],
     )
-    return [
+    kept = [
         piece
         for piece in pieces
         if (not wanted or any(map(piece.is_called, wanted))) and not any(map(piece.is_called, unwanted))
     ]
+    if pieces and not kept:
+        raise OutwitError(f"nodes={nodes!r:.80} leaves nothing of it. Leave out less.")
+    return kept
 
 
 def joined(pieces: Sequence[Piece], what: str) -> Floats:

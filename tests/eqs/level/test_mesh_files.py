@@ -110,6 +110,10 @@ def test_a_bad_gltf_file_is_refused_by_name(tmp_path, changes, message):
     ("name", "content", "options", "message"),
     [
         ("a.obj", b"v 0 0 0\nf 1 2 3", {}, "damaged"),
+        ("a.obj", b"v 0 0 0\nf 1 1 1 2", {}, "a vertex that is not there"),
+        ("a.obj", b"v 0,5 0 0", {}, "'v 0,5 0 0' needs three numbers, with a point"),
+        ("a.obj", b"v 0 0", {}, "'v 0 0' needs three numbers"),
+        ("a.obj", b"o Floor\nv 0 0 0\nf 1 1 1", {"nodes": "!*"}, "leaves nothing"),
         ("a.obj", b"v 0 0 0", {}, "no triangles"),
         ("a.obj", b"o Floor\nv 0 0 0\nf 1 1 1", {"nodes": "Flor"}, 'Did you mean "Floor"'),
         ("a.obj", b"v 0 0 0", {"walls": "Walls"}, "nodes="),
@@ -123,6 +127,19 @@ def test_other_bad_files_and_options_are_refused(tmp_path, name, content, option
     (tmp_path / name).write_bytes(content)
     with pytest.raises(OutwitError, match=message):
         eqs.Level.load(tmp_path / name, **options)
+
+
+def test_a_stray_vertex_far_away_takes_nothing_from_the_level(tmp_path):
+    (tmp_path / "a.obj").write_text("v 0 0 0\nv 0 0 9\nv 9 0 9\nv 9 0 0\nv 1e9 0 0\nf 1 2 3 4\nf 1 5 5")
+    assert eqs.Level.load(tmp_path / "a.obj").bounds == (0, 0, 9, 9)
+
+
+def test_a_bake_whose_directory_points_nowhere_is_damaged(tmp_path):
+    data = bytearray(eqs.Level.load(written(tmp_path, yard())).save_bake(tmp_path / "a.bake").read_bytes())
+    data[-4] = 0x7F
+    (tmp_path / "a.bake").write_bytes(data)
+    with pytest.raises(OutwitError, match="damaged"):
+        eqs.Level.load(tmp_path / "a.bake")
 
 
 def test_a_bake_gives_the_same_answers_without_trimesh(tmp_path, monkeypatch):
