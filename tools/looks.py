@@ -1,7 +1,7 @@
 """What every picture of a world has in common. No two looks differ by hue alone."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from shapely.geometry.base import BaseGeometry
@@ -99,7 +99,9 @@ def describe_area(area: eqs.Area) -> str:
     return price if area.speed == 1 else f"{price}, speed {area.speed:g}"
 
 
-def link_signs(level: eqs.Level, floor: Floor) -> Iterator[LinkSign]:
+def link_signs(
+    level: eqs.Level, floor: Floor, floor_name: Callable[[float], str] = "floor {:g}".format
+) -> Iterator[LinkSign]:
     heights = heights_of(level)
     for name, link in level.links.items():
         title = f"{name!s:.24}" if link.kind in ("link", name) else f"{name!s:.24} ({link.kind!s:.24})"
@@ -111,4 +113,6 @@ def link_signs(level: eqs.Level, floor: Floor) -> Iterator[LinkSign]:
             is_way_in = link.both_ways or first == floor
             way = "to and from" if link.both_ways else "to" if is_way_in else "from"
             direction = "up" if (there[2] > here[2]) == is_way_in else "down"
-            yield LinkSign(here[:2], f"{title} {way} floor {there[2]:g}", None, link.both_ways, direction, is_way_in)
+            yield LinkSign(
+                here[:2], f"{title} {way} {floor_name(there[2])}", None, link.both_ways, direction, is_way_in
+            )

@@ -20,6 +20,7 @@ def test_each_band_of_height_gets_a_panel_with_its_own_things(house):
     lower, upper = tools.plot(house).axes
     assert lower.get_title().startswith("Heights 0 to 2.")
     assert ["gate: shut" in [text.get_text() for text in each.texts] for each in (lower, upper)] == [False, True]
+    assert f"ladder to and from {upper.get_title().lower()}" in [text.get_text() for text in lower.texts]
     with pytest.raises(OutwitError, match="no mesh level"):
         tools.find_unreachable(house)
 
@@ -39,3 +40,13 @@ def test_outwit_level_describes_a_mesh_and_writes_its_bake(tmp_path, capsys):
     assert "x 0 to 12, y -1 to 3" in said.out
     assert not said.err
     assert eqs.Level.load(tmp_path / "yard.bake").up == 1
+
+
+def test_outwit_level_writes_large_numbers_out_and_names_as_they_are(tmp_path, capsys):
+    corners = "".join(f"v {x} 500 {z}\n" for x, z in [(10125, 0), (10125, 900), (11000, 900), (11000, 0)])
+    (tmp_path / "a$^$.obj").write_text(f"o [red]\x1b[2J\n{corners}f 1 2 3 4")
+    files.level(tmp_path / "a$^$.obj", tmp_path / "a.png", height=180)
+    said = capsys.readouterr().out
+    assert "x 10125 to 11000" in said
+    assert "e+" not in said
+    assert "[red]\\x1b[2J" in said

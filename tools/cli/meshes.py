@@ -20,7 +20,7 @@ def describe(level: eqs.Level, radius: float) -> Iterator[str]:
     yield table([
         ("format", level.source.format),
         ("triangles", f"{len(scenery.triangles):,}"),
-        ("bounds", ", ".join(map("{} {:.4g} to {:.4g}".format, "xyz", lows, highs))),
+        ("bounds", ", ".join(map("{} {} to {}".format, "xyz", map(_number, lows), map(_number, highs)))),
         ("up", "xyz"[body.up]),
         ("body", f"height {body.height:g}, radius {radius:g}, climb {body.climb:g}, slope {body.slope:g} degrees"),
         ("cell", f"{scenery.cell:g}"),
@@ -32,7 +32,10 @@ def describe(level: eqs.Level, radius: float) -> Iterator[str]:
     ]:
         yield table([("node", "triangles", ""), *nodes[:_MOST_NODES]]) + _rest(len(nodes) - _MOST_NODES)
     stretches = _stretches(level, radius)
-    rows = [(_place(place), f"{area:,.4g}") for area, place in stretches[:_MOST_STRETCHES]]
+    rows = [
+        (_place(place), f"{area:,.0f}" if area >= 1000 else _number(area))
+        for area, place in stretches[:_MOST_STRETCHES]
+    ]
     yield table([("separate ground around", "area"), *rows]) + _rest(len(stretches) - _MOST_STRETCHES)
 
 
@@ -64,7 +67,12 @@ def _stretches(level: eqs.Level, radius: float) -> list[tuple[float, tuple[float
 
 
 def _place(position: tuple[float, ...]) -> str:
-    return f"({', '.join(f'{each:.4g}' for each in position)})"
+    return f"({', '.join(map(_number, position))})"
+
+
+def _number(value: float) -> str:
+    """Near enough to find a place by, in metres or in centimetres."""
+    return f"{round(value, 2) + 0.0:.12g}"
 
 
 def _rest(count: int) -> str:

@@ -1,5 +1,6 @@
 """Pictures of one floor of a level, and a panel for each."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -34,7 +35,7 @@ def draw_level(axes: Any, level: eqs.Level, floor: Floor = None, is_backdrop: bo
     """A backdrop has no labels, and only outlines for its areas, so that a heat map shows through."""
     if level.up and floor is not None and not is_backdrop:
         shade(axes, level, floor)
-    level = as_floors(level)
+    name_of, level = functools.partial(floor_name, level), as_floors(level)
     flat = floors_of(level)[floor]
     areas, obstacles = list(looks.area_patches(flat)), list(looks.obstacle_patches(flat))
     _fill(axes, shapely.box(*flat.bounds), facecolor=_FLOOR, linewidth=0, zorder=0)
@@ -44,7 +45,7 @@ def draw_level(axes: Any, level: eqs.Level, floor: Floor = None, is_backdrop: bo
     _fill(axes, flat.obstacles, facecolor=_WALL, linewidth=0, zorder=0.8)
     for patch in obstacles:
         _fill(axes, patch.shape, **_style(patch.look), alpha=1 if patch.label else 0.7, zorder=0.9)
-    signs = list(looks.link_signs(level, floor))
+    signs = list(looks.link_signs(level, floor, name_of))
     for sign in signs:
         _draw_link(axes, sign)
     frame(axes, level, level.bounds)
