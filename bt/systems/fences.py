@@ -71,8 +71,7 @@ def _moved_out(starts: Floats, ends: Floats, distance: float) -> Floats:
     lengths = np.hypot(*(ends - starts).T[:2])
     starts, ends, lengths = starts[lengths > 0], ends[lengths > 0], lengths[lengths > 0]
     forward = (ends - starts) / lengths[:, None]
-    rows = {corner: row for row, corner in enumerate(map(tuple, starts.tolist()))}
-    following = np.array([rows.get(corner, row) for row, corner in enumerate(map(tuple, ends.tolist()))], np.intp)
+    following = _following(starts, ends)
     ways = forward[:, 0] + 1j * forward[:, 1]
     at_end, at_start = distance * np.tan(np.maximum(-np.angle(ways[following] / ways), 0) / 2), np.zeros(len(ways))
     at_start[following] = at_end
@@ -81,6 +80,18 @@ def _moved_out(starts: Floats, ends: Floats, distance: float) -> Floats:
     aside = forward[:, [1, 0, 2]] * (distance, -distance, 0)
     cut = starts + forward * (shares * at_start)[:, None], ends - forward * (shares * at_end)[:, None]
     return np.stack(cut, axis=1) + aside[:, None]
+
+
+def _following(starts: Floats, ends: Floats) -> Any:
+    """For each edge, one that starts at its end; or else itself."""
+    corners, count = np.vstack([starts, ends]), len(starts)
+    order = np.lexsort(corners.T)
+    names = np.zeros(2 * count, np.intp)
+    names[order[1:]] = np.diff(corners[order], axis=0).any(axis=1).cumsum()
+    leaving = np.full(2 * count, -1)
+    np.maximum.at(leaving, names[:count], np.arange(count))
+    found = leaving[names[count:]]
+    return np.where(found < 0, np.arange(count), found)
 
 
 def _between(edges: Floats, low: float, high: float) -> Floats:

@@ -40,14 +40,24 @@ def with_door_legs(fitted: Fitted, path: Path, doors: Mapping[str, Door], radius
     """A path with a point and a leg where the walker has to stop for each of these doors."""
     points, legs, waiting = [path.points[0]], [], dict(doors)
     radius = max(radius, fitted.terrain.cell)
-    for a, b in itertools.pairwise(path.points):
-        stops = [(share, name) for name, door in waiting.items() if (share := _stop(fitted, a, b, door, radius)) >= 0]
+    for (a, b), near in zip(itertools.pairwise(path.points), _doors_near(fitted, path, doors, radius), strict=True):
+        shares = {name: _stop(fitted, a, b, waiting[name], radius) for name in near if name in waiting}
+        stops = [(share, name) for name, share in shares.items() if share >= 0]
         for share, name in sorted(stops):
             if share or legs:
                 points.append(tuple(_on_the_floor(fitted, a, b, np.array([share]))[0].tolist()))
             legs.append(Leg(len(points) - 1, DOOR, name, waiting.pop(name).seconds))
         points.append(b)
     return replace(path, points=tuple(points), legs=tuple(legs))
+
+
+def _doors_near(fitted: Fitted, path: Path, doors: Mapping[str, Door], radius: float) -> list[list[str]]:
+    """For each stretch, those whose boxes are near its own, as seen from above."""
+    names, boxes = list(doors), shapely.bounds([each.shape for each in doors.values()])
+    points = fitted.terrain.body.turned(np.array(path.points))[:, None, :2]
+    lows, highs = np.minimum(points[:-1], points[1:]) - radius, np.maximum(points[:-1], points[1:]) + radius
+    are_near = ((lows <= boxes[:, 2:]) & (highs >= boxes[:, :2])).all(axis=2)
+    return [[names[k] for k in row.nonzero()[0].tolist()] for row in are_near]
 
 
 def _stop(fitted: Fitted, a: Point, b: Point, door: Door, radius: float) -> float:

@@ -3,6 +3,7 @@
 Each has a shape on the ground axes, whose third coordinate is the height of the floor that it stands on.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +17,8 @@ from ....common.checks import Bools, Floats
 from ..geometry import Fittings
 from ..shapes import grow, outline, polygons
 from ..triangles import triangulate
+from .baking import Body
+from .cutting import Hole
 from .ground import Ground
 from .scenery import Scenery
 from .solids import RaySight, Solids
@@ -41,7 +44,7 @@ class Fitted:
         opaque += [(each.shape, math.inf) for each in self.shut.values()]
         layers, body = [terrain.solids], terrain.body
         if opaque:
-            layers.append(Solids(np.concatenate([self._prism(*each) for each in opaque])))
+            layers.append(Solids(np.concatenate([_prism(body, *each) for each in opaque])))
         self.sight = RaySight(layers, body.up, body.eye, body.height)
 
     def changed(self, **parts: Any) -> Self:
@@ -81,17 +84,19 @@ class Fitted:
         if (found := cuts.pop(key, None)) is None:
             # Without a margin, a point that is snapped onto the surface could cross a thin door.
             margin = max(radius, self.terrain.cell)
-            found = ground.without((grow(shapely.force_2d(each), margin), *self.reach_of(each)) for each in blocked)
+            found = ground.without(Hole(grow(shapely.force_2d(each), margin), *self.reach_of(each)) for each in blocked)
         cuts[key] = found
         if len(cuts) > _REMEMBERED:
             cuts.pop(next(iter(cuts)), None)
         return found
 
-    def _prism(self, shape: BaseGeometry, height: float) -> Floats:
-        body, floor = self.terrain.body, floor_of(shape)
-        low, high = floor - body.climb / 2, floor + (_TALL * body.height if height == math.inf else height)
-        lid = triangulate(shapely.force_2d(shape))
-        a, b = outline(shapely.force_2d(shape))[0].transpose(1, 0, 2)
-        a0, a1, b0, b1 = (np.insert(each, 2, z, axis=1) for each in (a, b) for z in (low, high))
-        sides = [np.stack(each, axis=1) for each in ((a0, b0, b1), (a0, b1, a1))]
-        return body.turned(np.concatenate([*sides, np.insert(lid, 2, high, axis=2)]))
+
+@functools.lru_cache(maxsize=1024)
+def _prism(body: Body, shape: BaseGeometry, height: float) -> Floats:
+    floor = floor_of(shape)
+    low, high = floor - body.climb / 2, floor + (_TALL * body.height if height == math.inf else height)
+    lid = triangulate(shapely.force_2d(shape))
+    a, b = outline(shapely.force_2d(shape))[0].transpose(1, 0, 2)
+    a0, a1, b0, b1 = (np.insert(each, 2, z, axis=1) for each in (a, b) for z in (low, high))
+    sides = [np.stack(each, axis=1) for each in ((a0, b0, b1), (a0, b1, a1))]
+    return body.turned(np.concatenate([*sides, np.insert(lid, 2, high, axis=2)]))

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import shapely
-from shapely.geometry.base import BaseGeometry
 
 from ....common.checks import Bools, Floats, Ints
 from ..floods import NO_GUIDE
@@ -18,12 +16,11 @@ from ..kernels.merging import COLUMNS, as_polygons, merge
 from ..kernels.placing import OUT_OF_MEMORY
 from ..paths import Workspace
 from ..pockets import mark_pockets
-from ..shapes import polygons
-from ..triangles import triangulate
+from .cutting import Cutter, Hole
 from .kernels import searching, walking
-from .solids import normals_of
 
-_CELLS_PER_TRIANGLE = 8.0
+# For each triangle. A surface that is cut during the game has a coarser grid, which is quicker to make.
+_CELLS, _CELLS_WHEN_CUT = 8.0, 2.0
 # Paths run along borders and touch their corners. A line may reach this share of the room past one.
 _GRAZE = 1e-3
 
@@ -34,7 +31,9 @@ class Ground:
     A point that is within `snap` of its border counts as on it.
     """
 
-    def __init__(self, vertices: Floats, faces: Ints, room: float, snap: float, workspace: Workspace) -> None:
+    def __init__(
+        self, vertices: Floats, faces: Ints, room: float, snap: float, workspace: Workspace, density: float = _CELLS
+    ) -> None:
         self.vertices, self.faces, self.room, self.snap, self._workspace = vertices, faces, room, snap, workspace
         self._corners = vertices[faces.ravel()]
         xy, heights = self._corners[:, :2].copy(), self._corners[:, 2].copy()
@@ -44,7 +43,7 @@ class Ground:
         merge(xy, links, np.arange(len(xy)))
         mark_pockets(links)
         bounds = (*xy.min(axis=0), *xy.max(axis=0)) if len(xy) else (0.0, 0.0, 1.0, 1.0)
-        cells = index_shapes(xy.reshape(-1, 3, 2), bounds, _CELLS_PER_TRIANGLE)
+        cells = index_shapes(xy.reshape(-1, 3, 2), bounds, density)
         self._arrays: walking.Arrays = xy, heights, links, cells.frame, cells.starts, cells.items, room
         self._polygons = as_polygons(xy, links)
 
@@ -112,67 +111,24 @@ class Ground:
                 return lengths, self._corners[corners[:count][::-1]]
             scratch.grow()
 
-    def without(self, holes: Iterable[tuple[BaseGeometry, float, float]]) -> "Ground":
-        """Less some shapes, each on the triangles whose part in it reaches between two heights."""
-        triangles = self._corners.reshape(-1, 3, 3)
-        lows, highs = triangles.min(axis=1), triangles.max(axis=1)
-        is_kept, added = np.ones(len(triangles), np.bool_), triangles[:0]
-        for shape, low, high in holes:
-            x0, y0, x1, y1 = shape.bounds
-            near = np.flatnonzero(is_kept & (highs[:, 0] >= x0) & (lows[:, 0] <= x1))
-            near = near[((highs[near] >= (x0, y0, low)) & (lows[near] <= (x1, y1, high))).all(axis=1)]
-            is_kept[near], added = False, _cut(np.concatenate([added, triangles[near]]), shape, low, high)
-        vertices, faces = welded(np.concatenate([triangles[is_kept], added]), self.room)
-        return Ground(vertices, faces, self.room, self.snap, self._workspace)
+    def without(self, holes: Iterable[Hole]) -> "Ground":
+        vertices, faces = self._cutter.without(holes)
+        if faces is self.faces:
+            return self
+        return Ground(vertices, faces, self.room, self.snap, self._workspace, _CELLS_WHEN_CUT)
 
-
-def _cut(triangles: Floats, shape: BaseGeometry, low: float, high: float) -> Floats:
-    """Each is cut alone, since their union could lie above itself. `welded` joins the crossings up again."""
-    x0, y0, x1, y1 = shape.bounds
-    overlap = (triangles.max(axis=1) >= (x0, y0, low)) & (triangles.min(axis=1) <= (x1, y1, high))
-    near = np.flatnonzero(overlap.all(axis=1))
-    tiles: Any = shapely.polygons(triangles[near, :, :2])
-    inside, owners = shapely.get_coordinates(shapely.intersection(tiles, shape), return_index=True)
-    heights = _heights_on(triangles[near[owners]], inside)
-    cut = np.intersect1d(owners[heights >= low], owners[heights <= high])
-    pieces = [np.delete(triangles, near[cut], axis=0)]
-    for tile, triangle in zip(tiles[cut], triangles[near[cut]], strict=True):
-        flat = triangulate(polygons(tile.difference(shape))).reshape(-1, 2)
-        pieces.append(np.column_stack([flat, _heights_on(triangle[None], flat)]).reshape(-1, 3, 3))
-    triangles = np.concatenate(pieces)
-    return triangles[normals_of(triangles)[:, 2] > 0]
-
-
-def welded(triangles: Floats, room: float) -> tuple[Floats, Ints]:
-    """Vertices and anticlockwise faces. Corners are one if they all but share a ground position, on one floor."""
-    corners = triangles.reshape(-1, 3)
-    # An odd grain keeps round numbers away from where rounding changes its mind.
-    keys = np.round(corners[:, :2] / (room * 1.2345e-6))
-    order = np.lexsort((corners[:, 2], *keys.T))
-    is_new = np.ones(len(order), np.bool_)
-    is_new[1:] = np.diff(keys[order], axis=0).any(axis=1) | (np.diff(corners[order, 2]) > room / 4)
-    faces = np.empty(len(order), np.int32)
-    faces[order] = is_new.cumsum() - 1
-    vertices, faces = corners[order[is_new]], faces.reshape(-1, 3)
-    areas = normals_of(vertices[faces])[:, 2]
-    faces = np.where(areas[:, None] > 0, faces, faces[:, ::-1])[areas != 0]
-    names = np.sort(faces, axis=1).view(f"V{3 * faces.itemsize}")
-    return vertices, faces[np.sort(np.unique(names, return_index=True)[1])]
-
-
-def _heights_on(triangles: Floats, points: Floats) -> Floats:
-    corner = triangles[:, 0]
-    normals = normals_of(triangles)
-    heights = corner[:, 2] - ((points - corner[:, :2]) * normals[:, :2]).sum(axis=1) / normals[:, 2]
-    return heights.clip(triangles[:, :, 2].min(axis=1), triangles[:, :, 2].max(axis=1))
+    @functools.cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self.vertices, self.faces, self.room)
 
 
 def _twins(starts: Any) -> Any:
     """An edge that more than two faces share joins only two of them."""
     ends = starts[following(np.arange(len(starts)))]
-    keys, firsts = np.unique(starts << 32 | ends, return_index=True)
-    wanted = (ends << 32 | starts)[firsts]
-    found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+    # The two directions of an edge differ in the last bit alone, so they are sorted side by side.
+    keys = np.minimum(starts, ends) << 32 | np.maximum(starts, ends) << 1 | (starts < ends)
+    keys, firsts = np.unique(keys, return_index=True)
+    pairs = np.flatnonzero(keys[:-1] ^ keys[1:] == 1)
     twins = np.full(len(starts), WALL)
-    twins[firsts] = np.where(keys[found] == wanted, firsts[found], WALL)
+    twins[firsts[pairs]], twins[firsts[pairs + 1]] = firsts[pairs + 1], firsts[pairs]
     return twins

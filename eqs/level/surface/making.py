@@ -12,10 +12,10 @@ from ..geometry import Fittings
 from ..shapes import MAX_COORDINATE
 from .baking import Body, cell_for, no_ground
 from .fitting import Fitted
-from .ground import welded
 from .layout import SurfaceLayout
 from .scenery import Scenery
 from .solids import normals_of
+from .welding import welded
 
 MAX_TRIANGLES = 2_000_000
 

@@ -200,6 +200,23 @@ def test_an_obstacle_blocks_only_its_own_floor(halls):
         halls.with_obstacle("a", shapely.box(5, 0, 7, 2))
 
 
+def test_a_surface_is_cut_alike_whatever_was_cut_from_it_before():
+    def with_crates(level, places):
+        for x, y in places.tolist():
+            level = level.with_obstacle(f"crate {x}", shapely.box(x, y, x + 0.7, y + 0.7), floor=0)
+        return level
+
+    places, goals = np.random.default_rng(0).uniform(2, (10, 7), (2, 12, 2))
+    used, fresh = level_of(FLOOR), level_of(FLOOR)
+    with_crates(used, places).prepare(0.3)
+    used, fresh = (with_crates(each, places[::2]) for each in (used, fresh))
+    lengths = [each.path_lengths((1, 1, 0), np.insert(goals, 2, 0, axis=1), 0.3).tolist() for each in (used, fresh)]
+    assert lengths[0] == lengths[1]
+    flat = eqs.Level((0, 0, 12, 8), [shapely.box(x, y, x + 0.7, y + 0.7) for x, y in places[::2]])
+    is_clear = [flat.clearance(goal) > 0.45 for goal in goals]
+    assert np.array(lengths[0])[is_clear] == pytest.approx(flat.path_lengths((1, 1), goals[is_clear], 0.3), rel=0.02)
+
+
 def test_a_locked_door_needs_its_key_and_stops_bodies_until_it_is_open(halls):
     level, a, b = halls.with_door("gate", shapely.box(5.9, 0, 6.1, 2), "brass", floor=3), (1, 1, 3), (11, 1, 3)
     assert level.path(a, b, 0.4).length > 14
