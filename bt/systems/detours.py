@@ -140,7 +140,12 @@ class Detours:
         if not navigator.has_areas:
             is_clear = navigator.can_walk(np.array([a]), np.array([b]), walker)[0]
             room = navigator.nearest(b, walker, walker.radius) if is_clear else None
-            return room is not None and math.dist(room, b) <= 1e-6 * self._roster.space.headroom
+            headroom = self._roster.space.headroom
+            if room is None or math.dist(room, b) > 1e-6 * headroom:
+                return False
+            # A line that is clear for its middle may still pass a corner too closely for its body.
+            path = navigator.path(a, b, walker) if headroom else None
+            return not headroom or (path is not None and path.length <= math.dist(a, b) + walker.radius / 10)
         path = navigator.path(a, b, walker)
         return path is not None and path.complete and not path.legs and path.length <= 1.001 * math.dist(a, b)
 

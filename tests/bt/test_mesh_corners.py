@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from depot import idle, step
-from mesh_scenes import building, level_of
+from mesh_scenes import box, building, level_of
 
 from outwit import bt, eqs
 
@@ -53,3 +53,12 @@ def test_a_desired_velocity_follows_the_floor_from_wherever_the_host_has_put_the
     assert agent.desired_velocity[2] == pytest.approx(2)
     agent.position = (8, 3, 0)
     assert agent.desired_velocity[2] == 0
+
+
+@pytest.mark.parametrize(("barrel", "start"), [((4.5, 3.6, 0), (3, 1, 0)), ((4.6, 3.7, 0), (4.5, 1, 0))])
+def test_a_walker_does_not_try_to_squeeze_between_a_barrel_and_a_corner(barrel, start):
+    world = bt.World(level_of(np.concatenate([box(0, 0, -1, 12, 8, 0), box(5, 0, 0, 7, 3, 3)])))
+    world.add(at=barrel, radius=RADIUS)
+    order = world.spawn(idle, start, speed=4, radius=RADIUS).move_to((9, 4, 0))
+    step(world, 5)
+    assert order.status == "arrived"
