@@ -56,7 +56,7 @@ def _doors_near(fitted: Fitted, path: Path, doors: Mapping[str, Door], radius: f
     names, boxes = list(doors), shapely.bounds([each.shape for each in doors.values()])
     points = fitted.terrain.body.turned(np.array(path.points))[:, None, :2]
     lows, highs = np.minimum(points[:-1], points[1:]) - radius, np.maximum(points[:-1], points[1:]) + radius
-    are_near = ((lows <= boxes[:, 2:]) & (highs >= boxes[:, :2])).all(axis=2)
+    are_near: Any = ((lows <= boxes[:, 2:]) & (highs >= boxes[:, :2])).all(axis=2)
     return [[names[k] for k in row.nonzero()[0].tolist()] for row in are_near]
 
 

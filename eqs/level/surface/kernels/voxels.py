@@ -98,7 +98,7 @@ def _is_empty(nexts: Ints, spans: Floats, column: int, low: float, high: float) 
     span = nexts[len(spans) + column]
     while span >= 0 and spans[span, HIGH] <= low:
         span = nexts[span]
-    return span < 0 or spans[span, LOW] >= high
+    return bool(span < 0 or spans[span, LOW] >= high)
 
 
 @kernel
