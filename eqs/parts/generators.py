@@ -112,13 +112,16 @@ class _Pattern(Generator):
         if not len(centres) * self._offsets.size:
             return np.zeros(0, np.intp), np.zeros((0, 3))
         spots = centres[:, :1] + 1j * centres[:, 1:2] + self._turned(situation)
-        points = np.stack(np.broadcast_arrays(spots.real, spots.imag, centres[:, 2:]), axis=-1).reshape(-1, 3)
-        rows, places = navigator.surface_at(upright_rows(points, up), situation.walker)
-        order = np.lexsort((places[:, up], rows))
+        points = np.empty((*spots.shape, 3))
+        points[..., 0], points[..., 1], points[..., 2] = spots.real, spots.imag, centres[:, 2:]
+        rows, places = navigator.surface_at(upright_rows(points.reshape(-1, 3), up), situation.walker)
+        owners = rows // self._offsets.size
+        is_in_order = (rows[:-1] < rows[1:]).all()
+        order = np.arange(len(rows)) if is_in_order else np.lexsort((places[:, up], rows))
         if not self.all_floors:
             reach = max(np.abs(self._offsets).max(), navigator.headroom) * (1 + 1e-9)
-            order = order[np.abs(places[order, up] - points[rows[order], 2]) <= reach]
-        return rows[order] // self._offsets.size, places[order]
+            order = order[(np.abs(places[:, up] - centres[:, 2].take(owners)) <= reach).take(order)]
+        return owners.take(order), places.take(order, 0)
 
 
 def _steps(length: float, spacing: float) -> float:

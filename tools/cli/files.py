@@ -67,6 +67,7 @@ def level(
     height: Annotated[float | None, typer.Option(help="Of those who walk on a mesh. By default, 2.")] = None,
     climb: Annotated[float | None, typer.Option(help="Their highest step.")] = None,
     slope: Annotated[float | None, typer.Option(help="Their steepest ground, in degrees.")] = None,
+    eye: Annotated[float | None, typer.Option(help="How far above the floor they see, for --bake.")] = None,
     cell: Annotated[float | None, typer.Option(help="How finely a mesh is sampled.")] = None,
     nodes: Annotated[list[str] | None, typer.Option(help="A part of a mesh to use, or with ! to leave out.")] = None,
     navmesh: Annotated[str | None, typer.Option(help="A node or a file that is the walkable surface.")] = None,
@@ -74,8 +75,8 @@ def level(
 ) -> None:
     """Summarise a level, draw it as the agents will see it, and warn of places that cannot be reached."""
     flat: Any = walls or None, tiles, values or None, name, line_width, authored
-    mesh: Any = {"up": up, "height": height, "climb": climb, "slope": slope, "cell": cell, "navmesh": navmesh}
-    loaded = eqs.Level.load(file, *flat, **mesh, nodes=nodes or None)
+    mesh: Any = {"up": up, "height": height, "climb": climb, "slope": slope, "eye": eye, "cell": cell}
+    loaded = eqs.Level.load(file, *flat, **mesh, nodes=nodes or None, navmesh=navmesh)
     places = [] if loaded.up else tools.find_unreachable(loaded, radius, start)
     warnings = list(meshes.warnings(loaded, radius, start)) if loaded.up else places
     print(*(meshes.describe(loaded, radius) if loaded.up else _describe(loaded)), sep="\n\n")

@@ -137,8 +137,11 @@ class SurfaceNavigator(Navigator, BuiltIn):
         places, homes = ground.place(turned, reach + ground.snap, ground.room + reach)
         if homes[0] < 0:
             return None
+        slack = 1e3 * self.least_radius
+        if math.dist(places[0].tolist(), turned[0].tolist()) <= slack:
+            return point
         found = self._positions(places)[0]
-        return point if math.dist(found, point) <= 1e3 * self.least_radius else found
+        return point if math.dist(found, point) <= slack else found
 
     def surface_at(self, points: Floats, walker: Walker) -> tuple[Ints, Floats]:
         rows, places = self._scenery.bare.floors_at(self._turned(points))

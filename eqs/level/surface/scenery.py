@@ -66,11 +66,12 @@ class Scenery:
     def grounded(self, places: Floats, reach: float | None = None) -> Floats:
         """Places of a surface, which is only near the floor, moved onto the floor itself. Their height is last."""
         reach = self.body.height / 2 if reach is None else reach
-        offset = np.array([0.0, 0.0, reach])
-        shares = self.solids.first_hits(self.body.turned(places + offset), self.body.turned(places - offset))[0]
-        places[:, 2] += np.where(np.isnan(shares), 0.0, reach * (1 - 2 * shares))
+        tops, bottoms = self.body.turned(places), self.body.turned(places)
+        tops[:, self.body.up] += reach
+        bottoms[:, self.body.up] -= reach
+        heights = places[:, 2] + reach * (1 - 2 * self.solids.first_shares(tops, bottoms, otherwise=0.5))
         # Rounding would leave a level floor at a slightly different height under each point.
-        places[:, 2] = places[:, 2].round(9) + 0.0
+        places[:, 2] = np.rint(heights * 1e9) / 1e9 + 0.0
         return places
 
     def is_open(self, point: Point) -> bool:

@@ -35,6 +35,12 @@ class Solids:
     def are_clear(self, starts: Floats, ends: Floats, lift: tuple[float, float] = _NO_LIFT) -> Bools:
         return self._cast(starts, ends, lift, False)[1] < 0
 
+    def first_shares(self, starts: Floats, ends: Floats, otherwise: float) -> Floats:
+        """How far along each line it first meets a triangle."""
+        shares, hits = self._cast(starts, ends, _NO_LIFT, True)
+        shares[hits < 0] = otherwise
+        return shares
+
     def first_hits(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
         """How far along each line it first meets a triangle, and that one's normal. NaN if it meets none."""
         shares, hits = self._cast(starts, ends, _NO_LIFT, True)
