@@ -279,7 +279,8 @@ def churn() -> None:
     for _ in range(10):
         for _ in range(100):
             agents = [
-                world.spawn(tree, board=first_values(0), tags=["new"], senses=bt.Senses(sight=0)) for _ in range(100)
+                world.spawn(tree, (k, 0), board=first_values(0), tags=["new"], senses=bt.Senses(sight=2))
+                for k in range(100)
             ]
             world.step(0.1)
             for agent in agents:

@@ -37,6 +37,10 @@ class Blocks:
         start, count, _ = self.blocks[slot].tolist()
         return self.table[start : start + count]
 
+    def rows_in_use(self) -> Any:
+        """The numbers of the table's rows that are in some block."""
+        return _runs(self.blocks[:, START], self.blocks[:, COUNT])
+
     def add(self, slot: int, rows: list[Any]) -> None:
         if self.blocks[slot, COUNT] + len(rows) > self.blocks[slot, ROOM]:
             self.grow(slot, len(rows))
@@ -57,12 +61,17 @@ class Blocks:
 
     def _pack(self) -> None:
         starts, counts, rooms = self.blocks.T
-        ends, within = rooms.cumsum(), np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+        ends = rooms.cumsum()
         self._used = ends.item(-1)
         table = np.empty((4 * self._used, self.table.shape[1]))
-        table[(ends - rooms).repeat(counts) + within] = self.table[starts.repeat(counts) + within]
+        table[_runs(ends - rooms, counts)] = self.table[self.rows_in_use()]
         self.table, starts[:] = table, ends - rooms
         self._replaced()
 
     def _replaced(self) -> None:
         """Called when one of the arrays has been, and so first by the first `open`."""
+
+
+def _runs(starts: Any, counts: Any) -> Any:
+    """From each start, so many numbers in a row."""
+    return np.arange(counts.sum()) + (starts - (counts.cumsum() - counts)).repeat(counts)

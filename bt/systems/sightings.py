@@ -35,6 +35,7 @@ _SETTINGS = HAS_NEWS + 1
 
 # In seconds. An agent whose memory is longer is keen, so that those who have left need not be kept for longer.
 _LONGEST_WAIT = 30.0
+_FEW_DEPARTED, _ROWS_PER_DEPARTED = 64, 100
 
 
 @inlined
@@ -134,6 +135,7 @@ class Sightings(Blocks):
         self._serial, self._spare = 0, np.empty((0, WIDTH))
         self._departed: OrderedDict[int, tuple[Entity, float]] = OrderedDict()
         """By id, those who have left the world and may be in a sighting that is still to be taken out; and when."""
+        self._sweep_at = _FEW_DEPARTED
 
     def _replaced(self) -> None:
         # Reading one number through a memoryview is several times faster than through numpy.
@@ -160,8 +162,15 @@ class Sightings(Blocks):
         while departed and next(iter(departed.values()))[1] < now - _LONGEST_WAIT:
             departed.popitem(last=False)
 
+    def _sweep(self) -> None:
+        """Let go of the departed whom no sighting waits for. It reads the whole table, so it is done seldom."""
+        rows = self.rows_in_use()
+        awaited = set(self.table[rows[self.table[rows, SERIAL] > TAKEN], WHO].tolist())
+        self._departed = OrderedDict(each for each in self._departed.items() if each[0] in awaited)
+        self._sweep_at = 2 * len(self._departed) + _FEW_DEPARTED + len(rows) // _ROWS_PER_DEPARTED
+
     def departed(self, id: int) -> Entity | None:
-        """None if it left so long ago that no one can remember it."""
+        """For a sighting that is still to be taken out. None if it left so long ago that no one can remember it."""
         return self._departed[id][0] if id in self._departed else None
 
     def set_reacting(self, slot: int, is_reacting: bool) -> None:
@@ -174,6 +183,8 @@ class Sightings(Blocks):
 
     def note(self, rows: Floats, eyes: Floats, view: tuple[Ints, Ints, Bools], now: float) -> list[int]:
         """Take in what `Viewing.look` has found. Returns the eyes that have to take their sightings out now."""
+        if len(self._departed) > self._sweep_at:
+            self._sweep()
         if len(self._spare) < len(rows):
             # No one has ever had more in view than there have been bodies.
             self._spare = np.empty((2 * len(rows), WIDTH))

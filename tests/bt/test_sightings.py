@@ -67,3 +67,20 @@ def test_those_who_have_left_are_let_go_once_no_one_can_remember_them():
     world.step(31)
     world.despawn(world.add())
     assert seen() is None
+
+
+def test_a_stream_of_passers_by_is_let_go_at_once_except_those_whom_a_watcher_has_yet_to_recall():
+    world = bt.World()
+    watcher = world.spawn(idle, senses=bt.Senses(sight=5, memory=20))
+    passer, left = weakref.ref(world.add(at=(1, 0))), []
+    world.step(0.01)
+    world.despawn(passer())
+    for _ in range(200):
+        pair = [world.spawn(idle, (x, 50), senses=bt.Senses(sight=5)) for x in (0, 1)]
+        world.step(0.01)
+        left += map(weakref.ref, pair)
+        while pair:
+            world.despawn(pair.pop())
+    gc.collect()
+    assert sum(each() is not None for each in left) < 100
+    assert [memory.entity for memory in watcher.memories] == [passer()]
