@@ -1,5 +1,6 @@
 """The kernel cache, what goes into a frozen game, and steady garbage collection."""
 
+import ast
 import ctypes
 import gc
 import importlib
@@ -16,8 +17,10 @@ import zstandard
 from numba.core.dispatcher import Dispatcher
 
 from outwit import bt, eqs
+from outwit.common import OutwitError
+from outwit.common.extras import require_extra
 from outwit.common.kernel_cache import BUNDLE_VARIABLE, KernelCache
-from outwit.tools.shipping.bundling import libraries_for
+from outwit.tools.shipping.bundling import OPTIONAL, libraries_for
 from outwit.tools.shipping.slimming import drop_unused_imports, strip
 
 FILES = {
@@ -106,6 +109,23 @@ def test_the_exercise_compiles_every_kernel_in_every_form_that_the_tests_have_us
 def test_a_frozen_game_gets_only_the_libraries_that_it_names(source, libraries):
     ours = compile("Model, plot", "", "exec")
     assert libraries_for({"game": compile(source, "", "exec"), "outwit.tools": ours}) == libraries
+
+
+def test_every_library_that_is_imported_on_demand_is_left_out():
+    """One such brings in all that it could use, which may be a gigabyte. Only a game with a companion gets sklearn."""
+    root, found = Path(bt.__file__).parents[1], set()
+    files = [file for top in ("common", "models", "eqs", "bt") for file in (root / top).rglob("*.py")]
+    for node in (node for file in files for node in ast.walk(ast.parse(file.read_bytes()))):
+        if isinstance(node, ast.Import | ast.ImportFrom) and node.col_offset and not getattr(node, "level", 0):
+            found.add(getattr(node, "module", node.names[0].name).partition(".")[0])
+    assert "trimesh" in found
+    assert found - sys.stdlib_module_names - {"sklearn"} <= set(OPTIONAL)
+
+
+def test_a_frozen_game_says_how_to_get_a_library_that_was_left_out(monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    with pytest.raises(OutwitError, match="--hidden-import=absent"):
+        require_extra("mesh", "absent")
 
 
 def test_what_only_numba_would_bring_is_left_out_and_what_the_game_imports_stays():

@@ -16,7 +16,10 @@ from ...common.errors import OutwitError
 from ...common.kernel_cache import BUNDLE as BUNDLE
 from ...common.kernel_cache import BUNDLE_VARIABLE
 
-OPTIONAL = ("onnxruntime", "matplotlib", "torch", "onnx", "pyarrow", "scipy", "optuna", "gymnasium", "distributed")
+OPTIONAL = (
+    *("onnxruntime", "matplotlib", "torch", "onnx", "pyarrow", "scipy"),
+    *("optuna", "gymnasium", "distributed", "trimesh"),
+)
 """The libraries that Outwit imports only when it is asked for something that needs them."""
 _ASKED_FOR_BY = {
     "onnxruntime": {"Model", "ModelScore", "RunPolicy", "Habits", "hide_and_seek", "hide-and-seek"},
