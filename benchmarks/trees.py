@@ -288,8 +288,9 @@ def churn() -> None:
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    growth = (sizes[-1] - sizes[0]) / 1000
-    report("memory growth from the 10,000th to the 100,000th spawn", f"{growth:+.1f} KB", "flat", growth < 100)
+    # Tables are packed now and then, so it goes by the peaks.
+    growth = (max(sizes[5:]) - max(sizes[:5])) / 1000
+    report("memory growth from the first 50,000 spawns to the next", f"{growth:+.1f} KB", "flat", growth < 100)
 
 
 if __name__ == "__main__":
