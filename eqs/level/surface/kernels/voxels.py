@@ -89,7 +89,7 @@ def _floor_near(nexts: Ints, spans: Floats, own: int, column: int, level: float,
         floor, tread, is_own, span = spans[span, HIGH], max(tread, spans[span, TREAD]), span < own, nexts[span]
         has_room = span < 0 or spans[span, LOW] - floor >= height
         if is_own and has_room and abs(floor - level) <= climb and floor - tread <= climb:
-            return floor
+            return float(floor)
     return math.nan
 
 
@@ -111,7 +111,7 @@ def cover_cracks(nexts: Ints, spans: Floats, own: int, width: int, height: float
     for column in range(columns):
         span = nexts[len(spans) + column]
         while span >= 0:
-            near, span = spans[span, HIGH], nexts[span]
+            near, span = float(spans[span, HIGH]), nexts[span]
             if _floor_near(nexts, spans, own, as_index(column), near, height, climb) != near:
                 continue
             for aside, end in ((as_index(1), column - column % width + width), (width, columns)):
