@@ -30,8 +30,6 @@ def lifted(point: Sequence[float], floor: Floor) -> Point:
 
 
 def check_floor(level: eqs.Level | None, floor: Floor) -> None:
-    if level and level.up:
-        raise OutwitError("pygame cannot show a mesh level. Use tools.plot, or record the game for the inspector.")
     if floor is None or floor in (heights := heights_of(level)):
         return
     if not heights:

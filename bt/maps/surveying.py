@@ -66,15 +66,25 @@ def survey(grid: Grid, space: Space, walker: Walker) -> Ground:
     layout = layout_of(space.level)
     if space.headroom:
         return _ground_of_mesh(grid, layout, walker)
-    links = [(each, cost_for(walker, name, each.kind, each.cost)) for name, each in layout.links.items()]
     floors = tuple(_floor_for(walker, each) for each in layout.floors)
-    graph = _graph_of_level(grid, floors, tuple((link, cost) for link, cost in links if cost < math.inf))
+    graph = _graph_of_level(grid, floors, _links_for(walker, layout))
     delays = graph.steps.delays.copy()
     for floor, geometry in enumerate(layout.floors):
         for door in geometry.fittings.doors.values():
             if door.seconds and not door.is_open:
                 delays[graph.entering(door.shape, floor)] += door.seconds
     return Ground(graph, delays)
+
+
+def _links_for(walker: Walker, layout: Layout) -> tuple[tuple[Link, float], ...]:
+    """Those that it may take, with its cost for each."""
+    costs = [(each, cost_for(walker, name, each.kind, each.cost)) for name, each in layout.links.items()]
+    return tuple((link, cost) for link, cost in costs if cost < math.inf)
+
+
+def _linked(places: Places, steps: Steps, links: tuple[tuple[Link, float], ...]) -> Graph:
+    hops = [step for each in links for step in _across(places, *each)]
+    return Graph(places, steps.with_more(hops), is_two_way=all(link.both_ways for link, _ in links))
 
 
 def _floor_for(walker: Walker, geometry: Geometry) -> _Floor:
@@ -89,8 +99,7 @@ def _graph_of_level(grid: Grid, floors: tuple[_Floor, ...], links: tuple[tuple[L
     if any(each.area_costs for each in floors):
         prices, speeds = zip(*map(_prices_and_speeds, floors, cells), strict=True)
         steps = _over_ground(steps, np.concatenate(prices), np.concatenate(speeds))
-    hops = [step for each in links for step in _across(places, *each)]
-    return Graph(places, steps.with_more(hops), is_two_way=all(link.both_ways for link, _ in links))
+    return _linked(places, steps, links)
 
 
 @functools.lru_cache(maxsize=8 * _REMEMBERED)
@@ -148,10 +157,7 @@ def _graph_of_mesh(grid: Grid, mesh: _Mesh) -> Graph:
     is_allowed = places.is_open[steps.sources] & places.is_open[steps.targets]
     allowed: list[Any] = [each[is_allowed] for each in steps]
     steps = _over_ground(Steps(*allowed), prices, layout.navigator.speeds(points))
-    costs = [(each, cost_for(walker, name, each.kind, each.cost)) for name, each in layout.links.items()]
-    links = [(link, cost) for link, cost in costs if cost < math.inf]
-    hops = [step for each in links for step in _across(places, *each)]
-    return Graph(places, steps.with_more(hops), is_two_way=all(link.both_ways for link, _ in links))
+    return _linked(places, steps, _links_for(walker, layout))
 
 
 def _graph_by_asking(grid: Grid, navigator: Navigator | None) -> Graph:

@@ -1,6 +1,5 @@
 """What has changed in a level. Opening a door makes a new level, so each part is compared by identity first."""
 
-import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -10,6 +9,7 @@ import shapely
 
 from ...eqs import Area, Door, Level, Link, Overlay
 from ...eqs.level.level import layout_of
+from ...eqs.level.shapes import floor_of
 from .decisions import as_json_number
 
 _ByFloor = Sequence[Mapping[str, Any]]
@@ -54,23 +54,21 @@ def has_passages(level: Level | None) -> bool:
 
 def bands_of(level: Level | None) -> Bands:
     """A level that is no mesh has none."""
-    return _bands(layout_of(level).floors[0].terrain) if level and level.up else ()
+    if level is None or not level.up:
+        return ()
+    scenery: Any = layout_of(level).floors[0].terrain
+    return scenery.bands
 
 
 def band_at(bands: Bands, heights: Any) -> Any:
     return np.searchsorted([low for low, _ in bands[1:]], heights, side="right")
 
 
-@functools.lru_cache(maxsize=1)
-def _bands(scenery: Any) -> Bands:
-    return tuple(scenery.bands())
-
-
 def _band_of(thing: Any, bands: Bands) -> int:
     """On a mesh, a shape has the height of its floor. A link is shown by its ends."""
     if isinstance(thing, Link):
         return 0
-    return int(band_at(bands, shapely.get_coordinates(thing.shape, include_z=True)[0, 2]))
+    return int(band_at(bands, floor_of(thing.shape)))
 
 
 def _things(level: Level | None, part: str) -> _ByFloor:

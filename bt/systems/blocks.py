@@ -39,7 +39,7 @@ class Blocks:
 
     def rows_in_use(self) -> Any:
         """The numbers of the table's rows that are in some block."""
-        return _runs(self.blocks[:, START], self.blocks[:, COUNT])
+        return runs(self.blocks[:, START], self.blocks[:, COUNT])
 
     def add(self, slot: int, rows: list[Any]) -> None:
         if self.blocks[slot, COUNT] + len(rows) > self.blocks[slot, ROOM]:
@@ -64,7 +64,7 @@ class Blocks:
         ends = rooms.cumsum()
         self._used = ends.item(-1)
         table = np.empty((4 * self._used, self.table.shape[1]))
-        table[_runs(ends - rooms, counts)] = self.table[self.rows_in_use()]
+        table[runs(ends - rooms, counts)] = self.table[self.rows_in_use()]
         self.table, starts[:] = table, ends - rooms
         self._replaced()
 
@@ -72,6 +72,6 @@ class Blocks:
         """Called when one of the arrays has been, and so first by the first `open`."""
 
 
-def _runs(starts: Any, counts: Any) -> Any:
+def runs(starts: Any, counts: Any) -> Any:
     """From each start, so many numbers in a row."""
     return np.arange(counts.sum()) + (starts - (counts.cumsum() - counts)).repeat(counts)

@@ -9,6 +9,7 @@ from ...common.axes import upright, upright_rows
 from ...common.checks import Floats, Point
 from ..core.bodies import Body
 from ..core.roster import Roster
+from .blocks import runs
 from .crowd.columns import END, NEXT, PASSES, ROUTE_Z, WAYPOINT
 
 
@@ -60,7 +61,7 @@ class Routes:
         counts = (rows[:, END] - rows[:, NEXT]).astype(np.int64)
         starts = np.cumsum(counts) - counts
         self._used = int(counts.sum())
-        kept = np.repeat(rows[:, NEXT].astype(np.int64) - starts, counts) + np.arange(self._used)
+        kept = runs(rows[:, NEXT].astype(np.int64), counts)
         room = self._used + extra + 256
         self.rows = np.concatenate([self.rows[kept], np.empty((room, 3))])
         self._heights = np.concatenate([self._heights[kept], np.zeros(room)])

@@ -24,15 +24,14 @@ class Viewing:
         self._roster = roster
         self._found, self._lines = np.empty(0, np.int32), np.empty((2, 0, 2))
         self._pairs = np.empty(0, np.intp)
-        self._gridded = 0
         self._places, self._buckets = grid.room_for(0)
 
     def look(self, eyes: Floats, any_is_wide: bool) -> tuple[Ints, Ints, Bools]:
         """The rows in the eyes' zones, where those of each eye end, and which of them no wall hides."""
         rows, axes, sight = self._roster.bodies.rows, self._roster.space.axes, self._roster.space.sight
         ends = np.zeros(len(eyes) + 1, np.int32)
-        if self._gridded != len(rows):
-            self._gridded, (self._places, self._buckets) = len(rows), grid.room_for(len(rows))
+        if len(self._places) != len(rows):
+            self._places, self._buckets = grid.room_for(len(rows))
         while self._lines.shape[2] != axes or not looking.list_in_cones(
             rows, eyes, self._places, self._buckets, self._found, self._lines, ends
         ):

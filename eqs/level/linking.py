@@ -14,10 +14,10 @@ from ..space import Leg, Navigator, Path, Walker
 from ..space.approach import foothold
 from .areas import cost_for
 from .navigating import MeshNavigator
-from .parts import Link
+from .parts import BuiltIn, Link
+from .remembering import for_walker
 from .storeys import Storeys
 
-_REMEMBERED = 64
 # With up to this many ways across links, all the ways between them are found ahead.
 _FEW = 64
 _ROUNDING = 1e-12
@@ -81,7 +81,7 @@ class _Network:
         return [(i, cost + self.hops[i].cost, way + self.hops[i].length) for i, cost, way in ways if cost < math.inf]
 
 
-class LinkedNavigator(Navigator):
+class LinkedNavigator(Navigator, BuiltIn):
     """Dijkstra's search over the ends of links, with each floor's own navigator for the ways between them."""
 
     def __init__(self, storeys: Storeys, floors: Sequence[MeshNavigator], links: Mapping[str, Link]) -> None:
@@ -250,12 +250,11 @@ class LinkedNavigator(Navigator):
         )
 
     def _network(self, walker: Walker) -> _Network:
-        if (network := self._networks.get(walker)) is None:
-            if len(self._networks) >= _REMEMBERED:
-                self._networks.clear()
-            hops = [hop for name, link in self._links.items() for hop in self._hops(name, link, walker)]
-            network = self._networks[walker] = _Network(self.on_floor, hops, walker)
-        return network
+        return for_walker(self._networks, walker, self._new_network)
+
+    def _new_network(self, walker: Walker) -> _Network:
+        hops = [hop for name, link in self._links.items() for hop in self._hops(name, link, walker)]
+        return _Network(self.on_floor, hops, walker)
 
     def _hops(self, name: str, link: Link, walker: Walker) -> Iterator[_Hop]:
         """A ladder stands against its wall, so a walker steps on from where it has room."""

@@ -10,6 +10,7 @@ from ...common.checks import Bools, Floats, Point
 from ..space import Navigator, Path, Walker
 from .kernels import sight
 from .kernels.contact import Barriers
+from .parts import BuiltIn
 from .paths import Pathfinder
 from .seeing import WallSight
 from .shapes import polygons
@@ -17,7 +18,7 @@ from .terrain import PreparedOverlay, Terrain
 from .walls import Walls
 
 
-class MeshNavigator(Navigator):
+class MeshNavigator(Navigator, BuiltIn):
     """Searches a mesh for each radius.
 
     Args:

@@ -13,7 +13,7 @@ Blocks: TypeAlias = Literal["both", "sight", "movement"]
 
 
 class BuiltIn:
-    """Marks a mesh level's sight and navigator, whose answers need no check and never change."""
+    """Marks our own sights and navigators, whose answers need no check and never change."""
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from .areas import Areas
 from .costs import Router, Waypoints
 from .doors import PreparedDoor, may_open, with_door_legs
 from .navigating import MeshNavigator
+from .remembering import for_walker, recent
 from .terrain import PreparedOverlay, Terrain
 from .walls import Walls
 
-_REMEMBERED = 64
 # The mesh blunts a corner by up to this many radii, and a walker may stand in what it has cut off.
 _BLUNTING = 1.45
 
@@ -162,32 +162,20 @@ class PricingNavigator(MeshNavigator):
         return found if found == point or (found and pathfinder.path(point, point)) else None
 
     def _view(self, walker: Walker) -> _View:
-        if (view := self._views.get(walker)) is None:
-            if len(self._views) >= _REMEMBERED:
-                self._views.clear()
-            view = self._views[walker] = self._new_view(walker)
-        return view
+        return for_walker(self._views, walker, self._new_view)
 
     def _new_view(self, walker: Walker) -> _View:
         area_costs = self._areas.costs_for(walker)
         doors = _openable(walker, self._doors)
         blocked = blocked_for(walker, self._overlays, doors, self._areas)
-        open_ground = self._remembered(blocked, lambda: self._open_ground(list(blocked)))
+        open_ground = recent(self._prepared, blocked, lambda: self._open_ground(list(blocked)))
         open_ground.prepare(walker)
         usable, router = [1.0 if each == math.inf else each for each in area_costs], None
         if any(each != 1 for each in usable):
             key = self._areas, blocked, walker.radius
-            waypoints = self._remembered(key, lambda: Waypoints(self._areas.ground, open_ground.space(walker)))
+            waypoints = recent(self._prepared, key, lambda: Waypoints(self._areas.ground, open_ground.space(walker)))
             router = Router(waypoints, usable)
         return _View(open_ground, router, min([1.0, *usable]), max([1.0, *usable]), doors)
 
     def _open_ground(self, blocked: list[PreparedOverlay]) -> MeshNavigator:
         return MeshNavigator(self._terrain, blocked, self._terrain.layers(blocked), (), {})
-
-    def _remembered(self, key: Any, make: Any) -> Any:
-        """The least recently used is forgotten first."""
-        prepared = self._prepared
-        found = prepared[key] = prepared.pop(key, None) or make()
-        if len(prepared) > _REMEMBERED:
-            prepared.pop(next(iter(prepared)), None)
-        return found

@@ -7,11 +7,12 @@ import numpy as np
 from ...common.checks import Bools, Floats, Point
 from ..space import Sight
 from .kernels import sight
+from .parts import BuiltIn
 from .storeys import Storeys
 from .walls import Walls
 
 
-class WallSight(Sight):
+class WallSight(Sight, BuiltIn):
     """`layers` holds the fixed walls, and those of the overlays if there are any.
 
     `low` has, for each height of low cover from the lowest up, the sight of those who are just under it.
@@ -44,7 +45,7 @@ class WallSight(Sight):
         )
 
 
-class StackSight(Sight):
+class StackSight(Sight, BuiltIn):
     """No one sees from one floor to another."""
 
     def __init__(self, storeys: Storeys, floors: Sequence[Sight]) -> None:

@@ -88,6 +88,11 @@ def anchor_of(shape: BaseGeometry) -> Point:
     return (x0 + x1) / 2, (y0 + y1) / 2
 
 
+def floor_of(shape: BaseGeometry) -> float:
+    """On a mesh level, the height of the ground that an obstacle, a door or an area stands on."""
+    return float(shapely.get_coordinates(shape, include_z=True)[0, 2])
+
+
 def grow(shape: Any, distance: float, blunts: bool = True) -> Any:
     """Move an outline outward, or inward if negative: exactly along flat sides, and never less at corners.
 

@@ -14,7 +14,6 @@ from .linking import LinkedNavigator
 from .navigating import MeshNavigator
 from .overrides import SubclassNavigator
 from .parts import BuiltIn, Door
-from .seeing import StackSight, WallSight
 from .storeys import Storeys
 
 
@@ -39,21 +38,19 @@ class Space(NamedTuple):
             raise OutwitError(f"sight= takes an instance of your subclass of eqs.Sight, not {sight!r:.80}.")
         if not (navigator is None or isinstance(navigator, Navigator)):
             raise OutwitError(f"navigator= takes an instance of your subclass of eqs.Navigator, not {navigator!r:.80}.")
-        if not (sight is None or isinstance(sight, WallSight | StackSight | BuiltIn | CheckedSight)):
+        if not (sight is None or isinstance(sight, BuiltIn | CheckedSight)):
             sight = CheckedSight(sight)
-        if not (
-            navigator is None or isinstance(navigator, MeshNavigator | LinkedNavigator | BuiltIn | CheckedNavigator)
-        ):
+        if not (navigator is None or isinstance(navigator, BuiltIn | CheckedNavigator)):
             navigator = CheckedNavigator(navigator)
         if level is not None:
             if not isinstance(level, Level):
                 raise OutwitError(f"A level must be an eqs.Level, such as eqs.Level.load(path), not {level!r:.80}.")
             sight = level.sight if sight is None else sight
             navigator = level.navigator if navigator is None else navigator
-        is_frozen = isinstance(sight, WallSight | StackSight | BuiltIn | None)
+        is_frozen = isinstance(sight, BuiltIn | None)
         if navigator is None:
             return cls(level, sight, is_frozen=is_frozen)
-        is_frozen &= isinstance(navigator, MeshNavigator | LinkedNavigator | BuiltIn)
+        is_frozen &= isinstance(navigator, BuiltIn)
         axes = 3 if navigator.floors or navigator.up else 2
         return cls(level, sight, navigator, axes, navigator.least_radius, is_frozen, navigator.up or 2)
 

@@ -14,6 +14,7 @@ from ... import eqs
 from ...common.axes import upright
 from ...common.checks import Point, finite
 from ...eqs.level.level import layout_of, with_layout
+from ...eqs.level.shapes import floor_of
 from ..floors import Floor
 
 
@@ -27,13 +28,8 @@ def scenery_of(level: eqs.Level) -> Any:
     return layout_of(level).floors[0].terrain
 
 
-@functools.lru_cache(maxsize=4)
-def _bands(level: eqs.Level) -> list[tuple[float, float]]:
-    return scenery_of(level).bands()
-
-
 def band_at(level: eqs.Level, height: float) -> tuple[float, float]:
-    bands = _bands(level)
+    bands = scenery_of(level).bands
     return bands[bisect.bisect([low for low, _ in bands[1:]], finite(height, "floor"))]
 
 
@@ -63,7 +59,7 @@ def as_floors(level: Any) -> Any:
 @functools.lru_cache(maxsize=4)
 def _stacked(level: eqs.Level) -> eqs.Level:
     kind, scenery, floors = _YDown if level.y_is_down else eqs.Level, scenery_of(level), {}
-    for low, high in _bands(level):
+    for low, high in scenery.bands:
         places = [(marker, from_above(level, marker.position)) for marker in level.markers]
         markers = [replace(marker, position=place[:2]) for marker, place in places if place[2] == low]
         ground = scenery.outline(low - scenery.cell / 64, high + scenery.cell / 64)
@@ -72,7 +68,7 @@ def _stacked(level: eqs.Level) -> eqs.Level:
     layout = layout_of(stacked)
     for part in ("overlays", "doors", "areas"):
         for name, thing in getattr(level, part).items():
-            floor = band_at(level, shapely.get_coordinates(thing.shape, include_z=True)[0, 2])[0]
+            floor = band_at(level, floor_of(thing.shape))[0]
             layout = layout.with_thing(part, name, replace(thing, shape=shapely.force_2d(thing.shape)), floor, name)
     links = {
         name: replace(link, start=from_above(level, link.start), end=from_above(level, link.end))

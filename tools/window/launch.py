@@ -37,8 +37,8 @@ def draw_debug(
     _require_pygame()
     from .overlay import draw_overlay, refuse_surface
 
-    check_floor(world.level, floor)
     refuse_surface(world)
+    check_floor(world.level, floor)
     if floor is None:
         floor = floor_at(heights_of(world.level), agent.position if agent else ())
     shown = {each: each.position for each in ([agent] if agent else world.agents) if each.alive}

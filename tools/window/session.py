@@ -50,8 +50,8 @@ def run(table: Table, floor: Floor = None) -> None:
 
 class Session:
     def __init__(self, table: Table, floor: Floor = None) -> None:
-        check_floor(table.world.level, floor)
         refuse_surface(table.world)
+        check_floor(table.world.level, floor)
         self.table, self.is_open = table, True
         self._asked_floor = floor
         """Without one, the view follows the avatar or the watched agent."""

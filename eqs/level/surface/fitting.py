@@ -15,7 +15,8 @@ from shapely.geometry.base import BaseGeometry
 
 from ....common.checks import Bools, Floats
 from ..geometry import Fittings
-from ..shapes import grow, outline, polygons
+from ..remembering import recent
+from ..shapes import floor_of, grow, outline, polygons
 from ..triangles import triangulate
 from .baking import Body
 from .cutting import Hole
@@ -23,13 +24,8 @@ from .ground import Ground
 from .scenery import Scenery
 from .solids import RaySight, Solids
 
-_REMEMBERED = 64
 # A door, or an obstacle without a height, is this many bodies high.
 _TALL = 1.25
-
-
-def floor_of(shape: BaseGeometry) -> float:
-    return float(shapely.get_coordinates(shape, include_z=True)[0, 2])
 
 
 class Fitted:
@@ -76,19 +72,14 @@ class Fitted:
         return found
 
     def ground(self, radius: float, blocked: Sequence[BaseGeometry]) -> Ground:
-        """The surface for a radius, less some shapes. The least recently used is forgotten first."""
+        """The surface for a radius, less some shapes."""
         ground = self.terrain.ground(radius)
         if not blocked:
             return ground
-        cuts, key = self._cuts, (radius, *(each.wkb for each in blocked))
-        if (found := cuts.pop(key, None)) is None:
-            # Without a margin, a point that is snapped onto the surface could cross a thin door.
-            margin = max(radius, self.terrain.cell)
-            found = ground.without(Hole(grow(shapely.force_2d(each), margin), *self.reach_of(each)) for each in blocked)
-        cuts[key] = found
-        if len(cuts) > _REMEMBERED:
-            cuts.pop(next(iter(cuts)), None)
-        return found
+        # Without a margin, a point that is snapped onto the surface could cross a thin door.
+        margin = max(radius, self.terrain.cell)
+        holes = (Hole(grow(shapely.force_2d(each), margin), *self.reach_of(each)) for each in blocked)
+        return recent(self._cuts, (radius, *(each.wkb for each in blocked)), lambda: ground.without(holes))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -13,11 +13,11 @@ from ...space import Navigator, Path, Walker
 from ..areas import cost_for
 from ..doors import may_open
 from ..parts import BuiltIn, Door
+from ..remembering import for_walker
 from .crossing import cost_along, with_door_legs
 from .fitting import Fitted
 from .ground import Ground
 
-_REMEMBERED = 64
 _MOST_POINTS = 1_000_000
 # Cover is whatever hides a body up to this share of its height.
 _CROUCHING = 0.3
@@ -214,11 +214,7 @@ class SurfaceNavigator(Navigator, BuiltIn):
         return ground
 
     def _view(self, walker: Walker) -> _View:
-        if (view := self._views.get(walker)) is None:
-            if len(self._views) >= _REMEMBERED:
-                self._views.clear()
-            view = self._views[walker] = self._new_view(walker)
-        return view
+        return for_walker(self._views, walker, self._new_view)
 
     def _new_view(self, walker: Walker) -> _View:
         fitted = self._fitted

@@ -77,7 +77,8 @@ class Scenery:
     def is_open(self, point: Point) -> bool:
         return bool(self.bare.place(self.body.turned(np.array([point])))[1][0] >= 0)
 
-    def bands(self) -> list[tuple[float, float]]:
+    @functools.cached_property
+    def bands(self) -> tuple[tuple[float, float], ...]:
         """Ranges of height, lowest first, that are cut so that little ground lies above other ground in one."""
         corners = self.bare.vertices[self.bare.faces]
         rows, places = self.bare.floors_at(middles := corners.mean(axis=1))
@@ -93,7 +94,7 @@ class Scenery:
             cuts.append(cut := float(marks[parted >= 0.95 * parted.max()][-1]))
             weights = weights * ~((below < cut) & (above >= cut))
         heights = corners[:, :, 2]
-        return list(itertools.pairwise([float(heights.min()), *sorted(cuts), float(heights.max())]))
+        return tuple(itertools.pairwise([float(heights.min()), *sorted(cuts), float(heights.max())]))
 
     def outline(self, low: float = -math.inf, high: float = math.inf) -> BaseGeometry:
         """From above, the walkable ground between two heights."""
